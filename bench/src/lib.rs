@@ -1,0 +1,1 @@
+//! Benchmarks of cna-content beside its peers.

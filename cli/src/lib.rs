@@ -1,0 +1,1 @@
+//! A fast content compiler for XNA, FNA, MonoGame and CNA.

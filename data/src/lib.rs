@@ -1,0 +1,1 @@
+//! XNA's intermediate XML, in and out.

@@ -1,0 +1,1 @@
+//! The data types and readers of compiled XNA content.

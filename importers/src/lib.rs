@@ -1,0 +1,1 @@
+//! Readers of source images, sounds and fonts.

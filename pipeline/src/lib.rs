@@ -1,0 +1,1 @@
+//! An incremental, parallel build graph for game content.

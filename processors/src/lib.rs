@@ -1,0 +1,1 @@
+//! Processors that turn source assets into XNA content.

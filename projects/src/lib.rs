@@ -1,0 +1,1 @@
+//! Readers of MGCB and XNA content projects.

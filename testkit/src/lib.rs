@@ -1,0 +1,42 @@
+//! What the tests and benchmarks of several crates share.
+
+use std::path::{Path, PathBuf};
+
+/// The root of this repository.
+pub fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .parent()
+        .expect("the crate lies inside the repository")
+}
+
+/// A path in the folder of shared material: `$CNA_SHARED`, or `shared` beside the repository.
+///
+/// # Panics
+/// If the path does not exist, so that a test without its input fails.
+pub fn shared(relative: &str) -> PathBuf {
+    let root = std::env::var_os("CNA_SHARED")
+        .map_or_else(|| repository().with_file_name("shared"), PathBuf::from);
+    let path = root.join(relative);
+    assert!(
+        path.exists(),
+        "{} is missing; set CNA_SHARED to the folder that holds corpus/",
+        path.display()
+    );
+    path
+}
+
+/// A path in the corpus of files made by other tools. Panics like [`shared`].
+pub fn corpus(relative: &str) -> PathBuf {
+    shared(&format!("corpus/{relative}"))
+}
+
+/// Every file below `folder`, sorted.
+pub fn files_below(folder: &Path) -> Vec<PathBuf> {
+    walkdir::WalkDir::new(folder)
+        .sort_by_file_name()
+        .into_iter()
+        .map(|entry| entry.expect("the folder is readable"))
+        .filter(|entry| entry.file_type().is_file())
+        .map(walkdir::DirEntry::into_path)
+        .collect()
+}
