@@ -1,6 +1,10 @@
 //! What the tests and benchmarks of several crates share.
 
+mod peers;
+
 use std::path::{Path, PathBuf};
+
+pub use peers::{Peer, fna_probe, fna_render};
 
 /// The root of this repository.
 pub fn repository() -> &'static Path {
@@ -39,4 +43,23 @@ pub fn files_below(folder: &Path) -> Vec<PathBuf> {
         .filter(|entry| entry.file_type().is_file())
         .map(walkdir::DirEntry::into_path)
         .collect()
+}
+
+/// Copies every file below `from` to the same place below `to`. The copies are writable, though
+/// the corpus is not.
+pub fn copy_folder(from: &Path, to: &Path) {
+    for file in files_below(from) {
+        let relative = file.strip_prefix(from).expect("the file lies below");
+        let bytes = std::fs::read(&file).expect("the file is readable");
+        write_file(to.join(relative), bytes);
+    }
+}
+
+/// Writes a file, making its folders first.
+pub fn write_file(path: impl AsRef<Path>, contents: impl AsRef<[u8]>) {
+    let path = path.as_ref();
+    path.parent()
+        .map_or(Ok(()), std::fs::create_dir_all)
+        .and_then(|()| std::fs::write(path, contents))
+        .unwrap_or_else(|error| panic!("cannot write {}: {error}", path.display()));
 }

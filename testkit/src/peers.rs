@@ -1,0 +1,78 @@
+//! Finds and runs the peers that are not packaged, and so are named in the environment.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// An outside tool that the environment may name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Peer {
+    /// `CNA_FNA_PROBE`: a program that runs the shared folder's `XnbProbe.cs` on FNA.
+    FnaProbe,
+    /// `CNA_FNA`: `FNA.dll`, built for Mono.
+    FnaAssembly,
+    /// `CNA_MGCB`: MonoGame's content builder.
+    Mgcb,
+}
+
+impl Peer {
+    /// The environment variable that holds the peer's path.
+    pub fn variable(self) -> &'static str {
+        match self {
+            Self::FnaProbe => "CNA_FNA_PROBE",
+            Self::FnaAssembly => "CNA_FNA",
+            Self::Mgcb => "CNA_MGCB",
+        }
+    }
+
+    /// The peer's path, if the environment gives one.
+    pub fn find(self) -> Option<PathBuf> {
+        let value = std::env::var_os(self.variable())?;
+        (!value.is_empty()).then(|| value.into())
+    }
+
+    /// The peer's path.
+    ///
+    /// # Panics
+    /// If the environment gives none, so that a test without its peer fails.
+    pub fn path(self) -> PathBuf {
+        self.find()
+            .unwrap_or_else(|| panic!("this test needs {} to be set", self.variable()))
+    }
+}
+
+/// What FNA makes of one `.xnb`, or of each one below a folder: an object a file, sorted by its
+/// `asset` field, with `ok` and then either `error` or `type` and the facts of that type.
+///
+/// # Panics
+/// If the probe is not set, crashes or finds nothing to load.
+pub fn fna_probe(path: impl AsRef<Path>) -> Vec<serde_json::Value> {
+    let output = run_probe(&[path.as_ref().as_os_str()]);
+    let log = String::from_utf8_lossy(&output.stderr);
+    // Status 1 only says that a row has `ok: false`.
+    assert!(matches!(output.status.code(), Some(0 | 1)), "{log}");
+    let rows: Vec<_> = serde_json::Deserializer::from_slice(&output.stdout)
+        .into_iter()
+        .map(|row| row.unwrap_or_else(|error| panic!("the probe printed {error}\n{log}")))
+        .collect();
+    assert!(!rows.is_empty(), "the probe loaded nothing\n{log}");
+    rows
+}
+
+/// Has FNA draw `asset`, which lies below the content folder `root`, to a 256x256 PNG.
+///
+/// # Panics
+/// If the probe is not set or cannot draw the asset.
+pub fn fna_render(root: &Path, asset: &Path, png: &Path) {
+    let arguments = [Path::new("--render"), &root.join(asset), png, root];
+    let output = run_probe(&arguments.map(Path::as_os_str));
+    let log = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success(), "{log}");
+}
+
+fn run_probe(arguments: &[&OsStr]) -> std::process::Output {
+    Command::new(Peer::FnaProbe.path())
+        .args(arguments)
+        .output()
+        .expect("the probe starts")
+}
