@@ -49,13 +49,15 @@ impl Peer {
 pub fn fna_probe(path: impl AsRef<Path>) -> Vec<serde_json::Value> {
     let output = run_probe(&[path.as_ref().as_os_str()]);
     let log = String::from_utf8_lossy(&output.stderr);
-    // Status 1 only says that a row has `ok: false`.
-    assert!(matches!(output.status.code(), Some(0 | 1)), "{log}");
     let rows: Vec<_> = serde_json::Deserializer::from_slice(&output.stdout)
         .into_iter()
         .map(|row| row.unwrap_or_else(|error| panic!("the probe printed {error}\n{log}")))
         .collect();
-    assert!(!rows.is_empty(), "the probe loaded nothing\n{log}");
+    // The exit status says too little: after a failed load, FNA may die in a finalizer on exit.
+    let is_xnb = |file: &&PathBuf| file.extension().is_some_and(|found| found == "xnb");
+    let files = crate::files_below(path.as_ref());
+    assert_eq!(rows.len(), files.iter().filter(is_xnb).count(), "{log}");
+    assert!(!rows.is_empty(), "there was nothing to load");
     rows
 }
 
