@@ -1,1 +1,3 @@
-//! Writers of compiled XNA content.
+//! Writers of compiled XNA content: the inverse of `cna-formats`, file for file.
+
+pub mod xnb;

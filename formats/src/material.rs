@@ -1,0 +1,96 @@
+//! Effects, and the settings that a model's parts draw with.
+
+use crate::{ExternalReference, Value, Vector3};
+
+/// A compiled effect.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Effect {
+    /// A Direct3D 9 effect binary, or MonoGame's MGFX.
+    pub bytecode: Vec<u8>,
+}
+
+/// A game's own effect, with values for its parameters.
+#[derive(Debug, Clone, PartialEq)]
+pub struct EffectMaterial {
+    /// The effect's asset.
+    pub effect: ExternalReference,
+    /// Parameter names and values. A texture is an [`ExternalReference`].
+    pub parameters: Vec<(String, Value)>,
+}
+
+numbered! {
+    /// A test of a new value against a reference.
+    CompareFunction {
+        Always = 0,
+        Never = 1,
+        Less = 2,
+        LessEqual = 3,
+        Equal = 4,
+        GreaterEqual = 5,
+        Greater = 6,
+        NotEqual = 7,
+    }
+}
+
+/// Settings for the stock effect with lights and one texture.
+#[derive(Debug, Clone, PartialEq)]
+#[allow(missing_docs, reason = "the fields are XNA's properties")]
+pub struct BasicEffect {
+    pub texture: ExternalReference,
+    pub diffuse_color: Vector3,
+    pub emissive_color: Vector3,
+    pub specular_color: Vector3,
+    pub specular_power: f32,
+    pub alpha: f32,
+    pub vertex_color_enabled: bool,
+}
+
+/// Settings for the stock effect that discards pixels by their alpha.
+#[derive(Debug, Clone, PartialEq)]
+#[allow(missing_docs, reason = "the fields are XNA's properties")]
+pub struct AlphaTestEffect {
+    pub texture: ExternalReference,
+    pub alpha_function: CompareFunction,
+    pub reference_alpha: u32,
+    pub diffuse_color: Vector3,
+    pub alpha: f32,
+    pub vertex_color_enabled: bool,
+}
+
+/// Settings for the stock effect that multiplies two textures.
+#[derive(Debug, Clone, PartialEq)]
+#[allow(missing_docs, reason = "the fields are XNA's properties")]
+pub struct DualTextureEffect {
+    pub texture: ExternalReference,
+    pub texture2: ExternalReference,
+    pub diffuse_color: Vector3,
+    pub alpha: f32,
+    pub vertex_color_enabled: bool,
+}
+
+/// Settings for the stock effect that reflects a cube map.
+#[derive(Debug, Clone, PartialEq)]
+#[allow(missing_docs, reason = "the fields are XNA's properties")]
+pub struct EnvironmentMapEffect {
+    pub texture: ExternalReference,
+    pub environment_map: ExternalReference,
+    pub environment_map_amount: f32,
+    pub environment_map_specular: Vector3,
+    pub fresnel_factor: f32,
+    pub diffuse_color: Vector3,
+    pub emissive_color: Vector3,
+    pub alpha: f32,
+}
+
+/// Settings for the stock effect that moves vertices by bones.
+#[derive(Debug, Clone, PartialEq)]
+#[allow(missing_docs, reason = "the fields are XNA's properties")]
+pub struct SkinnedEffect {
+    pub texture: ExternalReference,
+    pub weights_per_vertex: u32,
+    pub diffuse_color: Vector3,
+    pub emissive_color: Vector3,
+    pub specular_color: Vector3,
+    pub specular_power: f32,
+    pub alpha: f32,
+}

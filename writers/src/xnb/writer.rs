@@ -1,0 +1,189 @@
+//! Writes values: the dispatch on type, and the collections.
+
+use cna_formats::xnb::{MAX_DEPTH, variants};
+use cna_formats::{
+    Curve, Custom, Dictionary, Enum, Field, Header, Items, SharedReference, Type, Value, Xnb,
+};
+
+use super::WriteError;
+use super::output::Output;
+use super::table::Table;
+
+pub(super) type Written = Result<(), WriteError>;
+
+pub(super) struct Writer<'a> {
+    pub output: Output<'a>,
+    pub header: Header,
+    pub table: Table<'a>,
+    shared_count: usize,
+    depth: usize,
+}
+
+impl<'a> Writer<'a> {
+    /// The payload's two parts. The table comes first, but is known only once the rest is written.
+    pub fn payload(xnb: &'a Xnb) -> Result<(Output<'a>, Output<'a>), WriteError> {
+        let mut writer = Self {
+            output: Output::default(),
+            header: xnb.header,
+            table: Table::new(&xnb.readers),
+            shared_count: xnb.shared.len(),
+            depth: 0,
+        };
+        writer.output.varint(xnb.shared.len());
+        writer.object(&xnb.root)?;
+        xnb.shared
+            .iter()
+            .try_for_each(|value| writer.object(value))?;
+        let mut table = Output::default();
+        writer.table.write(&mut table);
+        Ok((table, writer.output))
+    }
+
+    /// Writes the number of the type's reader.
+    pub fn tag(&mut self, ty: &Type) -> Written {
+        variants::check(self.header, ty).map_err(WriteError::Unsupported)?;
+        let number = self.table.number(ty);
+        self.output.varint(number);
+        Ok(())
+    }
+
+    pub fn object(&mut self, value: &'a Value) -> Written {
+        let Some(ty) = value.type_of() else {
+            self.output.varint(0);
+            return Ok(());
+        };
+        self.tag(&ty)?;
+        self.raw(value)
+    }
+
+    pub fn shared(&mut self, reference: SharedReference) -> Written {
+        let number = number_of("shared resource", reference, self.shared_count)?;
+        self.output.varint(number);
+        Ok(())
+    }
+
+    fn element(&mut self, ty: &Type, value: &'a Value) -> Written {
+        if !ty.accepts(value) {
+            return Err(WriteError::WrongType {
+                expected: ty.to_string(),
+                found: value.type_name(),
+            });
+        }
+        if ty.is_value_type() {
+            self.raw(value)
+        } else {
+            self.object(value)
+        }
+    }
+
+    fn raw(&mut self, value: &'a Value) -> Written {
+        if self.depth == MAX_DEPTH {
+            return Err(WriteError::TooDeep);
+        }
+        self.depth += 1;
+        match value {
+            Value::Null => return Err(WriteError::Invalid("a raw value cannot be null")),
+            Value::Boolean(it) => self.output.boolean(*it),
+            Value::Char(it) => self.output.character(*it)?,
+            Value::String(it) => self.output.string(it),
+            Value::ExternalReference(it) => self.output.string(&it.0),
+            Value::BoundingFrustum(it) => self.output.plain(**it),
+            Value::Curve(it) => self.curve(it),
+            Value::Array(it) | Value::List(it) => self.items(it)?,
+            Value::Dictionary(it) => self.dictionary(it)?,
+            Value::Nullable(it) => {
+                self.output.boolean(it.value.is_some());
+                it.value
+                    .iter()
+                    .try_for_each(|value| self.element(&it.inner, value))?;
+            }
+            Value::Enum(it) => self.enumeration(it)?,
+            Value::Custom(it) => self.custom(it)?,
+            Value::Texture2D(it) => self.texture(it.layout(), [&it.levels])?,
+            Value::Texture3D(it) => self.texture(it.layout(), [&it.levels])?,
+            Value::TextureCube(it) => self.texture(it.layout(), &it.faces)?,
+            Value::SpriteFont(it) => self.sprite_font(it)?,
+            Value::SoundEffect(it) => self.sound_effect(it),
+            Value::Song(it) => self.song(it)?,
+            Value::Video(it) => self.video(it)?,
+            Value::VertexDeclaration(it) => self.vertex_declaration(it),
+            Value::VertexBuffer(it) => self.vertex_buffer(it)?,
+            Value::IndexBuffer(it) => self.index_buffer(it),
+            Value::Model(it) => self.model(it)?,
+            Value::Effect(it) => self.output.counted_bytes(&it.bytecode),
+            Value::EffectMaterial(it) => self.effect_material(it)?,
+            Value::BasicEffect(it) => self.basic_effect(it),
+            Value::AlphaTestEffect(it) => self.alpha_test_effect(it),
+            Value::DualTextureEffect(it) => self.dual_texture_effect(it),
+            Value::EnvironmentMapEffect(it) => self.environment_map_effect(it),
+            Value::SkinnedEffect(it) => self.skinned_effect(it),
+            plain => self
+                .output
+                .copy(plain.plain_bytes().expect("every other type is plain")),
+        }
+        self.depth -= 1;
+        Ok(())
+    }
+
+    fn items(&mut self, items: &'a Items) -> Written {
+        self.output.count(items.len());
+        match items {
+            Items::Boolean(items) => self.output.bytes(bytemuck::cast_slice(items)),
+            Items::Char(items) => items.iter().try_for_each(|it| self.output.character(*it))?,
+            Items::Values(ty, items) => items.iter().try_for_each(|it| self.element(ty, it))?,
+            plain => self
+                .output
+                .bytes(plain.plain_bytes().expect("every other type is plain")),
+        }
+        Ok(())
+    }
+
+    fn dictionary(&mut self, dictionary: &'a Dictionary) -> Written {
+        self.output.count(dictionary.entries.len());
+        dictionary.entries.iter().try_for_each(|(key, value)| {
+            self.element(&dictionary.key, key)?;
+            self.element(&dictionary.value, value)
+        })
+    }
+
+    fn enumeration(&mut self, member: &Enum) -> Written {
+        if !member.ty.holds(member.number) {
+            return Err(WriteError::Invalid("a number does not fit its enumeration"));
+        }
+        self.output
+            .copy(&member.number.to_le_bytes()[..member.ty.underlying.plain_len().unwrap_or(8)]);
+        Ok(())
+    }
+
+    fn custom(&mut self, custom: &'a Custom) -> Written {
+        custom.fields.iter().try_for_each(|field| match field {
+            Field::Raw(value) => self.raw(value),
+            Field::Object(value) => self.object(value),
+            Field::Shared(reference) => self.shared(*reference),
+        })
+    }
+
+    fn curve(&mut self, curve: &Curve) {
+        self.output.member(curve.pre_loop);
+        self.output.member(curve.post_loop);
+        self.output.count(curve.keys.len());
+        for key in &curve.keys {
+            self.output
+                .plain([key.position, key.value, key.tangent_in, key.tangent_out]);
+            self.output.member(key.continuity);
+        }
+    }
+}
+
+/// The number, counted from 1, that stands for an index; 0 stands for none.
+pub(super) fn number_of(
+    what: &'static str,
+    index: Option<usize>,
+    count: usize,
+) -> Result<usize, WriteError> {
+    match index {
+        None => Ok(0),
+        Some(index) if index < count => Ok(index + 1),
+        Some(index) => Err(WriteError::OutOfRange { what, index, count }),
+    }
+}
