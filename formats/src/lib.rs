@@ -20,6 +20,7 @@ mod numbered;
 
 mod curve;
 mod font;
+pub mod lzx;
 mod material;
 mod math;
 mod media;

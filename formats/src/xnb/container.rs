@@ -6,7 +6,7 @@ use super::reader::BuiltInOnly;
 use super::{
     GameReaders, Header, Input, Place, ReadError, ReadErrorKind, Reader, ReaderEntry, Xnb, table,
 };
-use crate::Compression;
+use crate::{Compression, lzx};
 
 /// The most bytes that a payload may have. .NET's runtimes hold a payload in one array, and stop
 /// at twice this.
@@ -93,7 +93,7 @@ fn decompress(codec: Compression, stored: &[u8], len: usize) -> Result<Vec<u8>, 
         ));
     }
     if codec == Compression::Lzx {
-        return Err(damaged(0, "LZX".into()));
+        return lzx::decompress(stored, len).map_err(|it| damaged(it.offset, it.problem.into()));
     }
     if len > stored.len().saturating_mul(LZ4_BEST_RATIO) {
         return Err(damaged(

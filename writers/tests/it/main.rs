@@ -1,0 +1,3 @@
+//! The readers and writers, tested together and against what other tools made.
+
+mod corpus;
