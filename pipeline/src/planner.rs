@@ -1,0 +1,324 @@
+//! Turns a project's sources, rules and settings into a plan.
+
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+
+use crate::compiler::Handling;
+use crate::output::OutputFolder;
+use crate::plan::{Job, Plan};
+use crate::query::{self, World};
+use crate::recipe::{self, Recipe, Table};
+use crate::record::Request;
+use crate::rules::{self, PatternId, RuleSet};
+use crate::scan::{self, Scan};
+use crate::{Compiler, Diagnostic, Item, Project, Result, Setting, Sources, paths};
+
+/// A project whose rules and settings have been checked against a compiler.
+pub(crate) struct Planner<'c> {
+    pub compiler: &'c Compiler,
+    pub project: Project,
+    rules: RuleSet,
+}
+
+impl<'c> Planner<'c> {
+    pub fn new(compiler: &'c Compiler, project: Project) -> Result<Self> {
+        let in_rules = project.rules.iter().flat_map(|rule| &rule.settings);
+        let mut checked = HashSet::default();
+        for setting in project
+            .settings
+            .iter()
+            .chain(in_rules)
+            .chain(&project.overrides)
+        {
+            if checked.insert((&setting.key, &setting.value)) {
+                recipe::check_setting(compiler, setting)?;
+            }
+        }
+        for (name, span) in project.rules.iter().filter_map(|rule| rule.kind.as_ref()) {
+            compiler
+                .named_handling(name, "")
+                .map_err(|error| error.maybe_at(span.as_ref()))?;
+        }
+        Ok(Self {
+            compiler,
+            rules: RuleSet::new(&project.rules)?,
+            project,
+        })
+    }
+
+    /// Lists the sources of a project that does not list them itself.
+    pub fn scan(&self, output: &OutputFolder) -> Scan {
+        match self.project.sources {
+            Sources::Folder => scan::scan(&self.project.root, &output.from_root, ""),
+            Sources::Listed(_) => Scan::default(),
+        }
+    }
+
+    pub fn plan(&self, scan: &Scan, world: &World, output: &OutputFolder) -> Plan {
+        let mut draft = Draft {
+            planner: self,
+            used: HashSet::default(),
+            recipes: HashMap::default(),
+        };
+        let mut plan = match &self.project.sources {
+            Sources::Folder => draft.folder(&scan.files, output),
+            Sources::Listed(items) => draft.listed(items, world, output),
+        };
+        let listed = plan.jobs.iter().map(|job| job.source.as_str());
+        let unused = draft.unused_rules(scan.files.iter().map(String::as_str).chain(listed));
+        plan.diagnostics = [&self.project.diagnostics[..], &scan.errors, &unused].concat();
+        plan
+    }
+
+    /// The job for an asset that the one built from `asker` asks for.
+    pub fn requested_job(&self, request: &Request, asker: &str) -> Job {
+        let extension = paths::extension(&request.source);
+        let handling = self
+            .compiler
+            .named_handling(&request.kind, &extension)
+            .map(|it| it.0);
+        let own: Table = serde_json::from_str(&request.settings).unwrap_or_default();
+        let own: Vec<_> = own
+            .into_iter()
+            .map(|(key, value)| Setting::new(key, value))
+            .collect();
+        let settings = self
+            .project
+            .settings
+            .iter()
+            .chain(&self.project.overrides)
+            .chain(&own);
+        let name = paths::join("", &request.name);
+        Job {
+            source: request.source.clone(),
+            output: match handling {
+                Ok(Handling::Compile { kind, .. }) => self.with_output_extension(&name, kind),
+                _ => name,
+            },
+            recipe: handling.and_then(|handling| Recipe::new(self.compiler, handling, settings)),
+            requested_by: Some(asker.to_owned()),
+        }
+    }
+
+    fn with_output_extension(&self, stem: &str, kind: usize) -> String {
+        [stem, ".", self.compiler.kinds[kind].output_extension].concat()
+    }
+
+    /// Whether `job`'s source is there to be read by `other`'s, as a model's image is.
+    fn is_companion(&self, job: &Job, other: &Job) -> bool {
+        let (Ok(job), Ok(other)) = (&job.recipe, &other.recipe) else {
+            return false;
+        };
+        let mut kinds = self.compiler.kinds.iter();
+        let kind = kinds.find(|kind| kind.name == other.description.kind);
+        kind.is_some_and(|kind| kind.companions.contains(&job.description.kind.as_str()))
+    }
+
+    /// The kind that the last fitting rule names. A rule passes over the files that its kind does
+    /// not import, such as notes among sounds, unless its pattern spells out their extension.
+    fn ruled_handling(&self, matches: &[PatternId], extension: &str) -> Option<Handling> {
+        matches.iter().rev().find_map(|&(rule, pattern)| {
+            let rule = &self.project.rules[rule];
+            let (name, _) = rule.kind.as_ref()?;
+            let (handling, expected) = self.compiler.named_handling(name, extension).ok()?;
+            let pattern = &rule.patterns[pattern].0;
+            let spelt_out = paths::extension(pattern) == extension && !pattern.ends_with('*');
+            (expected || spelt_out).then_some(handling)
+        })
+    }
+}
+
+/// What makes two assets share a recipe: handling, rules, and an item's own settings.
+type RecipeKey = (Handling, Vec<usize>, Vec<(String, serde_json::Value)>);
+
+/// The working state of making one plan.
+struct Draft<'a> {
+    planner: &'a Planner<'a>,
+    used: HashSet<PatternId>,
+    recipes: HashMap<RecipeKey, Result<Arc<Recipe>>>,
+}
+
+impl Draft<'_> {
+    fn folder(&mut self, files: &[String], output: &OutputFolder) -> Plan {
+        let planner = self.planner;
+        let mut plan = Plan::with_capacity(files.len());
+        let unlisted = Item::default();
+        for source in files {
+            if planner.project.files.iter().any(|file| file == source) {
+                continue;
+            }
+            let extension = paths::extension(source);
+            let matches = self.matches(source);
+            let handling = planner.ruled_handling(&matches, &extension).or_else(|| {
+                planner
+                    .compiler
+                    .default_handling(&planner.project.root, source, &extension)
+            });
+            match handling {
+                None => *plan.not_shipped.entry(extension).or_default() += 1,
+                Some(Handling::Ignore) => {}
+                Some(handling) => {
+                    let job = self.job(source, source, handling, &matches, &unlisted);
+                    plan.add(job, None, |job, other| planner.is_companion(job, other));
+                }
+            }
+        }
+        plan.sources_in_output
+            .extend(output.locate("").map(|root| root.to_lowercase()));
+        plan
+    }
+
+    fn listed(&mut self, items: &[Item], world: &World, output: &OutputFolder) -> Plan {
+        let mut plan = Plan::with_capacity(items.len());
+        for item in items {
+            if let Some(job) = self.listed_job(item, world) {
+                plan.sources_in_output
+                    .extend(output.locate(&job.source).map(|it| it.to_lowercase()));
+                plan.add(job, item.span.as_ref(), Job::is_same_as);
+            }
+        }
+        plan
+    }
+
+    fn listed_job(&mut self, item: &Item, world: &World) -> Option<Job> {
+        let Planner {
+            compiler, project, ..
+        } = self.planner;
+        let written = paths::join("", &item.source);
+        let destination = item
+            .destination
+            .as_ref()
+            .map_or(written.clone(), |it| paths::join("", it));
+        let found = query::only(&item.source, &world.spellings(&written, false));
+        let source = found.clone().ok().flatten().unwrap_or(written);
+        let extension = paths::extension(&source);
+        let matches = self.matches(&source);
+        let handling = match (
+            self.planner.ruled_handling(&matches, &extension),
+            &item.kind,
+        ) {
+            (Some(handling), _) => Ok(handling),
+            (None, Some(name)) => compiler.named_handling(name, &extension).map(|it| it.0),
+            (None, None) => {
+                let handling = compiler.default_handling(&project.root, &source, &extension);
+                handling
+                    .filter(|it| *it != Handling::Ignore)
+                    .ok_or_else(|| {
+                        Diagnostic::error(
+                            "no-importer",
+                            format!("nothing builds `.{extension}` files"),
+                        )
+                        .with_help("save it in a format that is built, or copy it as it is")
+                    })
+            }
+        };
+        let usable = handling.clone().unwrap_or(Handling::Copy);
+        if usable == Handling::Ignore {
+            return None;
+        }
+        let mut job = self.job(&source, &destination, usable, &matches, item);
+        let missing = || Diagnostic::error("source-missing", format!("there is no file {source}"));
+        let obstacle = item.refusal.clone().map_or(Ok(()), Err).and_then(|()| {
+            let checked = found
+                .and_then(|found| found.ok_or_else(missing))
+                .and(handling);
+            checked
+                .and(paths::check_output(&job.output))
+                .map_err(|it| it.maybe_at(item.span.as_ref()))
+        });
+        if let Err(error) = obstacle {
+            job.recipe = Err(error.or_in_file(&source));
+        }
+        Some(job)
+    }
+
+    fn matches(&mut self, source: &str) -> Vec<PatternId> {
+        let matches = self.planner.rules.matches(source);
+        self.used.extend(&matches);
+        matches
+    }
+
+    fn job(
+        &mut self,
+        source: &str,
+        destination: &str,
+        handling: Handling,
+        matches: &[PatternId],
+        item: &Item,
+    ) -> Job {
+        let Planner {
+            compiler, project, ..
+        } = self.planner;
+        let own = item
+            .settings
+            .iter()
+            .map(|it| (it.key.clone(), it.value.clone()))
+            .collect();
+        let key = (
+            handling,
+            matches.iter().map(|&(rule, _)| rule).collect(),
+            own,
+        );
+        let recipe = self.recipes.entry(key).or_insert_with(|| {
+            let ruled = matches
+                .iter()
+                .flat_map(|&(rule, _)| &project.rules[rule].settings);
+            let settings = project.settings.iter().chain(&item.settings).chain(ruled);
+            Recipe::new(compiler, handling, settings.chain(&project.overrides))
+        });
+        let output = match handling {
+            Handling::Compile { kind, .. } => self
+                .planner
+                .with_output_extension(paths::split_extension(destination).0, kind),
+            Handling::Copy | Handling::Ignore => destination.to_owned(),
+        };
+        Job {
+            source: source.to_owned(),
+            output,
+            recipe: recipe.clone(),
+            requested_by: None,
+        }
+    }
+
+    /// Warnings for patterns that match nothing, and for settings that nothing matched reads.
+    fn unused_rules<'s>(&self, sources: impl Iterator<Item = &'s str> + Clone) -> Vec<Diagnostic> {
+        /// Each hint searches every source, so only the first few patterns get one.
+        const MOST_HINTS: usize = 20;
+        let mut recipes_by_rule: HashMap<usize, Vec<_>> = HashMap::default();
+        for ((_, rules, _), recipe) in &self.recipes {
+            rules
+                .iter()
+                .for_each(|&rule| recipes_by_rule.entry(rule).or_default().push(recipe));
+        }
+        let mut warnings = Vec::new();
+        for (index, rule) in self.planner.project.rules.iter().enumerate() {
+            let mut matched = false;
+            for (position, (pattern, span)) in rule.patterns.iter().enumerate() {
+                if self.used.contains(&(index, position)) {
+                    matched = true;
+                } else {
+                    let searched = if warnings.len() < MOST_HINTS {
+                        usize::MAX
+                    } else {
+                        0
+                    };
+                    let warning = rules::unmatched(pattern, sources.clone().take(searched));
+                    warnings.push(warning.maybe_at(span.as_ref()));
+                }
+            }
+            let recipes = recipes_by_rule.get(&index).map_or(&[][..], Vec::as_slice);
+            for setting in rule.settings.iter().filter(|_| matched) {
+                if recipes
+                    .iter()
+                    .all(|it| it.as_ref().is_ok_and(|it| !it.reads(&setting.key)))
+                {
+                    let message = format!("no asset that this rule matches has `{}`", setting.key);
+                    let warning = Diagnostic::warning("unused-setting", message);
+                    warnings.push(warning.maybe_at(setting.span.as_ref()));
+                }
+            }
+        }
+        warnings
+    }
+}

@@ -1,0 +1,104 @@
+//! Finds the rules that match a path.
+
+use foldhash::HashMap;
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+
+use crate::{Diagnostic, Result, Rule, paths};
+
+/// A glob that takes either slash, in lower case, for matching against lower-case paths.
+pub(crate) fn glob(pattern: &str) -> Result<globset::Glob> {
+    let lower = paths::join("", pattern.trim_start_matches(['/', '\\'])).to_lowercase();
+    let glob = GlobBuilder::new(&lower)
+        .literal_separator(true)
+        .backslash_escape(false)
+        .build();
+    glob.map_err(|error| {
+        Diagnostic::error("bad-pattern", format!("`{pattern}`: {}", error.kind()))
+            .with_help("put a literal `[`, `{`, `*` or `?` in brackets, as in `[[]`")
+    })
+}
+
+/// A pattern, as the index of its rule and its index in that rule.
+pub(crate) type PatternId = (usize, usize);
+
+/// The patterns of a project's rules, matched all at once.
+pub(crate) struct RuleSet {
+    /// Plain paths, of which an unpacked game has thousands, cost one lookup in all.
+    literals: HashMap<String, Vec<PatternId>>,
+    globs: GlobSet,
+    glob_ids: Vec<PatternId>,
+}
+
+impl RuleSet {
+    pub fn new(rules: &[Rule]) -> Result<Self> {
+        let mut literals: HashMap<_, Vec<_>> = HashMap::default();
+        let (mut globs, mut glob_ids) = (GlobSetBuilder::new(), Vec::new());
+        for (rule, entry) in rules.iter().enumerate() {
+            for (index, (pattern, span)) in entry.patterns.iter().enumerate() {
+                let glob = glob(pattern).map_err(|error| error.maybe_at(span.as_ref()))?;
+                if pattern.contains(['*', '?', '[', '{']) {
+                    globs.add(glob);
+                    glob_ids.push((rule, index));
+                } else {
+                    literals
+                        .entry(glob.glob().to_owned())
+                        .or_default()
+                        .push((rule, index));
+                }
+            }
+        }
+        let globs = globs
+            .build()
+            .map_err(|error| Diagnostic::error("bad-pattern", error))?;
+        Ok(Self {
+            literals,
+            globs,
+            glob_ids,
+        })
+    }
+
+    /// The patterns that match `path`, in the order they were written.
+    pub fn matches(&self, path: &str) -> Vec<PatternId> {
+        if self.literals.is_empty() && self.globs.is_empty() {
+            return Vec::new();
+        }
+        let path = path.to_lowercase();
+        let mut found = self.literals.get(&path).cloned().unwrap_or_default();
+        found.extend(
+            self.globs
+                .matches(&path)
+                .into_iter()
+                .map(|glob| self.glob_ids[glob]),
+        );
+        found.sort_unstable();
+        found
+    }
+}
+
+/// The warning for a pattern that matches none of `sources`.
+pub(crate) fn unmatched<'a>(
+    pattern: &str,
+    sources: impl Iterator<Item = &'a str> + Clone,
+) -> Diagnostic {
+    let would_match = |candidate: &String| {
+        let matcher = glob(candidate).map(|glob| glob.compile_matcher());
+        matcher.is_ok_and(|glob| {
+            sources
+                .clone()
+                .any(|source| glob.is_match(source.to_lowercase()))
+        })
+    };
+    let folder = pattern.trim_end_matches(['/', '\\']);
+    let candidates = [
+        format!("{folder}/**"),
+        format!("**/{pattern}"),
+        format!("{pattern}.*"),
+    ];
+    let help = match candidates.into_iter().find(would_match) {
+        Some(candidate) => format!("did you mean \"{candidate}\"?"),
+        None => "patterns start at the project's folder; `*` stays inside one folder, and `**` \
+                 crosses folders"
+            .to_owned(),
+    };
+    Diagnostic::warning("unmatched-rule", format!("no file matches \"{pattern}\"")).with_help(help)
+}
