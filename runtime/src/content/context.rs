@@ -1,0 +1,96 @@
+//! An asset's view of the content folder while it loads.
+
+use std::path::PathBuf;
+
+use cna_formats::{SharedReference, Value, xnb};
+
+use super::cache::Key;
+use super::name::Name;
+use super::{Asset, ContentManager, Handle, LoadErrorKind};
+
+/// The longest chain of assets that refer to one another. Real ones have three: a model, its
+/// effect and that effect's texture.
+pub const MAX_REFERENCE_DEPTH: usize = 32;
+
+/// What [`Asset::from_value`] can reach. Hot reload follows all that is reached through it.
+pub struct LoadContext<'a> {
+    manager: &'a ContentManager,
+    name: &'a Name,
+    key: &'a Key,
+    depth: usize,
+    shared: Vec<Value>,
+}
+
+impl<'a> LoadContext<'a> {
+    pub(super) fn new(
+        manager: &'a ContentManager,
+        name: &'a Name,
+        key: &'a Key,
+        depth: usize,
+    ) -> Self {
+        Self {
+            manager,
+            name,
+            key,
+            depth,
+            shared: Vec::new(),
+        }
+    }
+
+    /// Reads the asset's file.
+    pub(super) fn read<T: Asset>(&mut self) -> Result<T, LoadErrorKind> {
+        #[cfg(feature = "hot-reload")]
+        if let Some(reloader) = &self.manager.reloader {
+            reloader.forget(self.key);
+        }
+        let path = self.find(self.name.xnb())?;
+        let file = match std::fs::read(&path) {
+            Ok(bytes) => xnb::read(&bytes)?,
+            Err(reason) => return Err(LoadErrorKind::Io { path, reason }),
+        };
+        self.shared = file.shared;
+        T::from_value(file.root, self)
+    }
+
+    /// The name of the asset that is loading, with forward slashes.
+    pub fn name(&self) -> &str {
+        self.name.as_str()
+    }
+
+    /// Loads another asset, by its name from this one's folder.
+    ///
+    /// Keep the handle, not the value behind it: the handle follows reloads.
+    pub fn load<T: Asset>(&mut self, reference: &str) -> Result<Handle<T>, LoadErrorKind> {
+        let (name, depth) = (self.resolve(reference)?, self.depth + 1);
+        if depth >= MAX_REFERENCE_DEPTH {
+            return Err(LoadErrorKind::TooDeep);
+        }
+        let loaded = self.manager.load_for(&name, Some(self.key), depth);
+        Ok(loaded.map_err(Box::new)?)
+    }
+
+    /// Finds a file that is no asset, by its name from this asset's folder.
+    pub fn side_file(&mut self, reference: &str) -> Result<PathBuf, LoadErrorKind> {
+        self.find(self.resolve(reference)?)
+    }
+
+    /// One of the resources that the parts of this asset share, such as a model's vertex buffer.
+    /// It may be taken, with [`std::mem::take`].
+    pub fn shared(&mut self, reference: SharedReference) -> Option<&mut Value> {
+        self.shared.get_mut(reference?)
+    }
+
+    fn resolve(&self, reference: &str) -> Result<Name, LoadErrorKind> {
+        let name = self.name.resolve(reference);
+        name.ok_or_else(|| LoadErrorKind::OutsideRoot(reference.to_owned()))
+    }
+
+    fn find(&self, file: Name) -> Result<PathBuf, LoadErrorKind> {
+        let found = self.manager.root.find(&file);
+        #[cfg(feature = "hot-reload")]
+        if let Some(reloader) = &self.manager.reloader {
+            reloader.record(self.key, file, found.as_deref().ok());
+        }
+        found
+    }
+}

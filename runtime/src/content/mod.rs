@@ -1,0 +1,119 @@
+//! Loads, caches and reloads compiled assets.
+
+mod asset;
+mod cache;
+#[cfg(feature = "hot-reload")]
+mod changes;
+mod context;
+mod error;
+mod handle;
+mod name;
+#[cfg(feature = "hot-reload")]
+mod reload;
+mod root;
+
+use std::any::Any;
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use arc_swap::ArcSwap;
+
+pub use asset::Asset;
+use cache::{Cache, Key, Lookup};
+pub use context::{LoadContext, MAX_REFERENCE_DEPTH};
+pub use error::{LoadError, LoadErrorKind, RootError};
+pub use handle::Handle;
+use handle::Slot;
+use name::Name;
+#[cfg(feature = "hot-reload")]
+pub use reload::Reload;
+use root::Root;
+
+/// Loads the assets of one content folder, each once. Threads may share it.
+pub struct ContentManager {
+    root: Root,
+    cache: Cache,
+    #[cfg(feature = "hot-reload")]
+    reloader: Option<reload::Reloader>,
+}
+
+impl ContentManager {
+    /// A manager for the folder `root`, which stays the same folder if the working directory
+    /// changes later.
+    pub fn new(root: impl AsRef<Path>) -> Result<Self, RootError> {
+        let path = root.as_ref();
+        Ok(Self {
+            root: Root::open(path).map_err(|reason| RootError {
+                path: std::path::absolute(path).unwrap_or_else(|_| path.to_owned()),
+                reason,
+            })?,
+            cache: Cache::default(),
+            #[cfg(feature = "hot-reload")]
+            reloader: None,
+        })
+    }
+
+    /// The content folder, as an absolute path.
+    pub fn root(&self) -> &Path {
+        self.root.path()
+    }
+
+    /// Loads an asset, or finds it among those already loaded as a `T`.
+    ///
+    /// `name` is its path in the content folder without `.xnb`, with either slash and in any
+    /// letter case. If another thread is loading it, this waits for that one's result.
+    pub fn load<T: Asset>(&self, name: &str) -> Result<Handle<T>, LoadError> {
+        let inside = Name::new(name).ok_or_else(|| LoadError {
+            asset: name.to_owned(),
+            kind: LoadErrorKind::OutsideRoot(name.to_owned()),
+        })?;
+        self.load_for(&inside, None, 0)
+    }
+
+    /// Lets go of an asset, and says whether it was loaded. Handles to it stay valid but no longer
+    /// follow reloads, and the next [`load`](Self::load) reads it afresh.
+    pub fn unload(&self, name: &str) -> bool {
+        Name::new(name).is_some_and(|name| self.cache.unload(Some(&name)))
+    }
+
+    /// Lets go of every asset, as [`unload`](Self::unload) does.
+    pub fn unload_all(&self) {
+        self.cache.unload(None);
+    }
+
+    fn load_for<T: Asset>(
+        &self,
+        name: &Name,
+        referrer: Option<&Key>,
+        depth: usize,
+    ) -> Result<Handle<T>, LoadError> {
+        let key = Key::new::<T>(name);
+        let error = |kind| LoadError {
+            asset: name.to_string(),
+            kind,
+        };
+        match self.cache.look_up(&key, referrer) {
+            Lookup::Loaded(slot) => {
+                let slot: Arc<dyn Any + Send + Sync> = slot;
+                Ok(Handle(slot.downcast().expect("the key holds the type")))
+            }
+            Lookup::Cycle(names) => Err(error(LoadErrorKind::Cycle(names))),
+            Lookup::Vacant(claim) => {
+                let value = LoadContext::new(self, name, &key, depth).read();
+                let slot = Arc::new(Slot::<T> {
+                    name: name.clone(),
+                    value: ArcSwap::from_pointee(value.map_err(error)?),
+                });
+                claim.fulfil(slot.clone());
+                Ok(Handle(slot))
+            }
+        }
+    }
+}
+
+impl fmt::Debug for ContentManager {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("ContentManager").field(&self.root()).finish()
+    }
+}

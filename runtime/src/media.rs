@@ -1,0 +1,71 @@
+//! Songs and videos: small assets that name a file to stream.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use cna_formats::{self as formats, VideoSoundtrackType};
+
+use crate::{Asset, LoadContext, LoadErrorKind, Value};
+
+/// Music to stream from a file.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Song {
+    /// The file, which lies in the content folder.
+    pub path: PathBuf,
+    /// How long it plays.
+    pub duration: Duration,
+}
+
+impl Asset for Song {
+    fn from_value(value: Value, context: &mut LoadContext<'_>) -> Result<Self, LoadErrorKind> {
+        let song = formats::Song::from_value(value, context)?;
+        Ok(Self {
+            path: stream(context, &song.file, "ogg")?,
+            duration: Duration::from_millis(song.duration_ms.into()),
+        })
+    }
+}
+
+/// A video to stream from a file.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Video {
+    /// The file, which lies in the content folder.
+    pub path: PathBuf,
+    /// How long it plays.
+    pub duration: Duration,
+    /// Pixels across.
+    pub width: u32,
+    /// Pixels down.
+    pub height: u32,
+    /// Frames a second.
+    pub frames_per_second: f32,
+    /// What its sound holds.
+    pub soundtrack: VideoSoundtrackType,
+}
+
+impl Asset for Video {
+    fn from_value(value: Value, context: &mut LoadContext<'_>) -> Result<Self, LoadErrorKind> {
+        let video = formats::Video::from_value(value, context)?;
+        Ok(Self {
+            path: stream(context, &video.file, "ogv")?,
+            duration: Duration::from_millis(video.duration_ms.into()),
+            width: video.width,
+            height: video.height,
+            frames_per_second: video.frames_per_second,
+            soundtrack: video.soundtrack,
+        })
+    }
+}
+
+/// Ports to FNA leave XNA's assets naming Windows Media files, and put Ogg files beside them.
+fn stream(
+    context: &mut LoadContext<'_>,
+    file: &str,
+    ogg_extension: &str,
+) -> Result<PathBuf, LoadErrorKind> {
+    let converted = Path::new(file).with_extension(ogg_extension);
+    match context.side_file(&converted.to_string_lossy()) {
+        Err(LoadErrorKind::NotFound(_)) => context.side_file(file),
+        found => found,
+    }
+}
