@@ -1,1 +1,0 @@
-//! Benchmarks of cna-content beside its peers.

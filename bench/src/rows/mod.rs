@@ -1,0 +1,41 @@
+//! The benchmarks, a file for each group.
+
+mod audio;
+mod cache;
+mod fonts;
+mod lzx;
+mod many_assets;
+mod platformer;
+mod textures;
+mod watch;
+
+use anyhow::Result;
+
+use crate::bench::Bench;
+use crate::table::Line;
+
+/// The most memory that a build of textures may take, in megabytes.
+const MEMORY_TARGET: f64 = 200.0;
+
+/// One job, done by us and by each peer that can do it.
+pub struct Row {
+    /// What the command line's filters match.
+    pub name: &'static str,
+    /// What the table calls it.
+    pub work: &'static str,
+    pub run: fn(&Bench) -> Result<Vec<Line>>,
+}
+
+pub fn all() -> impl Iterator<Item = &'static Row> {
+    let groups = [
+        textures::ROWS,
+        many_assets::ROWS,
+        platformer::ROWS,
+        audio::ROWS,
+        fonts::ROWS,
+        watch::ROWS,
+        cache::ROWS,
+        lzx::ROWS,
+    ];
+    groups.into_iter().flatten()
+}
