@@ -20,16 +20,20 @@ mod numbered;
 
 mod curve;
 mod font;
+pub mod inspect;
 pub mod lzx;
 mod material;
 mod math;
 mod media;
 mod model;
+pub mod pixels;
+mod reference;
 mod surface;
 mod system;
 mod target;
 mod texture;
 mod value;
+pub mod verify;
 mod vertex;
 pub mod xnb;
 
@@ -40,6 +44,7 @@ pub use math::*;
 pub use media::*;
 pub use model::*;
 pub use numbered::Numbered;
+pub use reference::*;
 pub use surface::*;
 pub use system::*;
 pub use target::*;

@@ -94,3 +94,39 @@ pub struct SkinnedEffect {
     pub specular_power: f32,
     pub alpha: f32,
 }
+
+/// Whose compiler made an [`Effect`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum EffectKind {
+    /// A Direct3D 9 binary behind XNA 4.0's header. XNA and FNA load it.
+    Xna,
+    /// A bare Direct3D 9 binary, which only FNA loads.
+    Direct3D9,
+    /// MonoGame's own format.
+    Mgfx,
+    /// None of these.
+    Unknown,
+}
+
+impl Effect {
+    /// Whose compiler made it, going by its first bytes.
+    pub fn kind(&self) -> EffectKind {
+        match self.bytecode.first_chunk() {
+            Some([0xCF, 0x0B, 0xF0, 0xBC]) => EffectKind::Xna,
+            Some([0x01, 0x09, 0xFF, 0xFE]) => EffectKind::Direct3D9,
+            Some(b"MGFX") => EffectKind::Mgfx,
+            _ => EffectKind::Unknown,
+        }
+    }
+}
+
+impl std::fmt::Display for EffectKind {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Xna => "XNA 4.0's Direct3D 9 format",
+            Self::Direct3D9 => "the bare Direct3D 9 format",
+            Self::Mgfx => "MonoGame's MGFX format",
+            Self::Unknown => "an unknown format",
+        })
+    }
+}

@@ -106,12 +106,18 @@ impl SurfaceFormat {
 
     /// The bytes that an image of this size takes, saturating at `usize::MAX`.
     pub fn level_len(self, width: u32, height: u32) -> usize {
+        let (across, down) = self.block_counts(width, height);
+        across.saturating_mul(down).saturating_mul(self.block().len)
+    }
+
+    /// The blocks across and down an image of this size.
+    pub fn block_counts(self, width: u32, height: u32) -> (usize, usize) {
         let block = self.block();
         // PVRTC blends neighbouring blocks, so even one pixel needs two each way.
         let least = if self.is_pvrtc() { 2 } else { 0 };
         let across = width.div_ceil(block.width).max(least) as usize;
         let down = height.div_ceil(block.height).max(least) as usize;
-        across.saturating_mul(down).saturating_mul(block.len)
+        (across, down)
     }
 
     /// Whether pixels are stored in blocks.

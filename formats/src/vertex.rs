@@ -72,6 +72,17 @@ pub struct VertexDeclaration {
     pub elements: Vec<VertexElement>,
 }
 
+impl VertexDeclaration {
+    /// Where the last element ends.
+    pub fn used_len(&self) -> u32 {
+        let ends = self
+            .elements
+            .iter()
+            .map(|it| it.offset.saturating_add(it.format.size()));
+        ends.max().unwrap_or(0)
+    }
+}
+
 /// Vertices of one layout.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct VertexBuffer {

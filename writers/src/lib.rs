@@ -1,3 +1,4 @@
 //! Writers of compiled XNA content: the inverse of `cna-formats`, file for file.
 
+pub mod lzx;
 pub mod xnb;

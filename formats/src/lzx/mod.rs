@@ -27,6 +27,7 @@ pub const VERBATIM_BLOCK: u32 = 1;
 pub const ALIGNED_BLOCK: u32 = 2;
 
 /// How many bits of an offset follow its slot.
+#[inline]
 pub const fn extra_bits(slot: u32) -> u32 {
     (slot / 2).saturating_sub(1)
 }

@@ -67,3 +67,17 @@ pub enum Field {
     /// `ReadSharedResource`
     Shared(SharedReference),
 }
+
+impl Value {
+    /// What makes two keys of a dictionary the same, for the types that .NET compares by value.
+    pub fn identity(&self) -> Option<impl Eq + std::hash::Hash + use<'_>> {
+        let (number, bytes): (i64, &[u8]) = match self {
+            Self::String(text) => (0, text.as_bytes()),
+            Self::Boolean(it) => ((*it).into(), &[]),
+            Self::Char(it) => (u32::from(*it).into(), &[]),
+            Self::Enum(it) => (it.number, it.ty.name.name.as_bytes()),
+            other => (0, other.plain_bytes()?),
+        };
+        Some((std::mem::discriminant(self), number, bytes))
+    }
+}

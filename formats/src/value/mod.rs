@@ -3,6 +3,7 @@
 mod compound;
 mod type_name;
 mod types;
+mod walk;
 
 use std::borrow::Borrow;
 

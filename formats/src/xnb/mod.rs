@@ -13,6 +13,7 @@ mod model;
 mod reader;
 mod table;
 pub mod variants;
+mod xna31;
 
 pub use container::{Container, MAX_PAYLOAD_LEN};
 pub use error::{Place, ReadError, ReadErrorKind};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Header, Input, Place, ReadError, ReadErrorKind, ReaderEntry, Xnb, table};
+use super::{Header, Input, Place, ReadError, ReadErrorKind, ReaderEntry, Version, Xnb, table};
 use crate::{
     BoundingFrustum, Curve, CurveKey, Custom, CustomType, Dictionary, Enum, EnumType,
     ExternalReference, Field, Items, Nullable, SharedReference, Type, TypeName, Value,
@@ -50,11 +50,13 @@ pub struct Reader<'a> {
     entries: &'a [ReaderEntry],
     pub(super) types: &'a [Option<Type>],
     game: &'a dyn GameReaders,
-    shared_count: usize,
+    pub(super) shared_count: usize,
+    /// Buffers that XNA 3.1 stores inside a model. They follow the file's own shared resources.
+    pub(super) inline_buffers: Vec<Value>,
     depth: usize,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
     pub(super) fn read_payload(
         header: Header,
         mut input: Input<'_>,
@@ -72,10 +74,12 @@ impl Reader<'_> {
             types: &types,
             game,
             shared_count,
+            inline_buffers: Vec::new(),
             depth: 0,
         };
         let root = reader.object()?;
-        let shared = reader.repeat(shared_count, Reader::object)?;
+        let mut shared = reader.repeat(shared_count, Reader::object)?;
+        shared.append(&mut reader.inline_buffers);
         Ok(Xnb {
             header,
             readers,
@@ -86,13 +90,18 @@ impl Reader<'_> {
 
     /// A value behind its reader's number, or null.
     pub fn object(&mut self) -> Result<Value, ReadError> {
+        self.tag()?.map_or(Ok(Value::Null), |ty| self.raw(ty))
+    }
+
+    /// The type that a reader's number stands for; none for null.
+    pub(super) fn tag(&mut self) -> Result<Option<&'a Type>, ReadError> {
         let place = self.input.place();
         let number = self.input.varint()?;
         let Some(index) = reference("reader", number, self.types.len(), place)? else {
-            return Ok(Value::Null);
+            return Ok(None);
         };
         match &self.types[index] {
-            Some(ty) => self.raw(ty),
+            Some(ty) => Ok(Some(ty)),
             None => Err(ReadError::new(
                 place,
                 ReadErrorKind::UnknownReader(self.entries[index].name.clone()),
@@ -159,6 +168,7 @@ impl Reader<'_> {
                 }
                 .into()
             }),
+            Type::Model if self.header.version == Version::Xna31 => self.xna31_model(),
             Type::Model => self.model(),
             Type::EffectMaterial => self.effect_material().map(Value::from),
             _ => self.leaf(ty),

@@ -23,7 +23,7 @@ pub(super) fn write(
     };
     let compressed = match header.compression {
         Compression::None => None,
-        Compression::Lzx => return Err(WriteError::Unsupported("LZX".into())),
+        Compression::Lzx => Some(crate::lzx::compress(&whole())),
         Compression::Lz4 => Some(lz4_flex::block::compress(&whole())),
     };
     let compressed = compressed.as_deref();

@@ -8,6 +8,7 @@ mod model;
 mod output;
 mod table;
 mod writer;
+mod xna31;
 
 use std::io;
 

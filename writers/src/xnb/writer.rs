@@ -2,7 +2,8 @@
 
 use cna_formats::xnb::{MAX_DEPTH, variants};
 use cna_formats::{
-    Curve, Custom, Dictionary, Enum, Field, Header, Items, SharedReference, Type, Value, Xnb,
+    Curve, Custom, Dictionary, Enum, Field, Header, Items, SharedReference, Type, Value, Version,
+    Xnb,
 };
 
 use super::WriteError;
@@ -15,6 +16,8 @@ pub(super) struct Writer<'a> {
     pub output: Output<'a>,
     pub header: Header,
     pub table: Table<'a>,
+    /// Every shared resource, with the buffers that XNA 3.1 stores inside a model at the end.
+    pub resources: &'a [Value],
     shared_count: usize,
     depth: usize,
 }
@@ -22,18 +25,23 @@ pub(super) struct Writer<'a> {
 impl<'a> Writer<'a> {
     /// The payload's two parts. The table comes first, but is known only once the rest is written.
     pub fn payload(xnb: &'a Xnb) -> Result<(Output<'a>, Output<'a>), WriteError> {
+        let is_inline = |value: &&Value| {
+            xnb.header.version == Version::Xna31
+                && matches!(value, Value::VertexBuffer(_) | Value::IndexBuffer(_))
+        };
+        let shared =
+            &xnb.shared[..xnb.shared.len() - xnb.shared.iter().rev().take_while(is_inline).count()];
         let mut writer = Self {
             output: Output::default(),
             header: xnb.header,
             table: Table::new(&xnb.readers),
-            shared_count: xnb.shared.len(),
+            resources: &xnb.shared,
+            shared_count: shared.len(),
             depth: 0,
         };
-        writer.output.varint(xnb.shared.len());
+        writer.output.varint(shared.len());
         writer.object(&xnb.root)?;
-        xnb.shared
-            .iter()
-            .try_for_each(|value| writer.object(value))?;
+        shared.iter().try_for_each(|value| writer.object(value))?;
         let mut table = Output::default();
         writer.table.write(&mut table);
         Ok((table, writer.output))
@@ -109,6 +117,7 @@ impl<'a> Writer<'a> {
             Value::VertexDeclaration(it) => self.vertex_declaration(it),
             Value::VertexBuffer(it) => self.vertex_buffer(it)?,
             Value::IndexBuffer(it) => self.index_buffer(it),
+            Value::Model(it) if self.header.version == Version::Xna31 => self.xna31_model(it)?,
             Value::Model(it) => self.model(it)?,
             Value::Effect(it) => self.output.counted_bytes(&it.bytecode),
             Value::EffectMaterial(it) => self.effect_material(it)?,

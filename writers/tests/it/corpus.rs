@@ -52,7 +52,7 @@ fn typed_values_give_back_each_payload() {
     let count = |words| raw.iter().filter(|error| error.contains(words)).count();
     assert_eq!(count("a type of the game's own"), 17, "{raw:#?}");
     assert_eq!(count("an XNA 3.1 Model for the Xbox 360"), 2, "{raw:#?}");
-    assert_eq!(raw.len(), 20, "{raw:#?}");
+    assert_eq!(raw.len(), 19, "{raw:#?}");
 }
 
 #[test]
@@ -60,7 +60,8 @@ fn a_fresh_table_of_readers_is_the_one_that_xna_writes() {
     let mut compared = 0;
     for (name, file) in files() {
         let container = Container::open(&file).unwrap();
-        let is_xna = name.starts_with("pairs/") || name.starts_with("xnb/xna/");
+        let is_xna = (name.starts_with("pairs/") || name.starts_with("xnb/xna/"))
+            && !name.contains("older-versions");
         let is_windows = container.header.platform == cna_formats::Platform::Windows;
         if let (true, Ok(xnb)) = (is_xna && is_windows, container.read()) {
             let fresh = Xnb {

@@ -1,3 +1,4 @@
 //! The readers and writers, tested together and against what other tools made.
 
 mod corpus;
+mod fna;

@@ -1,0 +1,198 @@
+//! Decodes pixels of every surface format to RGBA.
+//!
+//! A channel that a format lacks is 0, or 1 for alpha, as in XNA's packed vectors. Premultiplied
+//! and sRGB values stay as they are.
+
+use half::f16;
+
+use crate::{SurfaceFormat, Texture2D};
+
+/// Pixels that cannot be decoded.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs, reason = "the messages describe the variants")]
+pub enum PixelError {
+    #[error("the image has {found} bytes, but its size needs {needed}")]
+    TooShort { found: usize, needed: usize },
+    #[error("the {format} image cannot be decoded: {problem}")]
+    Blocks {
+        format: SurfaceFormat,
+        problem: &'static str,
+    },
+}
+
+impl Texture2D {
+    /// One level as [`decode`] gives it.
+    pub fn decode_level(&self, level: usize) -> Result<Vec<u8>, PixelError> {
+        let (width, height) = self.level_size(level);
+        decode(
+            self.format,
+            width,
+            height,
+            self.levels.get(level).map_or(&[], Vec::as_slice),
+        )
+    }
+}
+
+/// Four bytes a pixel: red, green, blue, alpha. Floats are clamped to 0..=1, and signed channels
+/// are mapped from -1..=1.
+pub fn decode(
+    format: SurfaceFormat,
+    width: u32,
+    height: u32,
+    bytes: &[u8],
+) -> Result<Vec<u8>, PixelError> {
+    use SurfaceFormat::*;
+    let bytes = image_bytes(format, width, height, bytes)?;
+    if format.is_compressed() {
+        return decode_blocks(format, width as usize, height as usize, bytes)
+            .map_err(|problem| PixelError::Blocks { format, problem });
+    }
+    if matches!(format, Color | ColorSRgb) {
+        return Ok(bytes.to_vec());
+    }
+    let (scale, bias) = if matches!(format, NormalizedByte2 | NormalizedByte4) {
+        (127.5, 128.0)
+    } else {
+        (255.0, 0.5)
+    };
+    let pixels = bytes.chunks_exact(format.block().len);
+    Ok(pixels
+        .flat_map(|pixel| decode_pixel(format, pixel).map(|it| (it * scale + bias) as u8))
+        .collect())
+}
+
+/// The values that a shader would sample, with their whole range and precision.
+pub fn decode_float(
+    format: SurfaceFormat,
+    width: u32,
+    height: u32,
+    bytes: &[u8],
+) -> Result<Vec<[f32; 4]>, PixelError> {
+    if format.is_compressed() {
+        return decode_float(
+            SurfaceFormat::Color,
+            width,
+            height,
+            &decode(format, width, height, bytes)?,
+        );
+    }
+    let pixels = image_bytes(format, width, height, bytes)?.chunks_exact(format.block().len);
+    Ok(pixels.map(|pixel| decode_pixel(format, pixel)).collect())
+}
+
+fn image_bytes(
+    format: SurfaceFormat,
+    width: u32,
+    height: u32,
+    bytes: &[u8],
+) -> Result<&[u8], PixelError> {
+    let needed = format.level_len(width, height);
+    bytes.get(..needed).ok_or(PixelError::TooShort {
+        found: bytes.len(),
+        needed,
+    })
+}
+
+#[inline]
+fn decode_pixel(format: SurfaceFormat, pixel: &[u8]) -> [f32; 4] {
+    use SurfaceFormat::*;
+    let mut padded = [0; 16];
+    padded[..pixel.len()].copy_from_slice(pixel);
+    let bits = |shift: u32, len: u32| {
+        (u128::from_le_bytes(padded) >> shift) as u32 & (u32::MAX >> (32 - len))
+    };
+    let unit = |shift, len| bits(shift, len) as f32 / (u32::MAX >> (32 - len)) as f32;
+    let signed = |index: u32| (f32::from(bits(8 * index, 8) as i8) / 127.0).max(-1.0);
+    let half = |index: u32| f16::from_bits(bits(16 * index, 16) as u16).to_f32();
+    let float = |index: u32| f32::from_bits(bits(32 * index, 32));
+    match format {
+        Bgra32 | Bgra32SRgb => [unit(16, 8), unit(8, 8), unit(0, 8), unit(24, 8)],
+        Bgr32 | Bgr32SRgb => [unit(16, 8), unit(8, 8), unit(0, 8), 1.0],
+        Bgr565 => [unit(11, 5), unit(5, 6), unit(0, 5), 1.0],
+        Bgra5551 => [unit(10, 5), unit(5, 5), unit(0, 5), unit(15, 1)],
+        Bgra4444 => [unit(8, 4), unit(4, 4), unit(0, 4), unit(12, 4)],
+        NormalizedByte2 => [signed(0), signed(1), 0.0, 1.0],
+        NormalizedByte4 => [0, 1, 2, 3].map(signed),
+        Rgba1010102 => [unit(0, 10), unit(10, 10), unit(20, 10), unit(30, 2)],
+        Rg32 => [unit(0, 16), unit(16, 16), 0.0, 1.0],
+        Rgba64 => [0, 16, 32, 48].map(|shift| unit(shift, 16)),
+        Alpha8 => [0.0, 0.0, 0.0, unit(0, 8)],
+        ByteExt => [unit(0, 8), 0.0, 0.0, 1.0],
+        UShortExt => [unit(0, 16), 0.0, 0.0, 1.0],
+        Single | Vector2 => [float(0), float(1), 0.0, 1.0],
+        Vector4 => [0, 1, 2, 3].map(float),
+        HalfSingle | HalfVector2 => [half(0), half(1), 0.0, 1.0],
+        HalfVector4 | HdrBlendable => [0, 1, 2, 3].map(half),
+        _ => [0, 8, 16, 24].map(|shift| unit(shift, 8)),
+    }
+}
+
+fn decode_blocks(
+    format: SurfaceFormat,
+    width: usize,
+    height: usize,
+    bytes: &[u8],
+) -> Result<Vec<u8>, &'static str> {
+    use SurfaceFormat::*;
+    if width == 0 || height == 0 {
+        return Ok(Vec::new());
+    }
+    let dxt = match format {
+        Dxt1 | Dxt1SRgb | Dxt1a => texpresso::Format::Bc1,
+        Dxt3 | Dxt3SRgb => texpresso::Format::Bc2,
+        Dxt5 | Dxt5SRgb | Dxt5SrgbExt => texpresso::Format::Bc3,
+        _ => return decode_other_blocks(format, width, height, bytes),
+    };
+    // The decoder needs whole blocks.
+    let (whole_width, whole_height) = (width.next_multiple_of(4), height.next_multiple_of(4));
+    let mut rgba = vec![0; whole_width * whole_height * 4];
+    dxt.decompress(bytes, whole_width, whole_height, &mut rgba);
+    Ok(crop(rgba, whole_width, width, height))
+}
+
+fn decode_other_blocks(
+    format: SurfaceFormat,
+    width: usize,
+    height: usize,
+    bytes: &[u8],
+) -> Result<Vec<u8>, &'static str> {
+    use SurfaceFormat::*;
+    use texture2ddecoder as decoder;
+    let block = format.block();
+    let (across, down) = format.block_counts(width as u32, height as u32);
+    let (whole_width, whole_height) = (across * block.width as usize, down * block.height as usize);
+    let decode = match format {
+        RgbEtc1 => decoder::decode_etc1,
+        Rgb8Etc2 | Srgb8Etc2 => decoder::decode_etc2_rgb,
+        Rgb8A1Etc2 | Srgb8A1Etc2 => decoder::decode_etc2_rgba1,
+        Rgba8Etc2 | SRgb8A8Etc2 => decoder::decode_etc2_rgba8,
+        RgbPvrtc2Bpp | RgbaPvrtc2Bpp => decoder::decode_pvrtc_2bpp,
+        RgbPvrtc4Bpp | RgbaPvrtc4Bpp => decoder::decode_pvrtc_4bpp,
+        RgbaAtcInterpolatedAlpha => decoder::decode_atc_rgba8,
+        Bc7 | Bc7Ext | Bc7SrgbExt => decoder::decode_bc7,
+        Bc5 => decoder::decode_bc5,
+        _ => return Err("there is no decoder for this format"),
+    };
+    let mut bgra = vec![0; whole_width * whole_height];
+    decode(bytes, whole_width, whole_height, &mut bgra)?;
+    let to_rgba = |pixel: u32| pixel.rotate_left(8).to_be_bytes();
+    Ok(crop(
+        bgra.into_iter().flat_map(to_rgba).collect(),
+        whole_width,
+        width,
+        height,
+    ))
+}
+
+fn crop(mut rgba: Vec<u8>, whole_width: usize, width: usize, height: usize) -> Vec<u8> {
+    if width < whole_width {
+        for row in 1..height {
+            rgba.copy_within(
+                row * whole_width * 4..(row * whole_width + width) * 4,
+                row * width * 4,
+            );
+        }
+    }
+    rgba.truncate(width * height * 4);
+    rgba
+}
