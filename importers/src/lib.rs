@@ -1,1 +1,4 @@
 //! Readers of source images, sounds and fonts.
+
+pub mod audio;
+pub mod font;

@@ -1,1 +1,3 @@
 //! Processors that turn source assets into XNA content.
+
+pub mod audio;

@@ -1,0 +1,146 @@
+//! Runs FFmpeg, for the codecs that no library provides.
+
+use std::io::{self, Read};
+use std::process::{Child, ChildStdin, Command, Stdio};
+use std::thread::JoinHandle;
+
+use cna_pipeline::{Context, Diagnostic, Result, Utf8Path};
+
+use super::{Stream, wave};
+
+/// How much of FFmpeg's complaints is kept.
+const LONGEST_LOG: u64 = 1000;
+
+/// A running FFmpeg. Dropping it ends the process.
+pub struct Ffmpeg {
+    child: Child,
+    log: Option<JoinHandle<Vec<u8>>>,
+}
+
+impl Ffmpeg {
+    /// A command to add arguments to. `task` completes the message "FFmpeg is needed to".
+    pub fn command(task: &str, context: &mut Context) -> Result<Command> {
+        let program = context.program("ffmpeg").ok_or_else(|| {
+            Diagnostic::error(
+                "needs-ffmpeg",
+                format!("FFmpeg is needed to {task}, and `ffmpeg` is not on PATH"),
+            )
+        })?;
+        let mut command = Command::new(program);
+        // FFREPORT would make it write a log into the working directory.
+        command
+            .env_remove("FFREPORT")
+            .args(["-nostdin", "-loglevel", "error"]);
+        Ok(command)
+    }
+
+    /// The argument for a file, which cannot be taken for an option or for another protocol.
+    pub fn file_argument(path: &Utf8Path) -> String {
+        format!("file:{path}")
+    }
+
+    /// Starts `command` with pipes for its input and output.
+    pub fn start(command: &mut Command) -> Result<(Self, ChildStdin)> {
+        let command = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        let mut child = command
+            .spawn()
+            .map_err(|error| Diagnostic::io("run", "ffmpeg", &error))?;
+        let (input, mut errors) = child
+            .stdin
+            .take()
+            .zip(child.stderr.take())
+            .expect("both are piped");
+        let log = std::thread::spawn(move || {
+            // The rest is drained, or FFmpeg would stop when the pipe is full.
+            let mut log = Vec::new();
+            let _ = (&mut errors).take(LONGEST_LOG).read_to_end(&mut log);
+            let _ = io::copy(&mut errors, &mut io::sink());
+            log
+        });
+        Ok((
+            Self {
+                child,
+                log: Some(log),
+            },
+            input,
+        ))
+    }
+
+    /// Waits for it to end, and gives its own words if it failed.
+    pub fn finish(&mut self) -> io::Result<()> {
+        if self.child.wait()?.success() {
+            return Ok(());
+        }
+        let log = self
+            .log
+            .take()
+            .and_then(|log| log.join().ok())
+            .unwrap_or_default();
+        let log = String::from_utf8_lossy(&log);
+        Err(io::Error::other(format!(
+            "FFmpeg failed: {}",
+            log.lines().collect::<Vec<_>>().join("; ")
+        )))
+    }
+}
+
+/// Reads its output. The end comes only if it succeeded.
+impl Read for Ffmpeg {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self
+            .child
+            .stdout
+            .as_mut()
+            .expect("it is piped")
+            .read(buffer)?
+        {
+            0 if !buffer.is_empty() => self.finish().map(|()| 0),
+            len => Ok(len),
+        }
+    }
+}
+
+impl Drop for Ffmpeg {
+    fn drop(&mut self) {
+        // Both do nothing if it has already been waited for.
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+/// Decodes the file's first sound track. Naming the demuxer keeps FFmpeg from treating the file
+/// as a playlist and opening what it lists.
+pub(super) fn decode(
+    path: &Utf8Path,
+    codec: &str,
+    demuxer: &str,
+    context: &mut Context,
+) -> Result<Stream> {
+    let mut command = Ffmpeg::command(&format!("decode {codec}"), context).map_err(|error| {
+        error.with_help("install FFmpeg, or save the sound as WAV, FLAC, Ogg Vorbis or MP3")
+    })?;
+    command.args([
+        "-xerror",
+        "-protocol_whitelist",
+        "file",
+        "-f",
+        demuxer,
+        "-i",
+        &Ffmpeg::file_argument(path),
+    ]);
+    command.args([
+        "-map",
+        "0:a:0",
+        "-map_metadata",
+        "-1",
+        "-c:a",
+        "pcm_f32le",
+        "-f",
+        "wav",
+        "pipe:1",
+    ]);
+    wave::decode_piped(Ffmpeg::start(&mut command)?.0)
+}

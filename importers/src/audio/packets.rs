@@ -1,0 +1,231 @@
+//! MP3, Ogg Vorbis, FLAC, AAC, ALAC and AIFF, through Symphonia.
+
+use std::fs::File;
+use std::io::{ErrorKind, Seek};
+use std::time::Duration;
+
+use cna_pipeline::{Diagnostic, Result};
+use symphonia::core::audio::Channels;
+use symphonia::core::codecs::audio::well_known::{CODEC_ID_AAC, CODEC_ID_MP3, CODEC_ID_VORBIS};
+use symphonia::core::codecs::audio::{AudioCodecId, AudioDecoder};
+use symphonia::core::errors::Error;
+use symphonia::core::formats::{FormatReader, Track, TrackType};
+use symphonia::core::io::MediaSourceStream;
+use symphonia::core::packet::Packet;
+
+use super::mp4::Trim;
+use super::{Decoder, Layout, Planes, SongCodec, Stream, damaged, empty};
+
+/// A track of a container, with its decoder.
+pub(super) struct Packets {
+    reader: Box<dyn FormatReader>,
+    decoder: Box<dyn AudioDecoder>,
+    track: Track,
+    codec: AudioCodecId,
+    is_mp4: bool,
+    layout: Layout,
+    trim: Trim,
+    /// The block that was decoded to learn the layout.
+    first: Option<Planes>,
+    /// Frames decoded so far, before `trim`.
+    position: u64,
+    bad_packets: usize,
+}
+
+impl Packets {
+    /// `None` if Symphonia does not know the container or the codec.
+    pub fn open(mut file: File, is_mp4: bool) -> Result<Option<Self>> {
+        let edit = is_mp4.then(|| super::mp4::Edit::read(&mut file)).flatten();
+        file.rewind()?;
+        let source = MediaSourceStream::new(Box::new(file), Default::default());
+        let probe = symphonia::default::get_probe();
+        let mut reader = match probe.probe(
+            &Default::default(),
+            source,
+            Default::default(),
+            Default::default(),
+        ) {
+            Err(Error::Unsupported(_)) => return Ok(None),
+            other => other.map_err(unreadable)?,
+        };
+        let Some(track) = reader.default_track(TrackType::Audio).cloned() else {
+            return Ok(None);
+        };
+        let Some(parameters) = track.codec_params.as_ref().and_then(|any| any.audio()) else {
+            return Ok(None);
+        };
+        let decoder = match symphonia::default::get_codecs()
+            .make_audio_decoder(parameters, &Default::default())
+        {
+            Err(Error::Unsupported(_)) => return Ok(None),
+            other => other.map_err(unreadable)?,
+        };
+        let codec = parameters.codec;
+        let tagged = reader.metadata().skip_to_latest().and_then(|revision| {
+            let tag = revision
+                .media
+                .tags
+                .iter()
+                .find(|tag| tag.raw.key.ends_with("iTunSMPB"))?;
+            Trim::from_itunes_tag(&tag.raw.value.to_string()).filter(|_| codec == CODEC_ID_AAC)
+        });
+        let mut packets = Self {
+            reader,
+            decoder,
+            track,
+            codec,
+            is_mp4,
+            layout: Layout {
+                rate: 0,
+                channels: 0,
+                speakers: 0,
+            },
+            trim: Trim::default(),
+            first: None,
+            position: 0,
+            bad_packets: 0,
+        };
+        // Containers misstate the layout, so the decoder is asked.
+        let (layout, first) = packets.decode_packet()?.ok_or_else(empty)?;
+        let edited = edit.and_then(|edit| edit.trim(layout.rate));
+        (packets.layout, packets.first) = (layout, Some(first));
+        packets.trim = tagged.or(edited).unwrap_or_default();
+        Ok(Some(packets))
+    }
+
+    pub fn song_codec(&self) -> Option<SongCodec> {
+        match self.codec {
+            _ if self.layout.channels > 2 => None,
+            CODEC_ID_VORBIS => Some(SongCodec::Ogg),
+            CODEC_ID_MP3 => Some(SongCodec::Mp3),
+            CODEC_ID_AAC if self.is_mp4 => Some(SongCodec::M4a),
+            _ => None,
+        }
+    }
+
+    /// Adds up the packets of `file`, the same file opened again, without decoding them. Headers
+    /// only estimate the length of some MP3 files, and say nothing of a file cut short.
+    pub fn duration(&self, file: File) -> Result<Duration> {
+        let mut again = Self::open(file, self.is_mp4)?.ok_or_else(empty)?;
+        let mut frames = again.first.take().map_or(0, |first| first[0].len() as u64);
+        while let Some(packet) = again.next_packet()? {
+            frames += packet.dur.get();
+        }
+        let frames = frames.min(self.stated_frames().unwrap_or(u64::MAX));
+        let frames = frames
+            .saturating_sub(self.trim.skip)
+            .min(self.trim.keep.unwrap_or(u64::MAX));
+        Ok(Duration::from_millis(
+            frames.saturating_mul(1000) / u64::from(self.layout.rate.max(1)),
+        ))
+    }
+
+    pub fn decode(self: Box<Self>) -> Stream {
+        Stream {
+            layout: self.layout,
+            decoder: self,
+        }
+    }
+
+    /// The length that the file states. That of bare AAC is a guess, and so is that of an MP3 file
+    /// without the Xing header that also gives its delay.
+    fn stated_frames(&self) -> Option<u64> {
+        self.track.num_frames.filter(|&frames| match self.codec {
+            _ if frames == 0 => false,
+            CODEC_ID_AAC => self.is_mp4,
+            CODEC_ID_MP3 => self.track.delay.is_some(),
+            _ => true,
+        })
+    }
+
+    fn next_packet(&mut self) -> Result<Option<Packet>> {
+        loop {
+            match self.reader.next_packet() {
+                Ok(Some(packet)) if packet.track_id != self.track.id => {}
+                Err(Error::IoError(error)) if error.kind() == ErrorKind::UnexpectedEof => {
+                    return Ok(None);
+                }
+                Err(Error::ResetRequired) => return Err(changes_format()),
+                other => return other.map_err(unreadable),
+            }
+        }
+    }
+
+    fn decode_packet(&mut self) -> Result<Option<(Layout, Planes)>> {
+        while let Some(packet) = self.next_packet()? {
+            let buffer = match self.decoder.decode(&packet) {
+                Err(Error::DecodeError(_) | Error::IoError(_)) => {
+                    self.bad_packets += 1;
+                    continue;
+                }
+                other => other.map_err(unreadable)?,
+            };
+            if buffer.is_empty() {
+                continue;
+            }
+            let speakers = match buffer.spec().channels() {
+                Channels::Positioned(positions) => positions.bits() as u32,
+                _ => 0,
+            };
+            let mut planes = Planes::new();
+            buffer.copy_to_vecs_planar(&mut planes);
+            return Ok(Some((
+                Layout {
+                    rate: buffer.spec().rate(),
+                    channels: planes.len(),
+                    speakers,
+                },
+                planes,
+            )));
+        }
+        Ok(None)
+    }
+}
+
+impl Decoder for Packets {
+    fn next_block(&mut self) -> Result<Option<Planes>> {
+        let mut planes = match self.first.take() {
+            Some(first) => first,
+            None => match self.decode_packet()? {
+                Some((layout, planes)) if layout == self.layout => planes,
+                Some(_) => return Err(changes_format()),
+                None => return Ok(None),
+            },
+        };
+        let (start, len) = (self.position, planes[0].len() as u64);
+        self.position += len;
+        let within = |frame: u64| frame.saturating_sub(start).min(len) as usize;
+        let Trim { skip, keep } = self.trim;
+        for plane in &mut planes {
+            plane.truncate(within(skip.saturating_add(keep.unwrap_or(u64::MAX))));
+            plane.drain(..within(skip));
+        }
+        Ok(Some(planes))
+    }
+
+    fn warning(&self) -> Option<Diagnostic> {
+        let stated = self.stated_frames().unwrap_or(0);
+        let missing = stated.saturating_sub(self.position) as f64 / f64::from(self.layout.rate);
+        let message = match self.bad_packets {
+            0 if missing < 0.1 => return None,
+            0 => format!("the sound is {missing:.1} s shorter than its header says"),
+            count => format!("{count} damaged packets were left out"),
+        };
+        Some(
+            Diagnostic::warning("audio-damaged", message)
+                .with_help("listen to the result, or export the sound again"),
+        )
+    }
+}
+
+fn unreadable(error: Error) -> Diagnostic {
+    damaged(format!("cannot decode the sound: {error}"))
+}
+
+fn changes_format() -> Diagnostic {
+    Diagnostic::error(
+        "audio-chained",
+        "the file holds several streams, one after another",
+    )
+    .with_help("export it again as one stream")
+}

@@ -1,0 +1,232 @@
+//! Changes the sample rate with a Kaiser-windowed sinc filter.
+//!
+//! The ratio is any fraction, so that a loop can be stretched to a whole number of frames or
+//! blocks. Sums are taken in a fixed order without fused multiplication, so every processor gives
+//! the same bytes; resampling libraries pick their arithmetic at run time and do not.
+
+use rayon::prelude::*;
+
+/// Zero crossings on each side of the filter's centre.
+const HALF_WIDTH: f64 = 32.0;
+/// With `HALF_WIDTH`, rejects about 90 dB.
+const KAISER_BETA: f64 = 9.0;
+/// The middle of the transition band, placed so that the band ends at the Nyquist frequency.
+const CUTOFF: f64 = 0.915;
+/// Filters tabulated between two input samples; positions between them are interpolated.
+const PHASES: usize = 128;
+const LANES: usize = 8;
+
+/// Makes `to` output frames for every `from` input frames.
+pub struct Resampler {
+    from: u64,
+    to: u64,
+    taps: usize,
+    filters: Vec<f32>,
+}
+
+impl Resampler {
+    pub fn new(from: u64, to: u64) -> Self {
+        let stretch = (from as f64 / to as f64).max(1.0);
+        let taps = ((2.0 * HALF_WIDTH * stretch) as usize).next_multiple_of(LANES);
+        let reach = (taps / 2) as f64;
+        let mut filters = Vec::with_capacity((PHASES + 1) * taps);
+        for phase in 0..=PHASES {
+            let centre = reach - 1.0 + phase as f64 / PHASES as f64;
+            let filter: Vec<f64> = (0..taps)
+                .map(|tap| tap as f64 - centre)
+                .map(|x| sinc(x * CUTOFF / stretch) * kaiser(x / reach))
+                .collect();
+            let gain: f64 = filter.iter().sum();
+            filters.extend(filter.iter().map(|weight| (weight / gain) as f32));
+        }
+        Self {
+            from,
+            to,
+            taps,
+            filters,
+        }
+    }
+
+    /// How many input frames on either side of its position an output frame depends on.
+    fn reach(&self) -> i64 {
+        self.taps as i64 / 2
+    }
+
+    /// The input frame at or before output frame `index`, and the distance past it.
+    fn position(&self, index: i64) -> (i64, f32) {
+        let (scaled, to) = (index * self.from as i64, self.to as i64);
+        (
+            scaled.div_euclid(to),
+            scaled.rem_euclid(to) as f32 / to as f32,
+        )
+    }
+
+    /// Output frame `index`, from a `window` of the input that begins at frame `window_start`.
+    fn sample(&self, index: i64, window: &[f32], window_start: i64) -> f32 {
+        let (frame, fraction) = self.position(index);
+        let input = &window[(frame + 1 - self.reach() - window_start) as usize..][..self.taps];
+        let phase = fraction * PHASES as f32;
+        let lower = (phase as usize).min(PHASES - 1);
+        let (before, after) = self.filters[lower * self.taps..].split_at(self.taps);
+        let (before, after) = (dot(input, before), dot(input, after));
+        before + (after - before) * (phase - lower as f32)
+    }
+
+    /// The output `frames` of one channel, whose input is defined at every position.
+    pub fn run(&self, frames: std::ops::Range<i64>, input: impl Fn(i64) -> f32 + Sync) -> Vec<f32> {
+        const CHUNK: usize = 16384;
+        let mut output = vec![0.0; (frames.end - frames.start).max(0) as usize];
+        output
+            .par_chunks_mut(CHUNK)
+            .enumerate()
+            .for_each(|(number, chunk)| {
+                let first = frames.start + (number * CHUNK) as i64;
+                let start = self.position(first).0 - self.reach();
+                let end = self.position(first + chunk.len() as i64).0 + self.reach();
+                let window: Vec<f32> = (start..=end).map(&input).collect();
+                for (index, sample) in (first..).zip(chunk) {
+                    *sample = self.sample(index, &window, start);
+                }
+            });
+        output
+    }
+}
+
+/// Resamples a stream of any length in constant memory, with silence beyond its ends.
+pub struct StreamResampler {
+    resampler: Resampler,
+    windows: Vec<Vec<f32>>,
+    window_start: i64,
+    next: i64,
+}
+
+impl StreamResampler {
+    pub fn new(from: u32, to: u32, channels: usize) -> Self {
+        let resampler = Resampler::new(from.into(), to.into());
+        let reach = resampler.reach();
+        let windows = vec![vec![0.0; reach as usize]; channels];
+        Self {
+            resampler,
+            windows,
+            window_start: -reach,
+            next: 0,
+        }
+    }
+
+    /// Takes a block of each channel and returns the output that it completes.
+    pub fn push(&mut self, planes: &[Vec<f32>]) -> Vec<Vec<f32>> {
+        for (window, plane) in self.windows.iter_mut().zip(planes) {
+            window.extend(plane);
+        }
+        let Resampler { from, to, .. } = self.resampler;
+        let reach = self.resampler.reach();
+        let known = (self.window_start + self.windows[0].len() as i64 - reach).max(0);
+        let end = (known as u64 * to).div_ceil(from) as i64;
+        let output = self.windows.iter().map(|window| {
+            (self.next..end)
+                .map(|index| self.resampler.sample(index, window, self.window_start))
+                .collect()
+        });
+        let output = output.collect();
+        self.next = end;
+        let spent = self.resampler.position(end).0 - reach - self.window_start;
+        for window in &mut self.windows {
+            window.drain(..spent as usize);
+        }
+        self.window_start += spent;
+        output
+    }
+
+    /// The rest of the output.
+    pub fn finish(mut self) -> Vec<Vec<f32>> {
+        self.push(&vec![
+            vec![0.0; self.resampler.reach() as usize];
+            self.windows.len()
+        ])
+    }
+}
+
+fn dot(samples: &[f32], weights: &[f32]) -> f32 {
+    let mut sums = [0.0; LANES];
+    for (samples, weights) in samples
+        .as_chunks::<LANES>()
+        .0
+        .iter()
+        .zip(weights.as_chunks::<LANES>().0)
+    {
+        for lane in 0..LANES {
+            sums[lane] += samples[lane] * weights[lane];
+        }
+    }
+    sums.iter().sum()
+}
+
+fn sinc(x: f64) -> f64 {
+    let angle = x * std::f64::consts::PI;
+    if angle == 0.0 {
+        1.0
+    } else {
+        angle.sin() / angle
+    }
+}
+
+/// The Kaiser window on -1..=1, unnormalised: a power series of the Bessel function I0.
+fn kaiser(x: f64) -> f64 {
+    let argument = KAISER_BETA * KAISER_BETA * (1.0 - x * x) / 4.0;
+    (1..20)
+        .rev()
+        .fold(1.0, |sum, k| 1.0 + sum * (argument / f64::from(k * k)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn tone(hertz: f64, rate: u64) -> impl Fn(i64) -> f32 + Sync {
+        move |frame| (frame as f64 * hertz / rate as f64 * std::f64::consts::TAU).sin() as f32
+    }
+
+    #[test]
+    fn tones_in_the_pass_band_keep_pitch_phase_and_level() {
+        for (from, to, hertz) in [
+            (96000, 48000, 19000.0),
+            (44100, 33075, 440.0),
+            (5512, 8000, 2000.0),
+        ] {
+            let output = Resampler::new(from, to).run(-50..20000, tone(hertz, from));
+            for (index, sample) in (-50..).zip(output) {
+                assert!(
+                    (sample - tone(hertz, to)(index)).abs() < 2e-4,
+                    "{from} to {to} at {index}"
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn tones_above_the_new_nyquist_frequency_vanish() {
+        let output = Resampler::new(96000, 44100).run(0..2000, tone(22200.0, 96000));
+        assert!(output.iter().all(|sample| sample.abs() < 1e-4));
+    }
+
+    #[test]
+    fn a_stream_gives_the_same_samples_however_it_is_cut() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for (from, to) in [(88200u32, 48000u32), (6000, 8000), (768_000, 48000)] {
+            let input: Vec<f32> = (0..5000).map(|_| random.f32() - 0.5).collect();
+            let frames = (5000 * to).div_ceil(from);
+            let whole = Resampler::new(from.into(), to.into()).run(0..frames.into(), |frame| {
+                input.get(frame as usize).copied().unwrap_or(0.0)
+            });
+            let mut stream = StreamResampler::new(from, to, 1);
+            let (mut rest, mut pieces) = (&input[..], Vec::new());
+            while !rest.is_empty() {
+                let piece;
+                (piece, rest) = rest.split_at(random.usize(..300).min(rest.len()));
+                pieces.append(&mut stream.push(&[piece.to_vec()])[0]);
+            }
+            pieces.append(&mut stream.finish()[0]);
+            assert_eq!(pieces, whole);
+        }
+    }
+}

@@ -1,0 +1,6 @@
+//! Importers and processors together, driven through real builds.
+
+mod audio_tools;
+mod songs;
+mod sound_effects;
+mod workspace;

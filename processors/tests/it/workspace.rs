@@ -1,0 +1,146 @@
+//! A temporary project in which one asset at a time is built.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use cna_formats::{Header, Value, Xnb};
+use cna_importers::audio::SoundImporter;
+use cna_pipeline::*;
+use cna_processors::audio::{SongProcessor, SoundEffectProcessor};
+use cna_testkit::corpus;
+
+fn write(value: impl Into<Value>, _: &NoSettings, mut out: &mut dyn Write) -> Result<()> {
+    cna_writers::xnb::write(&Xnb::new(Header::default(), value.into()), &mut out).unwrap();
+    Ok(())
+}
+
+fn compiler() -> Compiler {
+    Compiler::new("test")
+        .kind(
+            Kind::new("sound-effect", SoundEffectProcessor, "xnb", write)
+                .importer(&["wav"], SoundImporter),
+        )
+        .kind(Kind::new("song", SongProcessor, "xnb", write).importer(&["ogg"], SoundImporter))
+}
+
+pub struct Workspace(tempfile::TempDir);
+
+impl Workspace {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn file(self, name: &str, contents: impl AsRef<[u8]>) -> Self {
+        cna_testkit::write_file(self.path(name), contents);
+        self
+    }
+
+    pub fn output(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path("bin").join(name)).unwrap()
+    }
+
+    /// Builds `source` as `kind`. `settings` is a JSON object.
+    pub fn build(&self, kind: &str, source: &str, settings: serde_json::Value) -> Built {
+        let settings = settings.as_object().unwrap().iter();
+        let item = Item {
+            source: source.into(),
+            kind: Some(kind.into()),
+            settings: settings
+                .map(|(key, value)| Setting::new(key, value.clone()))
+                .collect(),
+            ..Item::default()
+        };
+        let project = Project::listed(
+            &Utf8PathBuf::try_from(self.path("project")).unwrap(),
+            vec![item],
+        );
+        let built = Mutex::new(Built {
+            bytes: None,
+            diagnostics: Vec::new(),
+        });
+        let report = |event: Event<'_>| {
+            let mut built = built.lock().unwrap();
+            match event {
+                Event::Built {
+                    output,
+                    diagnostics,
+                    ..
+                } => {
+                    built.bytes = Some(self.output(output));
+                    built.diagnostics.extend_from_slice(diagnostics);
+                }
+                Event::Failed { diagnostics, .. } => {
+                    built.diagnostics.extend_from_slice(diagnostics)
+                }
+                Event::Diagnostic(diagnostic) => built.diagnostics.push(diagnostic.clone()),
+                _ => {}
+            }
+        };
+        Session::new(&compiler(), project, Options::default())
+            .unwrap()
+            .build(&report)
+            .unwrap();
+        built.into_inner().unwrap()
+    }
+}
+
+pub struct Built {
+    bytes: Option<Vec<u8>>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Built {
+    pub fn codes(&self) -> Vec<&str> {
+        self.diagnostics.iter().map(Diagnostic::code).collect()
+    }
+
+    /// The asset, whatever the warnings.
+    #[track_caller]
+    pub fn value<T: TryFrom<Value>>(self) -> T {
+        let Some(bytes) = self.bytes else {
+            panic!("the build failed: {:?}", self.diagnostics)
+        };
+        parse(&bytes)
+    }
+
+    /// The asset, which must have built without a word.
+    #[track_caller]
+    pub fn clean<T: TryFrom<Value>>(self) -> T {
+        assert_eq!(self.diagnostics, []);
+        self.value()
+    }
+
+    #[track_caller]
+    pub fn error(self) -> Diagnostic {
+        self.diagnostics
+            .into_iter()
+            .find(|it| it.severity() == Severity::Error)
+            .expect("the build should fail")
+    }
+}
+
+fn parse<T: TryFrom<Value>>(bytes: &[u8]) -> T {
+    let root = cna_formats::xnb::read(bytes).unwrap().root;
+    T::try_from(root).unwrap_or_else(|_| panic!("the asset is of another type"))
+}
+
+pub fn read_xnb<T: TryFrom<Value>>(path: &Path) -> T {
+    parse(&std::fs::read(path).unwrap())
+}
+
+/// The corpus's sources that XNA built with `processor`, each with its result.
+pub fn pairs(processor: &str) -> Vec<(PathBuf, PathBuf)> {
+    let table = std::fs::read_to_string(corpus("pairs/PAIRS.tsv")).unwrap();
+    let rows = table
+        .lines()
+        .map(|line| line.split('\t').collect::<Vec<_>>());
+    let path = |name: &str| corpus(&format!("pairs/{name}"));
+    rows.filter(|row| row[2].starts_with(processor))
+        .map(|row| (path(row[0]), path(row[1])))
+        .collect()
+}
