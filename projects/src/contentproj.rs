@@ -1,0 +1,94 @@
+//! Reads XNA's `.contentproj` files.
+
+use cna_pipeline::{Result, Utf8Path};
+
+use crate::listing::{Entry, Listing, Recipe, Word};
+use crate::msbuild::{Item, Project};
+use crate::{join, leaves_folder, relative};
+
+const PARAMETER_PREFIX: &str = "ProcessorParameters_";
+/// The assembly of the `MG*Processor`s, which are built in here and in MGCB.
+const OLD_PROCESSORS: &str = "MonoGameContentProcessors";
+
+pub(crate) fn read(path: &Utf8Path) -> Result<Listing> {
+    let project = Project::read(path)?;
+    let mut listing = Listing::of_file(path);
+    let property = |name| {
+        let text = project.properties.get(name)?.to_owned();
+        Result::<_>::Ok(Word { text, span: None }.unless_empty())
+    };
+    let in_file = |error: cna_pipeline::Diagnostic| error.in_file(path);
+    if let Some(profile) = property("XnaProfile")? {
+        listing.profile = Some(profile.profile().map_err(in_file)?);
+    }
+    if let Some(compress) = property("XnaCompressContent")? {
+        listing.compress = compress.boolean("XnaCompressContent").map_err(in_file)?;
+    }
+
+    let root = &listing.root;
+    for item in project.items(&["Compile", "None", "Content"])? {
+        if item.list == "Compile" {
+            listing.entries.push(compiled(&item, root));
+        }
+        if is_copied(&item)? {
+            listing.entries.push(copied(&item, root));
+        }
+    }
+    let references = project.items(&["Reference"])?;
+    let hints = references.iter().filter_map(|item| item.get("HintPath"));
+    let assemblies = hints.map(|hint| join(root, &hint.text));
+    listing.references = assemblies
+        .filter(|path| path.file_stem() != Some(OLD_PROCESSORS))
+        .collect();
+    listing.files = project.files;
+    Ok(listing)
+}
+
+fn is_copied(item: &Item) -> Result<bool> {
+    const NAME: &str = "CopyToOutputDirectory";
+    let choices = [("Always", true), ("PreserveNewest", true), ("Never", false)];
+    item.get(NAME)
+        .map_or(Ok(false), |it| it.choose(NAME, &choices))
+}
+
+/// Where the item appears in the project's tree. A file from outside with no link is at the top.
+fn place(item: &Item, root: &Utf8Path) -> String {
+    match (item.get("Link"), relative(&item.path, root)) {
+        (Some(link), _) => link.text.replace('\\', "/"),
+        (None, path) if leaves_folder(&path) => item.path.file_name().unwrap_or_default().into(),
+        (None, path) => path,
+    }
+}
+
+fn copied(item: &Item, root: &Utf8Path) -> Entry {
+    Entry {
+        source: item.path.clone(),
+        destination: Some(place(item, root)),
+        recipe: None,
+        span: Some(item.span.clone()),
+    }
+}
+
+fn compiled(item: &Item, root: &Utf8Path) -> Entry {
+    let mut recipe = Recipe {
+        importer: item.get("Importer"),
+        processor: item.get("Processor"),
+        parameters: Vec::new(),
+    };
+    for (name, value) in &item.metadata {
+        if let Some((prefix, name)) = name.split_at_checked(PARAMETER_PREFIX.len())
+            && prefix.eq_ignore_ascii_case(PARAMETER_PREFIX)
+        {
+            recipe.set_parameter(name, value.clone());
+        }
+    }
+    let place = place(item, root);
+    let (folder, file) = place.split_at(place.rfind('/').map_or(0, |slash| slash + 1));
+    let stem = Utf8Path::new(file).file_stem().unwrap_or_default();
+    let name = item.get("Name").map_or(stem.to_owned(), |name| name.text);
+    Entry {
+        destination: Some(format!("{folder}{name}.xnb")),
+        recipe: Some(recipe),
+        ..copied(item, root)
+    }
+}

@@ -1,0 +1,95 @@
+//! The file specifications of `Include`, `Exclude` and `Remove`.
+
+use cna_pipeline::{Diagnostic, Result, Utf8Path, Utf8PathBuf};
+use globset::{GlobBuilder, GlobMatcher};
+
+use super::properties::unescape;
+use crate::{join, relative};
+
+/// One path, or a pattern with `*`, `?` or `**`.
+pub(super) struct FileSpec {
+    /// The path up to the first part with a wildcard.
+    fixed: Utf8PathBuf,
+    /// The rest, with how many levels down it reaches.
+    pattern: Option<(GlobMatcher, usize)>,
+}
+
+impl FileSpec {
+    /// Reads a list that `;` separates, still escaped.
+    pub fn list(text: &str, folder: &Utf8Path) -> Result<Vec<Self>> {
+        let specs = text.split(';').map(str::trim).filter(|it| !it.is_empty());
+        specs.map(|spec| Self::new(spec, folder)).collect()
+    }
+
+    fn new(spec: &str, folder: &Utf8Path) -> Result<Self> {
+        if spec.contains("@(") {
+            let message = format!("`{spec}` is made from other items, which is not supported");
+            return Err(
+                Diagnostic::error("msbuild-unsupported", message).with_help("list the files")
+            );
+        }
+        let spec = spec.replace('\\', "/");
+        let after_slash = |wildcard| spec[..wildcard].rfind('/').map_or(0, |slash| slash + 1);
+        let (fixed, rest) = spec.split_at(spec.find(['*', '?']).map_or(spec.len(), after_slash));
+        Ok(Self {
+            fixed: join(folder, &unescape(fixed)),
+            pattern: (!rest.is_empty()).then(|| pattern(rest)).transpose()?,
+        })
+    }
+
+    pub fn matches(&self, path: &Utf8Path) -> bool {
+        let fold = |path: &Utf8Path| Utf8PathBuf::from(path.as_str().to_lowercase());
+        match (fold(path).strip_prefix(fold(&self.fixed)), &self.pattern) {
+            (Ok(rest), Some((pattern, _))) => pattern.is_match(rest),
+            (Ok(rest), None) => rest == "",
+            (Err(_), _) => false,
+        }
+    }
+
+    /// Each file, with the folders that `**` stood for. A plain path need not exist.
+    pub fn files(&self) -> Result<Vec<(Utf8PathBuf, String)>> {
+        let Some((_, depth)) = self.pattern else {
+            return Ok(vec![(self.fixed.clone(), String::new())]);
+        };
+        // Walking down from a folder that is spelt right lets the others be in any letter case.
+        let start = self.fixed.ancestors().find(|folder| folder.is_dir());
+        let start = start.unwrap_or(&self.fixed);
+        let misspelt: Vec<_> = self.fixed.iter().skip(start.iter().count()).collect();
+        let is_on_the_way = |entry: &walkdir::DirEntry| {
+            let wanted = entry.depth().checked_sub(1).and_then(|it| misspelt.get(it));
+            let name = entry.file_name().to_string_lossy();
+            wanted.is_none_or(|wanted| wanted.to_lowercase() == name.to_lowercase())
+        };
+        let walk = walkdir::WalkDir::new(start).sort_by_file_name();
+        let walk = walk.max_depth(depth.saturating_add(misspelt.len()));
+        let mut files = Vec::new();
+        for entry in walk.into_iter().filter_entry(is_on_the_way) {
+            let entry = entry.map_err(|error| Diagnostic::error("io", error))?;
+            let path = Utf8PathBuf::from(entry.path().to_string_lossy().into_owned());
+            if self.matches(&path) && path.is_file() {
+                let below = relative(&path, start);
+                let folders = below.split_inclusive('/').skip(misspelt.len());
+                let folders = folders.filter(|part| part.ends_with('/')).collect();
+                files.push((path, folders));
+            }
+        }
+        Ok(files)
+    }
+}
+
+fn pattern(text: &str) -> Result<(GlobMatcher, usize)> {
+    let mut glob = String::new();
+    // As on Windows, `*.*` matches names without a dot too.
+    for piece in text.replace("*.*", "*").split_inclusive(['*', '?']) {
+        let literal = piece.trim_end_matches(['*', '?']);
+        glob += &globset::escape(&unescape(literal).to_lowercase());
+        glob += &piece[literal.len()..];
+    }
+    let glob = GlobBuilder::new(&glob).literal_separator(true).build();
+    let glob = glob.map_err(|error| Diagnostic::error("bad-pattern", error))?;
+    let depth = match text.contains("**") {
+        true => usize::MAX,
+        false => text.split('/').count(),
+    };
+    Ok((glob.compile_matcher(), depth))
+}

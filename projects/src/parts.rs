@@ -1,0 +1,146 @@
+//! The importers and processors that XNA and MonoGame ship, and the kinds that stand for them.
+
+use cna_pipeline::{Diagnostic, Result, Utf8Path};
+
+use crate::listing::{Recipe, Word};
+
+/// What a stock processor does.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Processor {
+    Texture,
+    /// XNA's preset of the above for models: DXT with mipmaps.
+    ModelTexture,
+    /// An image that is passed through as it is.
+    PlainTexture,
+    SoundEffect,
+    Song,
+    Font,
+    BitmapFont,
+    Data,
+    /// No kind builds these yet. It holds what they make, in the plural.
+    Missing(&'static str),
+}
+
+use Processor::*;
+
+impl Processor {
+    /// The name of the kind that does its work.
+    pub fn kind(self) -> Option<&'static str> {
+        Some(match self {
+            Texture | ModelTexture | PlainTexture => "texture",
+            SoundEffect => "sound-effect",
+            Song => "song",
+            Font => "font",
+            BitmapFont => "bitmap-font",
+            Data => "data",
+            Missing(_) => return None,
+        })
+    }
+}
+
+const MODELS: Processor = Missing("models");
+const EFFECTS: Processor = Missing("effects");
+const VIDEOS: Processor = Missing("videos");
+const XACT: Processor = Missing("XACT projects");
+
+/// Each importer, with its default processor and the extensions that choose it. Images have too
+/// many extensions to repeat here, so they are whatever is left.
+const IMPORTERS: [(&str, Processor, &[&str]); 14] = [
+    ("TextureImporter", Texture, &[]),
+    ("WavImporter", SoundEffect, &["wav"]),
+    ("Mp3Importer", Song, &["mp3"]),
+    ("OggImporter", Song, &["ogg"]),
+    ("WmaImporter", Song, &["wma"]),
+    ("FontDescriptionImporter", Font, &["spritefont"]),
+    ("XmlImporter", Data, &["xml"]),
+    ("FbxImporter", MODELS, &["fbx"]),
+    ("XImporter", MODELS, &["x"]),
+    (
+        "OpenAssetImporter",
+        MODELS,
+        &["dae", "gltf", "glb", "obj", "3ds", "blend", "ply", "stl"],
+    ),
+    ("EffectImporter", EFFECTS, &["fx"]),
+    ("H264Importer", VIDEOS, &["mp4"]),
+    ("WmvImporter", VIDEOS, &["wmv"]),
+    ("XactImporter", XACT, &["xap"]),
+];
+
+/// The `MG` names are those of MonoGame 3's add-in for XNA.
+const PROCESSORS: [(&str, Processor); 21] = [
+    ("TextureProcessor", Texture),
+    ("SpriteTextureProcessor", Texture),
+    ("MGTextureProcessor", Texture),
+    ("ModelTextureProcessor", ModelTexture),
+    ("SoundEffectProcessor", SoundEffect),
+    ("MGSoundEffectProcessor", SoundEffect),
+    ("SongProcessor", Song),
+    ("MGSongProcessor", Song),
+    ("FontDescriptionProcessor", Font),
+    ("LocalizedFontProcessor", Font),
+    ("MGSpriteFontDescriptionProcessor", Font),
+    ("FontTextureProcessor", BitmapFont),
+    ("MGSpriteFontTextureProcessor", BitmapFont),
+    ("PassThroughProcessor", Data),
+    ("ModelProcessor", MODELS),
+    ("MaterialProcessor", MODELS),
+    ("MGMaterialProcessor", MODELS),
+    ("EffectProcessor", EFFECTS),
+    ("MGEffectProcessor", EFFECTS),
+    ("VideoProcessor", VIDEOS),
+    ("XactProcessor", XACT),
+];
+
+/// The code of refusals that MGCB might not share.
+pub(crate) const CUSTOM: &str = "custom-part";
+/// Likewise.
+pub(crate) const UNSUPPORTED: &str = "unsupported";
+
+/// What builds `source`. `None` leaves that to its extension.
+pub(crate) fn choose(recipe: &Recipe, source: &Utf8Path) -> Result<Option<Processor>> {
+    let by_importer = match &recipe.importer {
+        Some(name) => Some(find(
+            "importer",
+            name,
+            IMPORTERS.iter().map(|it| (it.0, it.1)),
+        )?),
+        None => {
+            let extension = source.extension().unwrap_or_default().to_ascii_lowercase();
+            let importer = IMPORTERS
+                .iter()
+                .find(|it| it.2.contains(&extension.as_str()));
+            importer.map(|it| it.1)
+        }
+    };
+    let named = recipe.processor.as_ref();
+    let named = named.map(|name| find("processor", name, PROCESSORS.into_iter()));
+    let chosen = match (named.transpose()?, by_importer) {
+        (Some(Data), Some(Texture) | None) if !crate::has_extension(source.as_str(), "xml") => {
+            Some(PlainTexture)
+        }
+        (named, by_importer) => named.or(by_importer),
+    };
+    match chosen {
+        Some(Missing(things)) => {
+            let error = Diagnostic::error(UNSUPPORTED, format!("{things} cannot be built yet"));
+            Err(with_handover_help(error))
+        }
+        _ => Ok(chosen),
+    }
+}
+
+fn find(
+    role: &str,
+    name: &Word,
+    mut stock: impl Iterator<Item = (&'static str, Processor)>,
+) -> Result<Processor> {
+    let found = stock.find(|(known, _)| known.eq_ignore_ascii_case(name.text.trim()));
+    found.map(|(_, processor)| processor).ok_or_else(|| {
+        let message = format!("`{}` is a custom {role}, which needs .NET", name.text);
+        with_handover_help(Diagnostic::error(CUSTOM, message))
+    })
+}
+
+pub(crate) fn with_handover_help(error: Diagnostic) -> Diagnostic {
+    error.with_help("`--mgcb PROGRAM` has your MGCB build just such items")
+}

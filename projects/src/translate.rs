@@ -1,0 +1,132 @@
+//! Turns a listing into a project.
+
+use std::collections::HashSet;
+
+use cna_formats::{Compression, Target};
+use cna_pipeline::{Diagnostic, Item, Project, Result, Setting, Sources, Utf8Path};
+use serde_json::json;
+
+use crate::handover::Foreign;
+use crate::listing::{Entry, Listing, Recipe};
+use crate::parameters::Translator;
+use crate::parts::{self, CUSTOM, Processor, UNSUPPORTED};
+use crate::platform::{Family, Platform};
+use crate::{Imported, relative};
+
+/// `target` takes the place of the listing's platform.
+pub(crate) fn translate(listing: Listing, target: Option<Target>) -> Result<Imported> {
+    let platform = usable_platform(&listing, target)?;
+    let target = target.or(platform.and(Some(Target::MonoGame)));
+    let compression = listing.compress.then_some(match target {
+        Some(Target::MonoGame) => Compression::Lz4,
+        _ => Compression::Lzx,
+    });
+    let settings = [
+        ("target", json!(target)),
+        ("platform", json!(platform.map(|it| it.header))),
+        ("profile", json!(listing.profile)),
+        ("compress", json!(compression)),
+    ];
+    let settings = settings.into_iter().filter(|(_, value)| !value.is_null());
+
+    let root = &listing.root;
+    let mut project = Project {
+        name: listing.name,
+        files: listing
+            .files
+            .iter()
+            .map(|it| relative(it, root).into())
+            .collect(),
+        settings: settings
+            .map(|(key, value)| Setting::new(key, value))
+            .collect(),
+        overrides: listing.overrides,
+        keep_orphans: listing.keep_orphans,
+        state: listing.state,
+        ..Project::folder(root)
+    };
+    project.output = listing.output.unwrap_or(project.output);
+    let mut foreign = Foreign {
+        platform,
+        profile: listing.profile.unwrap_or_default(),
+        config: listing.config,
+        compress: compression == Some(Compression::Lz4),
+        recipes: Vec::new(),
+    };
+
+    let is_mobile = platform.is_some_and(|it| it.family == Family::Mobile);
+    let (mut items, mut remarks) = (Vec::new(), Vec::new());
+    for entry in listing.entries {
+        let item = item(&entry, root, is_mobile, &mut remarks);
+        let code = item.refusal.as_ref().map(Diagnostic::code);
+        let mgcb_might = matches!(code, Some(CUSTOM | UNSUPPORTED));
+        foreign.recipes.push(entry.recipe.filter(|_| mgcb_might));
+        items.push(item);
+    }
+    let mut said = HashSet::new();
+    remarks.retain(|remark| said.insert(remark.message().to_owned()));
+    project.diagnostics = remarks;
+    project.sources = Sources::Listed(items);
+    Ok(Imported {
+        project,
+        switches: listing.switches,
+        references: listing.references,
+        foreign,
+    })
+}
+
+fn usable_platform(listing: &Listing, target: Option<Target>) -> Result<Option<&'static Platform>> {
+    match &listing.platform {
+        _ if target.is_some() => Ok(None),
+        Some((platform, span)) if platform.family == Family::Console => {
+            let message = format!("content for {} cannot be built", platform.name);
+            Err(Diagnostic::error("unsupported-platform", message)
+                .maybe_at(span.as_ref())
+                .with_note("consoles need their makers' own tools")
+                .with_help("choose a desktop platform, with `/platform:` or `--target`"))
+        }
+        platform => Ok(platform.as_ref().map(|it| it.0)),
+    }
+}
+
+fn item(entry: &Entry, root: &Utf8Path, is_mobile: bool, remarks: &mut Vec<Diagnostic>) -> Item {
+    let mut item = Item {
+        source: relative(&entry.source, root),
+        destination: entry.destination.clone(),
+        span: entry.span.clone(),
+        ..Item::default()
+    };
+    let Some(recipe) = &entry.recipe else {
+        item.kind = Some("copy".to_owned());
+        return item;
+    };
+    match kind_and_settings(recipe, &entry.source, is_mobile) {
+        Ok((kind, translated)) => {
+            item.kind = kind.map(str::to_owned);
+            item.settings = translated.settings;
+            remarks.extend(translated.remarks);
+        }
+        Err(error) => {
+            // Under its real output's name, the asset keeps its last good file and its claim.
+            let asset = Utf8Path::new(&item.source).with_extension("xnb");
+            item.destination.get_or_insert(asset.into_string());
+            item.kind = Some("copy".to_owned());
+            item.refusal = Some(match error.file() {
+                Some(_) => error,
+                None => error.maybe_at(entry.span.as_ref()),
+            });
+        }
+    }
+    item
+}
+
+fn kind_and_settings(
+    recipe: &Recipe,
+    source: &Utf8Path,
+    is_mobile: bool,
+) -> Result<(Option<&'static str>, Translator)> {
+    let chosen = parts::choose(recipe, source)?;
+    let processor = chosen.unwrap_or(Processor::Texture);
+    let translated = Translator::run(processor, &recipe.parameters, is_mobile)?;
+    Ok((chosen.and_then(Processor::kind), translated))
+}
