@@ -30,10 +30,17 @@ const TEXTURE_FORMATS: [(&str, TextureFormat); 10] = [
     ("AstcCompressed", TextureFormat::MobileOnly),
 ];
 
+/// What the meaning of `TextureFormat` depends on.
+#[derive(Clone, Copy)]
+pub(crate) struct Circumstances {
+    pub is_mobile: bool,
+    pub is_dds: bool,
+}
+
 /// Translates the parameters of one item.
 pub(crate) struct Translator {
     processor: Processor,
-    is_mobile: bool,
+    circumstances: Circumstances,
     pub settings: Vec<Setting>,
     /// Warnings and notes, which are the same for every item that they concern.
     pub remarks: Vec<Diagnostic>,
@@ -43,11 +50,11 @@ impl Translator {
     pub fn run(
         processor: Processor,
         parameters: &[(String, Word)],
-        is_mobile: bool,
+        circumstances: Circumstances,
     ) -> Result<Self> {
         let mut translator = Self {
             processor,
-            is_mobile,
+            circumstances,
             settings: Vec::new(),
             remarks: Vec::new(),
         };
@@ -88,7 +95,9 @@ impl Translator {
                     (true, _) => ("font-format", "color".into()),
                     (false, TextureFormat::Dxt) => ("format", "dxt".into()),
                     (false, TextureFormat::Color16Bit) => ("format", "16-bit".into()),
-                    (false, TextureFormat::NoChange) => ("format", "keep".into()),
+                    (false, TextureFormat::NoChange) => ("format", "source".into()),
+                    // MGCB's editor writes `Color` for every image, and MGCB keeps DDS blocks anyway.
+                    (false, _) if self.circumstances.is_dds => ("format", "auto".into()),
                     (false, _) => ("format", "color".into()),
                 }
             }
@@ -124,7 +133,7 @@ impl Translator {
                     error.with_note("Color works everywhere"),
                 ))
             }
-            TextureFormat::Compressed if self.is_mobile => {
+            TextureFormat::Compressed if self.circumstances.is_mobile => {
                 let message =
                     "`Compressed` textures and fonts are built as Color for this platform";
                 let note = Diagnostic::note("mobile-compression", message)

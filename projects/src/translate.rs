@@ -8,10 +8,10 @@ use serde_json::json;
 
 use crate::handover::Foreign;
 use crate::listing::{Entry, Listing, Recipe};
-use crate::parameters::Translator;
+use crate::parameters::{Circumstances, Translator};
 use crate::parts::{self, CUSTOM, Processor, UNSUPPORTED};
 use crate::platform::{Family, Platform};
-use crate::{Imported, relative};
+use crate::{Imported, has_extension, relative};
 
 /// `target` takes the place of the listing's platform.
 pub(crate) fn translate(listing: Listing, target: Option<Target>) -> Result<Imported> {
@@ -127,6 +127,8 @@ fn kind_and_settings(
 ) -> Result<(Option<&'static str>, Translator)> {
     let chosen = parts::choose(recipe, source)?;
     let processor = chosen.unwrap_or(Processor::Texture);
-    let translated = Translator::run(processor, &recipe.parameters, is_mobile)?;
+    let is_dds = has_extension(source.as_str(), "dds");
+    let circumstances = Circumstances { is_mobile, is_dds };
+    let translated = Translator::run(processor, &recipe.parameters, circumstances)?;
     Ok((chosen.and_then(Processor::kind), translated))
 }

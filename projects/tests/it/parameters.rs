@@ -29,7 +29,7 @@ fn parameters_become_settings() {
         ),
         (
             "/p:PassThroughProcessor|/b:a.png",
-            json!(["texture", { "color-key": false, "premultiply": false, "format": "keep" }]),
+            json!(["texture", { "color-key": false, "premultiply": false, "format": "source" }]),
         ),
         (
             "/p:ModelTextureProcessor|/P:GenerateMipmaps=False|/b:a.png",
@@ -46,6 +46,10 @@ fn parameters_become_settings() {
         (
             "/p:SongProcessor|/P:Quality=Medium|/b:a.wav",
             json!(["song", { "quality": "medium" }]),
+        ),
+        (
+            "/P:TextureFormat=Color|/b:a.DDS",
+            json!([null, { "format": "auto" }]),
         ),
         ("/p:PassThroughProcessor|/b:a.xml", json!(["data", {}])),
     ] {
