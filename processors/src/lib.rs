@@ -1,3 +1,4 @@
 //! Processors that turn source assets into XNA content.
 
 pub mod audio;
+pub mod texture;

@@ -1,0 +1,194 @@
+//! Flat pictures, through the `image` crate.
+
+use std::io::Cursor;
+
+use cna_formats::SurfaceFormat;
+use cna_pipeline::{Context, Diagnostic, Result};
+use image::codecs::{gif::GifDecoder, png::PngDecoder, webp::WebPDecoder};
+use image::metadata::Orientation;
+use image::{
+    AnimationDecoder, ColorType, DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader,
+};
+
+use super::{Image, ImageSettings, check_size, damaged, unsupported};
+
+pub(super) fn decode(
+    bytes: &[u8],
+    extension: &str,
+    settings: &ImageSettings,
+    context: &mut Context,
+) -> Result<Image> {
+    let file_format = identify(bytes, extension)?;
+    let (mut decoder, is_animated) = open(bytes, file_format).map_err(explain)?;
+    let (width, height) = decoder.dimensions();
+    let color = decoder.color_type();
+    let format = match color.bytes_per_pixel() / color.channel_count() {
+        1 => SurfaceFormat::Color,
+        2 => SurfaceFormat::Rgba64,
+        _ => SurfaceFormat::Vector4,
+    };
+    let layout = Image::flat(format, width, height, Vec::new()).layout;
+    check_size(&layout)?;
+    // The pixels, and as much again for mipmaps and blocks.
+    context.reserve(2 * layout.level_len(0) as u64);
+    if is_animated {
+        context.report(Diagnostic::note(
+            "image-first-frame",
+            "only the first frame of this animation is built",
+        ));
+    }
+    let mut orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
+    if orientation != Orientation::NoTransforms && settings.exif_orientation {
+        let note = Diagnostic::note("image-turned", "the image is turned as its Exif data asks");
+        context.report(
+            note.with_help("set `exif-orientation = false` to keep it as stored, as XNA does"),
+        );
+    } else {
+        orientation = Orientation::NoTransforms;
+    }
+
+    if format == SurfaceFormat::Color && orientation == Orientation::NoTransforms {
+        let mut rgba = read_rgba8(decoder, layout.level_len(0)).map_err(explain)?;
+        if file_format == ImageFormat::Bmp {
+            restore_bmp_alpha(bytes, width as usize, rgba.as_chunks_mut().0);
+        }
+        return Ok(Image::flat(format, width, height, rgba));
+    }
+    let mut picture = DynamicImage::from_decoder(decoder).map_err(explain)?;
+    picture.apply_orientation(orientation);
+    let (width, height) = (picture.width(), picture.height());
+    let pixels = match format {
+        SurfaceFormat::Color => picture.into_rgba8().into_raw(),
+        SurfaceFormat::Rgba64 => bytemuck::cast_slice(&picture.into_rgba16()).to_vec(),
+        _ => bytemuck::cast_slice(&picture.into_rgba32f()).to_vec(),
+    };
+    Ok(Image::flat(format, width, height, pixels))
+}
+
+fn identify(bytes: &[u8], extension: &str) -> Result<ImageFormat> {
+    match image::guess_format(bytes) {
+        Ok(ImageFormat::Jpeg) if !jpeg_is_whole(bytes) => {
+            Err(damaged("the JPEG data is cut short"))
+        }
+        Ok(format) if format.reading_enabled() => Ok(format),
+        _ if bytes.is_empty() => Err(damaged("the file is empty")),
+        _ if bytes.starts_with(b"version https://git-lfs") => {
+            Err(damaged("it is a Git LFS pointer").with_help("run `git lfs pull`"))
+        }
+        _ if extension == "tga" => Ok(ImageFormat::Tga),
+        Ok(format) => Err(unsupported(format!("{format:?} images are not read"))),
+        Err(_) if bytes.starts_with(b"8BPS") => {
+            Err(unsupported("Photoshop documents are not read"))
+        }
+        Err(_) => Err(damaged("it does not start as any image format does")),
+    }
+}
+
+/// The decoder fills what is missing with grey, so a half-copied file must be caught here: an end
+/// marker has to follow the last scan.
+fn jpeg_is_whole(bytes: &[u8]) -> bool {
+    // From the front only as far as the first scan, past any thumbnail's own markers.
+    let mut rest = &bytes[2..];
+    while let &[0xFF, 0xC0..=0xD9 | 0xDB..=0xFE, high, low, ..] = rest {
+        rest = rest
+            .get(2 + usize::from(u16::from_be_bytes([high, low]))..)
+            .unwrap_or_default();
+    }
+    rest.windows(2).rev().any(|pair| pair == [0xFF, 0xD9])
+}
+
+/// A decoder of the first frame, and whether there are more.
+fn open(
+    bytes: &[u8],
+    format: ImageFormat,
+) -> Result<(Box<dyn ImageDecoder + '_>, bool), ImageError> {
+    let file = || Cursor::new(bytes);
+    Ok(match format {
+        ImageFormat::Png => {
+            let decoder = PngDecoder::new(file())?;
+            let is_animated = decoder.is_apng()?;
+            (Box::new(decoder), is_animated)
+        }
+        ImageFormat::WebP => {
+            let decoder = WebPDecoder::new(file())?;
+            let is_animated = decoder.has_animation();
+            (Box::new(decoder), is_animated)
+        }
+        ImageFormat::Gif => {
+            let mut frames = GifDecoder::new(file())?;
+            let is_animated = frames.set_limits(image::Limits::default()).is_ok()
+                && frames.into_frames().map_while(Result::ok).nth(1).is_some();
+            (Box::new(GifDecoder::new(file())?), is_animated)
+        }
+        _ => {
+            let mut reader = ImageReader::with_format(file(), format);
+            // `check_size` is the limit.
+            reader.no_limits();
+            (Box::new(reader.into_decoder()?), false)
+        }
+    })
+}
+
+/// Decodes into the end of the final buffer and widens in place, which spares a second buffer.
+fn read_rgba8(decoder: Box<dyn ImageDecoder + '_>, len: usize) -> Result<Vec<u8>, ImageError> {
+    let color = decoder.color_type();
+    let mut rgba = vec![0; len];
+    let start = len - decoder.total_bytes() as usize;
+    decoder.read_image(&mut rgba[start..])?;
+    match color {
+        ColorType::L8 => widen(&mut rgba, |[grey]| [grey, grey, grey, 255]),
+        ColorType::La8 => widen(&mut rgba, |[grey, alpha]| [grey, grey, grey, alpha]),
+        ColorType::Rgb8 => widen(&mut rgba, |[red, green, blue]| [red, green, blue, 255]),
+        _ => {}
+    }
+    Ok(rgba)
+}
+
+/// Fills `buffer` with the RGBA forms of the `N`-byte pixels at its end.
+fn widen<const N: usize>(buffer: &mut [u8], to_rgba: impl Fn([u8; N]) -> [u8; 4] + Copy) {
+    const RUN: usize = 1024;
+    let pixels = buffer.len() / 4;
+    let mut narrow = [[0; N]; RUN];
+    for first in (0..pixels).step_by(RUN) {
+        let narrow = &mut narrow[..RUN.min(pixels - first)];
+        let from = pixels * (4 - N) + first * N;
+        narrow.copy_from_slice(&buffer[from..].as_chunks().0[..narrow.len()]);
+        let wide = buffer[first * 4..].as_chunks_mut::<4>().0;
+        fearless_simd::dispatch!(fearless_simd::Level::new(), _simd => {
+            wide.iter_mut().zip(&*narrow).for_each(|(wide, &narrow)| *wide = to_rgba(narrow));
+        });
+    }
+}
+
+/// XNA reads the fourth byte of a plain 32-bit BMP as alpha, which the format calls padding. Where
+/// every one is zero, padding is what it is.
+fn restore_bmp_alpha(file: &[u8], width: usize, pixels: &mut [[u8; 4]]) -> Option<()> {
+    let field = |offset: usize| Some(u32::from_le_bytes(*file.get(offset..)?.first_chunk()?));
+    let (start, header_len, height) = (field(10)?, field(14)?, field(22)? as i32);
+    let (bits_per_pixel, compression) = (field(28)? & 0xFFFF, field(30)?);
+    if header_len < 40 || bits_per_pixel != 32 || compression != 0 {
+        return None;
+    }
+    let stored = file
+        .get(start as usize..)?
+        .as_chunks::<4>()
+        .0
+        .get(..pixels.len())?;
+    stored.iter().find(|pixel| pixel[3] != 0)?;
+    let last = pixels.len() / width - 1;
+    for (index, row) in pixels.chunks_mut(width).enumerate() {
+        let stored_row = &stored[if height < 0 { index } else { last - index } * width..];
+        row.iter_mut()
+            .zip(stored_row)
+            .for_each(|(pixel, stored)| pixel[3] = stored[3]);
+    }
+    Some(())
+}
+
+fn explain(error: ImageError) -> Diagnostic {
+    match error {
+        ImageError::Unsupported(what) => unsupported(what),
+        ImageError::IoError(_) => damaged("the file is cut short or damaged"),
+        error => damaged(error),
+    }
+}
