@@ -6,13 +6,14 @@
 use super::MAX_OFFSET;
 
 /// How many bytes each table looks at.
-const LENGTHS: [u32; FOUND] = [2, 3, 4, 6, 8];
+const LENGTHS: [u32; FOUND] = [2, 3, 4, 8];
 /// The offsets that are found for each position.
-pub(super) const FOUND: usize = 5;
+pub(super) const FOUND: usize = 4;
 const TABLE_BITS: u32 = 16;
 
-/// The three recent offsets, which the parser fills in, then the [`FOUND`] ones.
-pub(super) type Offsets = [u16; 3 + FOUND];
+/// The three recent offsets, which the parser fills in, then the [`FOUND`] ones, then a 0
+/// that rounds the size up.
+pub(super) type Offsets = [u16; 8];
 
 pub(super) struct Finder {
     /// The low 16 bits of the last position of each hash. A stale one makes a poor candidate,

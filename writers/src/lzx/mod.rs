@@ -32,7 +32,7 @@ pub fn compress(data: &[u8]) -> Vec<u8> {
             let window_start = start.saturating_sub(MAX_OFFSET);
             let end = data.len().min(start + CHUNK_LEN);
             let (tokens, spans) = parse::parse(&data[window_start..end], start - window_start);
-            (tokens, blocks::plan(spans))
+            (tokens, blocks::plan(&spans))
         };
         let chunks: Vec<_> = batch.par_iter().map(plan).collect();
         let codes_before = |index: usize| {

@@ -1,6 +1,6 @@
 //! Chooses the cheapest run of literals and matches, as a shortest path through the positions.
 //!
-//! Each position offers a literal and eight offsets. A *step* packs the cost of the best path to a
+//! Each position offers a literal and seven offsets. A *step* packs the cost of the best path to a
 //! position above the last token's choice of offset and its length, so one `min` keeps the better
 //! of two paths, and the lengths from 2 to 8 are tried together in one vector with no branch.
 
@@ -123,7 +123,7 @@ impl Parser<'_> {
         let end = frame.len().min(SPAN_LEN);
         // Apart from the search, the tables' cache misses overlap.
         for (position, offsets) in (frame.start..).zip(&mut self.offsets[..end]) {
-            offsets[3..].copy_from_slice(&self.finder.visit(data, position));
+            offsets[3..3 + FOUND].copy_from_slice(&self.finder.visit(data, position));
         }
         loop {
             let mut step = self.steps[place].min(by_literal);
@@ -161,7 +161,7 @@ impl Parser<'_> {
                 )*};
             }
             // The compiler does not unroll a loop over these, which costs a third of the speed.
-            try_short_matches!(0 1 2 3 4 5 6 7);
+            try_short_matches!(0 1 2 3 4 5 6);
             short[place % 8] = best;
 
             let room = (frame.len() - place).min(MAX_MATCH);
@@ -223,7 +223,7 @@ impl Parser<'_> {
         }
         let mut longest = LONG_MATCH - 1;
         while long != 0 && longest < room {
-            let choice = long.trailing_zeros() as usize % (3 + FOUND);
+            let choice = long.trailing_zeros() as usize % 8;
             long &= long - 1;
             let offset = self.offsets[place][choice];
             let from = position - usize::from(offset);
