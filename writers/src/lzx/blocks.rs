@@ -44,9 +44,13 @@ impl Codes {
 
     /// The bits that tokens with these counts take, with their offsets' extra bits as they are.
     fn bits(&self, counts: &Counts) -> usize {
-        let main = (0_u32..).zip(self.main).map(|(symbol, len)| u32::from(len) + extra_bits((symbol / 8).saturating_sub(32)));
+        let main = (0_u32..)
+            .zip(self.main)
+            .map(|(symbol, len)| u32::from(len) + extra_bits((symbol / 8).saturating_sub(32)));
         let lens = main.chain(self.length.map(u32::from));
-        lens.zip(counts.main.iter().chain(&counts.length)).map(|(len, count)| (len * count) as usize).sum()
+        lens.zip(counts.main.iter().chain(&counts.length))
+            .map(|(len, count)| (len * count) as usize)
+            .sum()
     }
 
     fn new(counts: &Counts) -> Self {
@@ -90,13 +94,20 @@ impl Span {
 
 /// Decides where blocks begin, and their codes.
 pub(super) fn plan(spans: &[Span]) -> Vec<Block> {
-    let block = |span: &Span| Block { len: span.len, token_count: span.token_count, codes: Codes::new(&span.counts) };
+    let block = |span: &Span| Block {
+        len: span.len,
+        token_count: span.token_count,
+        codes: Codes::new(&span.counts),
+    };
     let (mut blocks, mut rest) = (Vec::new(), spans);
     for group in join(spans) {
         let members = rest.split_off(..group.span_count).unwrap_or_default();
         let joined = block(&group.span);
         // XNA has room for a frame to grow by 6 KiB, which codes made for other data could exceed.
-        if members.iter().all(|span| joined.codes.bits(&span.counts) <= 9 * span.len.max(1024)) {
+        if members
+            .iter()
+            .all(|span| joined.codes.bits(&span.counts) <= 9 * span.len.max(1024))
+        {
             blocks.push(joined);
         } else {
             blocks.extend(members.iter().map(block));
@@ -113,11 +124,19 @@ struct Group {
 
 /// Joins the two neighbours that gain most, again and again while any do.
 fn join(spans: &[Span]) -> Vec<Group> {
-    let alone = |span: &Span| Group { span: Box::new(span.clone()), span_count: 1, bits: span.bits() };
+    let alone = |span: &Span| Group {
+        span: Box::new(span.clone()),
+        span_count: 1,
+        bits: span.bits(),
+    };
     let mut groups: Vec<_> = spans.iter().map(alone).collect();
-    let gain = |pair: &[Group]| pair[0].bits + pair[1].bits - pair[0].span.joined(&pair[1].span).bits();
+    let gain =
+        |pair: &[Group]| pair[0].bits + pair[1].bits - pair[0].span.joined(&pair[1].span).bits();
     let mut gains: Vec<_> = groups.windows(2).map(gain).collect();
-    while let Some(index) = (0..gains.len()).max_by_key(|&it| gains[it]).filter(|&it| gains[it] > 0) {
+    while let Some(index) = (0..gains.len())
+        .max_by_key(|&it| gains[it])
+        .filter(|&it| gains[it] > 0)
+    {
         let next = groups.remove(index + 1);
         let group = &mut groups[index];
         *group.span = group.span.joined(&next.span);

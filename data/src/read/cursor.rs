@@ -1,0 +1,282 @@
+//! Steps through elements and their text.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use quick_xml::events::Event;
+use quick_xml::events::attributes::Attributes;
+use quick_xml::{Reader, XmlVersion};
+
+use crate::{XmlError, XmlErrorKind};
+
+/// A start tag.
+#[derive(Debug, Clone)]
+pub struct Element<'a> {
+    /// The element's name.
+    pub name: &'a str,
+    /// Where the tag is.
+    pub span: Range<usize>,
+    attributes: &'a str,
+}
+
+impl<'a> Element<'a> {
+    /// Each attribute's name and value.
+    pub(super) fn attributes(
+        &self,
+    ) -> impl Iterator<Item = Result<(&'a str, Cow<'a, str>), XmlError>> + use<'a, '_> {
+        let mut attributes = Attributes::new(self.attributes, 0);
+        // Looking for repeats takes time in the square of their number.
+        attributes.with_checks(false);
+        attributes.map(|attribute| {
+            let attribute = attribute.map_err(|error| malformed(self.span.clone(), error))?;
+            let value = attribute.normalized_value(XmlVersion::Implicit1_0);
+            Ok((
+                attribute.key.0,
+                value.map_err(|error| malformed(self.span.clone(), error))?,
+            ))
+        })
+    }
+
+    pub(super) fn has_attributes(&self) -> bool {
+        !self.attributes.is_empty()
+    }
+
+    pub(super) fn required(&self, name: &'static str) -> Result<Cow<'a, str>, XmlError> {
+        let found = self
+            .attributes()
+            .find(|it| it.as_ref().map_or(true, |(key, _)| *key == name));
+        Ok(found
+            .ok_or_else(|| self.error(XmlErrorKind::MissingAttribute(name)))??
+            .1)
+    }
+
+    /// A fault at this tag.
+    pub fn error(&self, kind: XmlErrorKind) -> XmlError {
+        XmlError::new(self.span.clone(), kind)
+    }
+}
+
+/// Character data, with references resolved, comments left out and line ends made `\n`.
+pub(super) struct Text<'a> {
+    pub text: Cow<'a, str>,
+    pub span: Range<usize>,
+}
+
+/// The tag that ends a run of text.
+#[derive(Clone)]
+enum Tag<'a> {
+    Start(Element<'a>),
+    End(Range<usize>),
+    EndOfFile,
+}
+
+#[derive(Clone)]
+pub(super) struct Cursor<'a> {
+    pub source: &'a str,
+    reader: Reader<&'a [u8]>,
+    /// The bytes of `source` before what the reader was given.
+    skipped: usize,
+    next: Option<Tag<'a>>,
+}
+
+fn malformed(span: Range<usize>, problem: impl ToString) -> XmlError {
+    XmlError::new(span, XmlErrorKind::Malformed(problem.to_string()))
+}
+
+impl<'a> Cursor<'a> {
+    pub fn new(source: &'a str) -> Self {
+        let body = source.trim_start_matches('\u{FEFF}');
+        let mut reader = Reader::from_str(body);
+        reader.config_mut().expand_empty_elements = true;
+        Self {
+            source,
+            reader,
+            skipped: source.len() - body.len(),
+            next: None,
+        }
+    }
+
+    fn position(&self) -> usize {
+        self.skipped + self.reader.buffer_position() as usize
+    }
+
+    /// Reads up to the next tag, and leaves that in `next`.
+    pub fn text(&mut self) -> Result<Text<'a>, XmlError> {
+        if let Some(tag) = &self.next {
+            let start = self.span_of(tag).start;
+            return Ok(Text {
+                text: "".into(),
+                span: start..start,
+            });
+        }
+        let (first, mut text) = (self.position(), Cow::Borrowed(""));
+        loop {
+            let start = self.position();
+            let event = self.reader.read_event().map_err(|error| {
+                let start = self
+                    .source
+                    .floor_char_boundary(self.skipped + self.reader.error_position() as usize);
+                malformed(start..self.source.ceil_char_boundary(start + 1), error)
+            })?;
+            let span = start..self.position();
+            let piece = match event {
+                Event::Text(piece) => piece.xml10_content(),
+                Event::CData(piece) => piece.xml10_content(),
+                Event::GeneralRef(name) => entity(&name)
+                    .ok_or_else(|| malformed(span, format_args!("`&{};` is not known", &*name)))?,
+                Event::Comment(_) | Event::Decl(_) | Event::PI(_) => continue,
+                Event::DocType(_) => return Err(XmlError::new(span, XmlErrorKind::Doctype)),
+                tag => {
+                    self.next = Some(match tag {
+                        Event::Start(tag) => {
+                            let (name, attributes) =
+                                self.source[start + 1..][..tag.len()].split_at(tag.name().0.len());
+                            Tag::Start(Element {
+                                name,
+                                attributes,
+                                span,
+                            })
+                        }
+                        Event::Eof => Tag::EndOfFile,
+                        _ => Tag::End(span),
+                    });
+                    return Ok(Text {
+                        text,
+                        span: first..start,
+                    });
+                }
+            };
+            if text.is_empty() {
+                text = piece;
+            } else {
+                text.to_mut().push_str(&piece);
+            }
+        }
+    }
+
+    fn span_of(&self, tag: &Tag<'_>) -> Range<usize> {
+        match tag {
+            Tag::Start(element) => element.span.clone(),
+            Tag::End(span) => span.clone(),
+            Tag::EndOfFile => self.source.len()..self.source.len(),
+        }
+    }
+
+    /// The fault of the next tag not being what is `expected`.
+    fn unexpected(&self, expected: impl ToString) -> XmlError {
+        let tag = self.next.as_ref().unwrap_or(&Tag::EndOfFile);
+        let found = match tag {
+            Tag::Start(element) => format!("<{}>", element.name),
+            Tag::End(_) => "the end of the element".into(),
+            Tag::EndOfFile => "the end of the file".into(),
+        };
+        XmlError::unexpected(self.span_of(tag), expected, found)
+    }
+
+    /// Whether the text just read ends at a child element.
+    pub fn is_at_child(&self) -> bool {
+        matches!(self.next, Some(Tag::Start(_)))
+    }
+
+    /// Goes to the next tag, over white space only.
+    fn skip_space(&mut self) -> Result<(), XmlError> {
+        if self.next.is_some() {
+            return Ok(());
+        }
+        let text = self.text()?;
+        self.check_blank(&text)
+    }
+
+    pub fn check_blank(&self, text: &Text<'_>) -> Result<(), XmlError> {
+        match text.text.split_ascii_whitespace().next() {
+            None => Ok(()),
+            Some(word) => Err(XmlError::unexpected(
+                self.locate(text, word),
+                "an element",
+                "text",
+            )),
+        }
+    }
+
+    /// Enters the next child if it has this name.
+    pub fn optional_child(&mut self, name: &str) -> Result<Option<Element<'a>>, XmlError> {
+        self.skip_space()?;
+        match self.next.take() {
+            Some(Tag::Start(element)) if element.name == name => Ok(Some(element)),
+            other => {
+                self.next = other;
+                Ok(None)
+            }
+        }
+    }
+
+    /// Enters the next child, which must have this name.
+    pub fn child(&mut self, name: &str) -> Result<Element<'a>, XmlError> {
+        self.optional_child(name)?
+            .ok_or_else(|| self.unexpected(format_args!("<{name}>")))
+    }
+
+    /// Enters the next child, which must have this name, unless the parent has no more.
+    pub fn item(&mut self, name: &str) -> Result<Option<Element<'a>>, XmlError> {
+        match self.optional_child(name)? {
+            None if self.is_at_child() => Err(self.unexpected(format_args!("<{name}>"))),
+            found => Ok(found),
+        }
+    }
+
+    /// Leaves an element that has no more children.
+    pub fn leave(&mut self, element: &Element<'_>) -> Result<(), XmlError> {
+        self.skip_space()?;
+        let end = self.next.take_if(|tag| matches!(tag, Tag::End(_)));
+        end.map(drop)
+            .ok_or_else(|| self.unexpected(format_args!("</{}>", element.name)))
+    }
+
+    /// Leaves the present element, whatever is left in it.
+    pub fn skip_element(&mut self) -> Result<(), XmlError> {
+        let mut depth = 1_usize;
+        while depth > 0 {
+            self.text()?;
+            match self.next.take() {
+                Some(Tag::Start(_)) => depth += 1,
+                Some(Tag::End(_)) => depth -= 1,
+                _ => return Err(self.unexpected("a closing tag")),
+            }
+        }
+        Ok(())
+    }
+
+    pub fn finish(&mut self) -> Result<(), XmlError> {
+        self.skip_space()?;
+        if self.is_at_child() {
+            Err(self.unexpected("the end of the file"))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Where a part of `text` is in the source.
+    #[cold]
+    pub fn locate(&self, text: &Text<'_>, part: &str) -> Range<usize> {
+        let raw = &self.source[text.span.clone()];
+        let within = (part.as_ptr() as usize)
+            .checked_sub(raw.as_ptr() as usize)
+            .filter(|it| it + part.len() <= raw.len());
+        // Text that was pieced together is no longer in the source.
+        match within.or_else(|| raw.find(part)) {
+            Some(start) => text.span.start + start..text.span.start + start + part.len(),
+            None => text.span.clone(),
+        }
+    }
+}
+
+/// What `&name;` stands for. XML forbids most control characters, but .NET's strings hold them.
+fn entity(name: &str) -> Option<Cow<'static, str>> {
+    let number = match name.strip_prefix('#') {
+        None => return quick_xml::escape::resolve_xml_entity(name).map(Cow::Borrowed),
+        Some(digits) => digits
+            .strip_prefix('x')
+            .map_or_else(|| digits.parse(), |hex| u32::from_str_radix(hex, 16)),
+    };
+    Some(char::from_u32(number.ok()?)?.to_string().into())
+}

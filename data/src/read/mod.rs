@@ -1,0 +1,235 @@
+//! Reads a document: its sections, and the IDs that tie them together.
+
+mod cursor;
+mod values;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use cna_formats::{EnumType, ExternalReference, SharedReference, Type};
+
+use cursor::Cursor;
+pub use cursor::Element;
+
+use crate::names::Scope;
+use crate::{Document, ExternalFile, GameTypes, XmlError, XmlErrorKind};
+
+/// Whether a document's root element is `XnaContent`. Nothing after that element's tag is looked at.
+pub fn is_xna_content(text: &str) -> bool {
+    use quick_xml::events::Event;
+    let mut reader = quick_xml::Reader::from_str(text);
+    loop {
+        match reader.read_event() {
+            Ok(Event::Start(tag) | Event::Empty(tag)) => return tag.name().0 == "XnaContent",
+            Ok(Event::Eof) | Err(_) => return false,
+            Ok(_) => {}
+        }
+    }
+}
+
+/// Reads a document that holds only built-in types.
+pub fn parse(text: &str) -> Result<Document, XmlError> {
+    Parser::new(text, None).document()
+}
+
+/// Reads a document, handing a game's own types to `game`.
+pub fn parse_with(text: &str, game: &dyn GameTypes) -> Result<Document, XmlError> {
+    Parser::new(text, Some(game)).document()
+}
+
+/// The state of reading one document: XNA's `IntermediateReader`.
+pub struct Parser<'a> {
+    cursor: Cursor<'a>,
+    scope: Scope<'a>,
+    /// What each `Type` attribute so far has meant.
+    types: HashMap<String, Type>,
+    ids: Option<Ids>,
+    /// Room for the bytes of one flat value.
+    scratch: Vec<u8>,
+    depth: usize,
+}
+
+/// The two sections that follow the asset. They are looked through when an ID is first met, so
+/// that no value needs patching afterwards.
+#[derive(Default)]
+struct Ids {
+    resources: HashMap<String, usize>,
+    external: HashMap<String, usize>,
+    files: Vec<ExternalFile>,
+}
+
+impl Ids {
+    fn find(source: &str) -> Result<Self, XmlError> {
+        let (mut cursor, mut ids) = (Cursor::new(source), Self::default());
+        cursor.child("XnaContent")?;
+        for section in ["Enums", "Asset"] {
+            if cursor.optional_child(section)?.is_some() {
+                cursor.skip_element()?;
+            }
+        }
+        if let Some(section) = cursor.optional_child("Resources")? {
+            while let Some(resource) = cursor.item("Resource")? {
+                number(&mut ids.resources, &resource)?;
+                cursor.skip_element()?;
+            }
+            cursor.leave(&section)?;
+        }
+        if cursor.optional_child("ExternalReferences")?.is_some() {
+            while let Some(reference) = cursor.item("ExternalReference")? {
+                number(&mut ids.external, &reference)?;
+                let text = cursor.text()?;
+                ids.files.push(ExternalFile {
+                    path: text.text.trim_ascii().into(),
+                    span: text.span,
+                });
+                cursor.leave(&reference)?;
+            }
+        }
+        Ok(ids)
+    }
+}
+
+fn number(numbers: &mut HashMap<String, usize>, element: &Element<'_>) -> Result<(), XmlError> {
+    match numbers.insert(element.required("ID")?.into(), numbers.len()) {
+        None => Ok(()),
+        Some(_) => Err(element.error(XmlErrorKind::Repeated("ID"))),
+    }
+}
+
+impl<'a> Parser<'a> {
+    fn new(text: &'a str, game: Option<&'a dyn GameTypes>) -> Self {
+        Self {
+            cursor: Cursor::new(text),
+            scope: Scope {
+                prefixes: HashMap::new(),
+                declared: HashMap::new(),
+                game,
+            },
+            types: HashMap::new(),
+            ids: None,
+            scratch: Vec::new(),
+            depth: 0,
+        }
+    }
+
+    fn document(mut self) -> Result<Document, XmlError> {
+        let content = self.cursor.child("XnaContent")?;
+        for attribute in content.attributes() {
+            let (name, namespace) = attribute?;
+            if let Some(prefix) = name.strip_prefix("xmlns:") {
+                self.scope.prefixes.insert(prefix.into(), namespace.into());
+            }
+        }
+        self.declared_enums()?;
+        let root = self.member("Asset", &Type::Object)?;
+        let mut shared = Vec::new();
+        if let Some(section) = self.cursor.optional_child("Resources")? {
+            while let Some(resource) = self.cursor.item("Resource")? {
+                shared.push(self.value(&resource, &Type::Object)?);
+            }
+            self.cursor.leave(&section)?;
+        }
+        let mut external = Vec::new();
+        if self.cursor.optional_child("ExternalReferences")?.is_some() {
+            external = std::mem::take(&mut self.ids()?.files);
+            self.cursor.skip_element()?;
+        }
+        self.cursor.leave(&content)?;
+        self.cursor.finish()?;
+        Ok(Document {
+            root,
+            shared,
+            external,
+        })
+    }
+
+    fn declared_enums(&mut self) -> Result<(), XmlError> {
+        let Some(section) = self.cursor.optional_child("Enums")? else {
+            return Ok(());
+        };
+        while let Some(element) = self.cursor.item("Enum")? {
+            let (name, underlying) = (
+                element.required("Name")?,
+                self.resolve(&element, &element.required("Type")?)?,
+            );
+            if !underlying.is_integer() {
+                return Err(XmlError::unexpected(
+                    element.span,
+                    "an integer type",
+                    underlying,
+                ));
+            }
+            let name = name
+                .parse()
+                .map_err(|_| element.error(XmlErrorKind::UnknownType(name.to_string())))?;
+            let ty = Type::Enum(Arc::new(EnumType { name, underlying }));
+            self.scope
+                .declared
+                .insert(element.required("ID")?.into(), ty);
+            self.cursor.leave(&element)?;
+        }
+        self.cursor.leave(&section)
+    }
+
+    fn resolve(&mut self, element: &Element<'_>, name: &str) -> Result<Type, XmlError> {
+        if let Some(known) = self.types.get(name) {
+            return Ok(known.clone());
+        }
+        let ty = self
+            .scope
+            .resolve(name)
+            .map_err(|kind| element.error(kind))?;
+        self.types.insert(name.into(), ty.clone());
+        Ok(ty)
+    }
+
+    fn ids(&mut self) -> Result<&mut Ids, XmlError> {
+        let ids = self
+            .ids
+            .take()
+            .map_or_else(|| Ids::find(self.cursor.source), Ok)?;
+        Ok(self.ids.insert(ids))
+    }
+
+    /// Enters the next child if it has this name.
+    pub fn optional_child(&mut self, name: &str) -> Result<Option<Element<'a>>, XmlError> {
+        self.cursor.optional_child(name)
+    }
+
+    /// Enters the next child, which must have this name.
+    pub fn child(&mut self, name: &str) -> Result<Element<'a>, XmlError> {
+        self.cursor.child(name)
+    }
+
+    /// Reads and leaves an element that holds the ID of a shared resource, or nothing.
+    pub fn shared(&mut self, element: &Element<'_>) -> Result<SharedReference, XmlError> {
+        self.id(element, |ids| &ids.resources)
+    }
+
+    fn external(&mut self) -> Result<ExternalReference, XmlError> {
+        let Some(element) = self.cursor.optional_child("Reference")? else {
+            return Ok(ExternalReference::default());
+        };
+        Ok(match self.id(&element, |ids| &ids.external)? {
+            Some(index) => ExternalReference(self.ids()?.files[index].asset().into()),
+            None => ExternalReference::default(),
+        })
+    }
+
+    fn id(
+        &mut self,
+        element: &Element<'_>,
+        table: fn(&Ids) -> &HashMap<String, usize>,
+    ) -> Result<Option<usize>, XmlError> {
+        let text = self.cursor.text()?;
+        self.cursor.leave(element)?;
+        let id = text.text.trim_ascii();
+        if id.is_empty() {
+            return Ok(None);
+        }
+        let index = table(self.ids()?).get(id).copied();
+        index
+            .map(Some)
+            .ok_or_else(|| XmlError::new(text.span.clone(), XmlErrorKind::UnknownId(id.into())))
+    }
+}

@@ -1,0 +1,333 @@
+//! Reads values from elements.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use cna_formats::xnb::MAX_DEPTH;
+use cna_formats::{
+    Curve, CurveKey, Custom, Dictionary, Enum, EnumType, Items, Nullable, Numbered, Type, Value,
+};
+
+use super::cursor::Text;
+use super::{Element, Parser};
+use crate::scalar::Scalar;
+use crate::shape::{self, with_scalar};
+use crate::{XmlError, XmlErrorKind, enums};
+
+impl Parser<'_> {
+    /// Reads the next child, which must have this name, as a value in a place of type `declared`.
+    pub fn member(&mut self, name: &str, declared: &Type) -> Result<Value, XmlError> {
+        let element = self.cursor.child(name)?;
+        self.value(&element, declared)
+    }
+
+    /// Reads and leaves an element that holds a value in a place of type `declared`, heeding its
+    /// `Null` and `Type` attributes.
+    pub fn value(&mut self, element: &Element<'_>, declared: &Type) -> Result<Value, XmlError> {
+        let (is_null, named) = if element.has_attributes() {
+            self.markers(element)?
+        } else {
+            (false, None)
+        };
+        let value = match (is_null, named.as_ref().unwrap_or(declared), declared) {
+            (true, Type::Nullable(inner), _) => Nullable {
+                inner: (**inner).clone(),
+                value: None,
+            }
+            .into(),
+            (true, ..) => Value::Null,
+            (false, Type::Object, _) => {
+                return Err(element.error(XmlErrorKind::MissingAttribute("Type")));
+            }
+            (false, ty, Type::Nullable(inner)) if *ty == **inner => {
+                self.nested(element, declared)?
+            }
+            (false, ty, _) => self.nested(element, ty)?,
+        };
+        if (is_null || named.is_some()) && !declared.accepts(&value) {
+            return Err(XmlError::unexpected(
+                element.span.clone(),
+                declared,
+                value.type_name(),
+            ));
+        }
+        self.cursor.leave(element)?;
+        Ok(value)
+    }
+
+    fn markers(&mut self, element: &Element<'_>) -> Result<(bool, Option<Type>), XmlError> {
+        let (mut is_null, mut named) = (false, None);
+        for attribute in element.attributes() {
+            match attribute? {
+                ("Type", name) => named = Some(self.resolve(element, &name)?),
+                ("Null", text) => {
+                    is_null = bool::parse(text.trim_ascii())
+                        .ok_or_else(|| element.error(bad(&text, bool::EXPECTED)))?;
+                }
+                _ => {}
+            }
+        }
+        Ok((is_null, named))
+    }
+
+    fn nested(&mut self, element: &Element<'_>, ty: &Type) -> Result<Value, XmlError> {
+        if self.depth == MAX_DEPTH {
+            return Err(element.error(XmlErrorKind::TooDeep));
+        }
+        self.depth += 1;
+        let value = self.content(element, ty);
+        self.depth -= 1;
+        value
+    }
+
+    fn content(&mut self, element: &Element<'_>, ty: &Type) -> Result<Value, XmlError> {
+        Ok(match ty {
+            Type::Array(item) => Value::array(self.items(item, "Item")?),
+            Type::List(item) => Value::list(self.items(item, "Item")?),
+            Type::Dictionary(pair) => self.dictionary(&pair[0], &pair[1], "Item")?.into(),
+            Type::Nullable(inner) => Nullable {
+                inner: (**inner).clone(),
+                value: Some(self.nested(element, inner)?),
+            }
+            .into(),
+            Type::Custom(custom) => {
+                let game = self
+                    .scope
+                    .game
+                    .ok_or_else(|| element.error(XmlErrorKind::UnknownType(ty.to_string())))?;
+                Custom {
+                    ty: custom.clone(),
+                    fields: game.read(custom, self)?,
+                }
+                .into()
+            }
+            _ => self.leaf(element, ty)?,
+        })
+    }
+
+    /// Kept out of line so that nested collections do not each pay for its stack frame.
+    #[inline(never)]
+    fn leaf(&mut self, element: &Element<'_>, ty: &Type) -> Result<Value, XmlError> {
+        if shape::is_asset(ty) {
+            let reference = self.external()?;
+            if self.cursor.is_at_child() {
+                return Err(element.error(XmlErrorKind::NotData(format!("a {ty}"))));
+            }
+            return Ok(reference.into());
+        }
+        if *ty == Type::Curve {
+            return self.curve().map(Value::from);
+        }
+        let mut bytes = std::mem::take(&mut self.scratch);
+        bytes.clear();
+        if let Some(members) = shape::members(ty) {
+            for (name, ty) in members {
+                bytes.extend(self.member(name, ty)?.plain_bytes().unwrap_or_default());
+            }
+        } else {
+            let text = self.cursor.text()?;
+            match ty {
+                Type::String => return Ok(text.text.into_owned().into()),
+                Type::Boolean => {
+                    return self
+                        .word::<bool>(&text, text.text.trim_ascii())
+                        .map(Value::from);
+                }
+                // A space is a character too.
+                Type::Char if text.text.len() == 1 => {
+                    return self.word::<char>(&text, &text.text).map(Value::from);
+                }
+                Type::Char => {
+                    return self
+                        .word::<char>(&text, text.text.trim_ascii())
+                        .map(Value::from);
+                }
+                Type::Enum(ty) => return self.enumeration(&text, ty).map(Value::from),
+                _ => self.flat(&text, ty, &mut bytes, true)?,
+            }
+        }
+        let value = shape::from_bytes(ty, &bytes).expect("every word of the type was read");
+        self.scratch = bytes;
+        Ok(value)
+    }
+
+    fn word<S: Scalar>(&self, text: &Text<'_>, word: &str) -> Result<S, XmlError> {
+        S::parse(word)
+            .ok_or_else(|| XmlError::new(self.cursor.locate(text, word), bad(word, S::EXPECTED)))
+    }
+
+    fn words<S: Scalar>(&self, text: &Text<'_>) -> Result<Vec<S>, XmlError> {
+        text.text
+            .split_ascii_whitespace()
+            .map(|word| self.word(text, word))
+            .collect()
+    }
+
+    /// Reads one value of a flat type, or any number, to `bytes`.
+    fn flat(
+        &self,
+        text: &Text<'_>,
+        ty: &Type,
+        bytes: &mut Vec<u8>,
+        is_single: bool,
+    ) -> Result<(), XmlError> {
+        let word_len = with_scalar!(ty, S => {
+            for word in text.text.split_ascii_whitespace() {
+                bytes.extend_from_slice(bytemuck::bytes_of(&self.word::<S>(text, word)?));
+            }
+            size_of::<S>()
+        }, _ => unreachable!("{ty} is not flat"));
+        let (needed, found) = (
+            ty.plain_len().unwrap_or(word_len) / word_len,
+            bytes.len() / word_len,
+        );
+        if found == needed || (!is_single && found % needed == 0) {
+            return Ok(());
+        }
+        let (each, plural) = (
+            if is_single { "a" } else { "each" },
+            if needed == 1 { "" } else { "s" },
+        );
+        Err(XmlError::unexpected(
+            text.span.clone(),
+            format_args!("{needed} value{plural} for {each} {ty}"),
+            found,
+        ))
+    }
+
+    /// Reads the elements of an array or a list: words if they are flat, else children called `name`.
+    pub fn items(&mut self, ty: &Type, name: &str) -> Result<Items, XmlError> {
+        let is_plain = with_scalar!(ty, _S => true, _ => false);
+        if is_plain || matches!(ty, Type::Boolean | Type::Char) {
+            let text = self.cursor.text()?;
+            if !self.cursor.is_at_child() {
+                return self.flat_items(&text, ty);
+            }
+            self.cursor.check_blank(&text)?;
+        }
+        let mut items = Items::new(ty.clone());
+        while let Some(element) = self.cursor.item(name)? {
+            let value = self.value(&element, ty)?;
+            items
+                .push(value)
+                .map_err(|found| XmlError::unexpected(element.span, ty, found.type_name()))?;
+        }
+        Ok(items)
+    }
+
+    fn flat_items(&self, text: &Text<'_>, ty: &Type) -> Result<Items, XmlError> {
+        Ok(match ty {
+            Type::Boolean => self.words::<bool>(text)?.into(),
+            Type::Char => self.words::<char>(text)?.into(),
+            _ => {
+                let mut bytes = Vec::new();
+                self.flat(text, ty, &mut bytes, false)?;
+                Items::from_plain_bytes(ty, &bytes).expect("whole values of a flat type were read")
+            }
+        })
+    }
+
+    /// Reads the entries of a dictionary from children called `name`.
+    pub fn dictionary(
+        &mut self,
+        key: &Type,
+        value: &Type,
+        name: &str,
+    ) -> Result<Dictionary, XmlError> {
+        let (mut entries, mut spans) = (Vec::new(), Vec::new());
+        while let Some(item) = self.cursor.item(name)? {
+            let element = self.cursor.child("Key")?;
+            entries.push((self.value(&element, key)?, self.member("Value", value)?));
+            spans.push(element.span);
+            self.cursor.leave(&item)?;
+        }
+        // The runtimes refuse both of these when they load the asset.
+        let mut seen = HashSet::with_capacity(entries.len());
+        for ((key, _), span) in entries.iter().zip(spans) {
+            if *key == Value::Null {
+                return Err(XmlError::unexpected(span, "a key", "null"));
+            }
+            if key
+                .identity()
+                .is_some_and(|identity| !seen.insert(identity))
+            {
+                return Err(XmlError::new(span, XmlErrorKind::Repeated("key")));
+            }
+        }
+        drop(seen);
+        Ok(Dictionary {
+            key: key.clone(),
+            value: value.clone(),
+            entries,
+        })
+    }
+
+    fn enumeration(&self, text: &Text<'_>, ty: &Arc<EnumType>) -> Result<Enum, XmlError> {
+        let members = enums::framework_members(&ty.name).or_else(|| self.scope.game?.members(ty));
+        let words = text.text.trim_ascii();
+        match enums::parse(ty, members.unwrap_or_default(), words) {
+            Some(number) => Ok(Enum {
+                ty: ty.clone(),
+                number,
+            }),
+            None => Err(XmlError::new(
+                self.cursor.locate(text, words),
+                bad(words, &format!("a member of {}", ty.name.name)),
+            )),
+        }
+    }
+
+    fn named<T: Numbered>(&self, text: &Text<'_>, word: &str) -> Result<T, XmlError> {
+        T::ALL
+            .iter()
+            .copied()
+            .find(|it| it.name().eq_ignore_ascii_case(word))
+            .ok_or_else(|| {
+                let names: Vec<_> = T::ALL.iter().map(|it| it.name()).collect();
+                XmlError::new(
+                    self.cursor.locate(text, word),
+                    bad(word, &format!("one of {}", names.join(", "))),
+                )
+            })
+    }
+
+    fn curve(&mut self) -> Result<Curve, XmlError> {
+        let mut text_of = |name| {
+            let element = self.cursor.child(name)?;
+            let text = self.cursor.text()?;
+            self.cursor.leave(&element).map(|()| text)
+        };
+        let (pre_loop, post_loop, text) =
+            (text_of("PreLoop")?, text_of("PostLoop")?, text_of("Keys")?);
+        let words: Vec<_> = text.text.split_ascii_whitespace().collect();
+        let (keys, []) = words.as_chunks() else {
+            return Err(XmlError::unexpected(
+                text.span.clone(),
+                "5 values for each key",
+                words.len(),
+            ));
+        };
+        let key = |[position, value, tangent_in, tangent_out, continuity]: &[&str; 5]| {
+            Ok(CurveKey {
+                position: self.word(&text, position)?,
+                value: self.word(&text, value)?,
+                tangent_in: self.word(&text, tangent_in)?,
+                tangent_out: self.word(&text, tangent_out)?,
+                continuity: self.named(&text, continuity)?,
+            })
+        };
+        Ok(Curve {
+            pre_loop: self.named(&pre_loop, pre_loop.text.trim_ascii())?,
+            post_loop: self.named(&post_loop, post_loop.text.trim_ascii())?,
+            keys: keys.iter().map(key).collect::<Result<_, XmlError>>()?,
+        })
+    }
+}
+
+#[cold]
+fn bad(text: &str, expected: &str) -> XmlErrorKind {
+    XmlErrorKind::BadValue {
+        text: text.chars().take(40).collect(),
+        expected: expected.into(),
+    }
+}
