@@ -63,3 +63,24 @@ pub struct ModelMeshPart {
     /// Its stock effect or `EffectMaterial`.
     pub effect: SharedReference,
 }
+
+/// Whether bones form trees: no bone is above itself, and each is listed at most once as a child,
+/// by its parent. Code that walks a model that was read may rely on this.
+pub fn bones_form_trees(bones: &[ModelBone]) -> bool {
+    let mut is_listed = vec![false; bones.len()];
+    // For each bone, the bone whose climb to the top first passed through it.
+    let mut climbed_by = vec![None; bones.len()];
+    bones.iter().enumerate().all(|(index, bone)| {
+        let mut above = Some(index);
+        while let Some(next) = above.filter(|&next| climbed_by.get(next) == Some(&None)) {
+            climbed_by[next] = Some(index);
+            above = bones[next].parent;
+        }
+        let is_own = |&child: &usize| {
+            bones.get(child).is_some_and(|it| it.parent == Some(index))
+                && !std::mem::replace(&mut is_listed[child], true)
+        };
+        above.is_none_or(|end| climbed_by.get(end).is_some_and(|by| *by != Some(index)))
+            && bone.children.iter().all(is_own)
+    })
+}

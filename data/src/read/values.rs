@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use cna_formats::xnb::MAX_DEPTH;
 use cna_formats::{
-    Curve, CurveKey, Custom, Dictionary, Enum, EnumType, Items, Nullable, Numbered, Type, Value,
+    Curve, CurveKey, Custom, Dictionary, Enum, EnumType, Items, Nullable, Numbered, Ray, Type,
+    Value,
 };
 
 use super::cursor::Text;
@@ -111,12 +112,27 @@ impl Parser<'_> {
         if shape::is_asset(ty) {
             let reference = self.external()?;
             if self.cursor.is_at_child() {
-                return Err(element.error(XmlErrorKind::NotData(format!("a {ty}"))));
+                return Err(element.error(XmlErrorKind::NotData(format!("a value of type {ty}"))));
             }
             return Ok(reference.into());
         }
         if *ty == Type::Curve {
             return self.curve().map(Value::from);
+        }
+        // MonoGame declares a ray's members the other way round.
+        if *ty == Type::Ray
+            && let Some(first) = self.cursor.optional_child("Direction")?
+        {
+            let members = [
+                self.value(&first, &Type::Vector3)?,
+                self.member("Position", &Type::Vector3)?,
+            ];
+            let [direction, position] = members.map(|it| it.try_into().unwrap_or_default());
+            return Ok(Ray {
+                position,
+                direction,
+            }
+            .into());
         }
         let mut bytes = std::mem::take(&mut self.scratch);
         bytes.clear();
@@ -185,7 +201,7 @@ impl Parser<'_> {
             return Ok(());
         }
         let (each, plural) = (
-            if is_single { "a" } else { "each" },
+            if is_single { "the" } else { "each" },
             if needed == 1 { "" } else { "s" },
         );
         Err(XmlError::unexpected(

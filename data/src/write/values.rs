@@ -174,5 +174,5 @@ impl Printer<'_> {
 }
 
 fn not_data(value: &Value) -> WriteError {
-    WriteError::NotData(format!("a {}", value.type_name()))
+    WriteError::NotData(format!("a value of type {}", value.type_name()))
 }

@@ -112,7 +112,7 @@ macro_rules! values {
                     Self::Array(items) => Type::array(items.element_type()),
                     Self::List(items) => Type::list(items.element_type()),
                     Self::Dictionary(it) => Type::dictionary(it.key.clone(), it.value.clone()),
-                    Self::Nullable(it) => Type::Nullable(Box::new(it.inner.clone())),
+                    Self::Nullable(it) => Type::Nullable(it.inner.clone().into()),
                     Self::Enum(it) => Type::Enum(it.ty.clone()),
                     Self::Custom(it) => Type::Custom(it.ty.clone()),
                 })

@@ -5,8 +5,10 @@
 use std::fmt;
 use std::str::FromStr;
 
-/// The deepest nesting of generic arguments and arrays in one name.
-pub const MAX_TYPE_DEPTH: usize = 32;
+/// The most types and array suffixes in one name. This bounds nesting, and the cost of comparing.
+const MAX_PARTS: usize = 64;
+/// The most bytes in one name.
+const MAX_LEN: usize = 16_384;
 
 /// A parsed .NET type name.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -100,8 +102,15 @@ impl FromStr for TypeName {
     type Err = TypeNameError;
 
     fn from_str(text: &str) -> Result<Self, TypeNameError> {
-        let mut parser = Parser { text, position: 0 };
-        let name = parser.qualified(0)?;
+        let mut parser = Parser {
+            text,
+            position: 0,
+            parts: 0,
+        };
+        if text.len() > MAX_LEN {
+            return Err(parser.error("a length over 16384 bytes"));
+        }
+        let name = parser.qualified()?;
         if parser.position < text.len() {
             return Err(parser.error("unexpected text"));
         }
@@ -112,6 +121,7 @@ impl FromStr for TypeName {
 struct Parser<'a> {
     text: &'a str,
     position: usize,
+    parts: usize,
 }
 
 impl<'a> Parser<'a> {
@@ -131,6 +141,13 @@ impl<'a> Parser<'a> {
         after
             .inspect(|after| self.position = self.text.len() - after.len())
             .is_some()
+    }
+
+    fn count_part(&mut self) -> Result<(), TypeNameError> {
+        self.parts += 1;
+        (self.parts <= MAX_PARTS)
+            .then_some(())
+            .ok_or_else(|| self.error("more than 64 types"))
     }
 
     fn close(&mut self) -> Result<(), TypeNameError> {
@@ -154,26 +171,25 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn qualified(&mut self, depth: usize) -> Result<TypeName, TypeNameError> {
-        let mut name = self.unqualified(depth)?;
+    fn qualified(&mut self) -> Result<TypeName, TypeNameError> {
+        let mut name = self.unqualified()?;
         if self.eat(',') {
             name.assembly = Some(self.word(b"]")?.to_owned());
         }
         Ok(name)
     }
 
-    fn unqualified(&mut self, depth: usize) -> Result<TypeName, TypeNameError> {
+    fn unqualified(&mut self) -> Result<TypeName, TypeNameError> {
+        self.count_part()?;
         let mut name = TypeName::new(self.word(b"[],")?, None);
         while self.eat('[') {
-            if depth + name.array_ranks.len() >= MAX_TYPE_DEPTH {
-                return Err(self.error("nesting over 32 deep"));
-            }
             if self.rest().starts_with([']', ',']) {
+                self.count_part()?;
                 name.array_ranks
                     .push(1 + std::iter::from_fn(|| self.eat(',').then_some(())).count());
             } else if name.arguments.is_empty() && name.array_ranks.is_empty() {
                 while name.arguments.is_empty() || self.eat(',') {
-                    name.arguments.push(self.argument(depth + 1)?);
+                    name.arguments.push(self.argument()?);
                 }
             }
             self.close()?;
@@ -181,11 +197,11 @@ impl<'a> Parser<'a> {
         Ok(name)
     }
 
-    fn argument(&mut self, depth: usize) -> Result<TypeName, TypeNameError> {
+    fn argument(&mut self) -> Result<TypeName, TypeNameError> {
         if !self.eat('[') {
-            return self.unqualified(depth);
+            return self.unqualified();
         }
-        let argument = self.qualified(depth)?;
+        let argument = self.qualified()?;
         self.close()?;
         Ok(argument)
     }

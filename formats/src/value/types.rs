@@ -21,13 +21,13 @@ macro_rules! types {
         pub enum Type {
             $($(#[doc = concat!("`", $namespace, ".", stringify!($name), "`")] $name,)*)*
             /// `T?`
-            Nullable(Box<Type>),
+            Nullable(Arc<Type>),
             /// `T[]`
-            Array(Box<Type>),
+            Array(Arc<Type>),
             /// `List<T>`
-            List(Box<Type>),
+            List(Arc<Type>),
             /// `Dictionary<K, V>`
-            Dictionary(Box<[Type; 2]>),
+            Dictionary(Arc<[Type; 2]>),
             /// An enumeration, the framework's or a game's.
             Enum(Arc<EnumType>),
             /// A game's own class or struct.
@@ -110,17 +110,17 @@ pub struct CustomType {
 impl Type {
     /// `List<element>`
     pub fn list(element: Self) -> Self {
-        Self::List(Box::new(element))
+        Self::List(Arc::new(element))
     }
 
     /// `element[]`
     pub fn array(element: Self) -> Self {
-        Self::Array(Box::new(element))
+        Self::Array(Arc::new(element))
     }
 
     /// `Dictionary<key, value>`
     pub fn dictionary(key: Self, value: Self) -> Self {
-        Self::Dictionary(Box::new([key, value]))
+        Self::Dictionary(Arc::new([key, value]))
     }
 
     /// The type in [`Type::SIMPLE`] with this namespace and name.
@@ -160,7 +160,7 @@ impl Type {
     /// `inner?`, if .NET has such a type.
     pub fn nullable(inner: Self) -> Option<Self> {
         (inner.is_value_type() && !matches!(inner, Self::Nullable(_)))
-            .then(|| Self::Nullable(Box::new(inner)))
+            .then(|| Self::Nullable(Arc::new(inner)))
     }
 
     /// The types that this one is made from; for an enumeration, its integer type.

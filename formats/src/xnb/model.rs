@@ -32,7 +32,7 @@ impl Reader<'_> {
                 children: Vec::new(),
             })
         })?;
-        let count = bones.len();
+        let (count, place) = (bones.len(), self.input.place());
         for bone in &mut bones {
             bone.parent = self.bone_reference(count)?;
             bone.children = self.counted(1, |it| {
@@ -42,6 +42,12 @@ impl Reader<'_> {
                         .error(ReadErrorKind::Invalid("a bone has a null child"))
                 })
             })?;
+        }
+        if !crate::bones_form_trees(&bones) {
+            return Err(ReadError::new(
+                place,
+                ReadErrorKind::Invalid("the model's bones do not form a tree"),
+            ));
         }
         Ok(bones)
     }

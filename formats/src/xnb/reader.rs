@@ -77,8 +77,19 @@ impl<'a> Reader<'a> {
             inline_buffers: Vec::new(),
             depth: 0,
         };
-        let root = reader.object()?;
-        let mut shared = reader.repeat(shared_count, Reader::object)?;
+        let values = reader
+            .object()
+            .and_then(|root| Ok((root, reader.repeat(shared_count, Reader::object)?)));
+        // A wrong guess at a width shows as damage, or as bytes left over.
+        if (values.is_err() || reader.input.left() > 0)
+            && let Some(index) = table::doubtful_enumeration(&names, game)
+        {
+            return Err(ReadError::new(
+                place,
+                ReadErrorKind::UnknownReader(readers[index].name.clone()),
+            ));
+        }
+        let (root, mut shared) = values?;
         shared.append(&mut reader.inline_buffers);
         Ok(Xnb {
             header,

@@ -62,6 +62,33 @@ pub(super) fn resolve(readers: &[TypeName], game: &dyn GameReaders) -> Vec<Optio
     readers.iter().map(resolve_one).collect()
 }
 
+/// The reader of a game's enumeration whose width was a choice among several integer types.
+pub(super) fn doubtful_enumeration(readers: &[TypeName], game: &dyn GameReaders) -> Option<usize> {
+    readers
+        .iter()
+        .filter_map(simple)
+        .filter(Type::is_integer)
+        .nth(1)?;
+    readers.iter().position(|reader| {
+        enumeration(reader).is_some_and(|it| !is_framework(it) && game.type_named(it).is_none())
+    })
+}
+
+/// The enumeration that an `EnumReader` reads.
+fn enumeration(reader: &TypeName) -> Option<&TypeName> {
+    match (
+        reader.name.strip_prefix(READER_NAMESPACE),
+        &reader.arguments[..],
+    ) {
+        (Some("EnumReader`1"), [name]) => Some(name),
+        _ => None,
+    }
+}
+
+fn is_framework(name: &TypeName) -> bool {
+    name.name.starts_with("Microsoft.Xna.Framework.")
+}
+
 fn simple(reader: &TypeName) -> Option<Type> {
     let name = reader
         .name
@@ -82,15 +109,11 @@ fn enumerations(readers: &[TypeName], game: &dyn GameReaders) -> HashMap<TypeNam
         if listed != Some(Type::Int32) {
             listed = integer(reader).or(listed);
         }
-        if let (Some("EnumReader`1"), [name]) = (
-            reader.name.strip_prefix(READER_NAMESPACE),
-            &reader.arguments[..],
-        ) {
+        if let Some(name) = enumeration(reader) {
             let next = readers.get(index + 1).and_then(integer);
-            let is_framework = name.name.starts_with("Microsoft.Xna.Framework.");
             let underlying = next
                 .or(listed.clone())
-                .filter(|_| !is_framework)
+                .filter(|_| !is_framework(name))
                 .unwrap_or(Type::Int32);
             let guess = || {
                 Type::Enum(Arc::new(EnumType {

@@ -28,6 +28,9 @@ impl<'a> Writer<'a> {
     }
 
     pub(super) fn bones(&mut self, bones: &[ModelBone]) -> Written {
+        if !cna_formats::bones_form_trees(bones) {
+            return Err(WriteError::Invalid("the model's bones do not form a tree"));
+        }
         self.output.count(bones.len());
         for bone in bones {
             self.name(bone.name.as_deref())?;
