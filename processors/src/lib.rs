@@ -1,4 +1,5 @@
 //! Processors that turn source assets into XNA content.
 
 pub mod audio;
+pub mod font;
 pub mod texture;

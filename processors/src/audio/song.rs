@@ -46,10 +46,10 @@ impl SongSettings {
                 (Target::Fna, _) | (Target::MonoGame, None) => SongCodec::Ogg,
                 (Target::Xna, _) => SongCodec::Wma,
                 (Target::MonoGame, Some(platform)) => match platform {
-                    Windows | WindowsStore | WindowsPhone7 | WindowsPhone8 | Xbox360 => {
-                        SongCodec::Wma
-                    }
-                    Ios | MacOs | Android | Ouya | NativeClient | RaspberryPi => SongCodec::M4a,
+                    Windows | WindowsStore | WindowsPhone7 | WindowsPhone8 | WindowsGdk
+                    | Xbox360 => SongCodec::Wma,
+                    Ios | MacOs | Android | Ouya | NativeClient | RaspberryPi
+                    | PlayStationMobile => SongCodec::M4a,
                     Web => SongCodec::Mp3,
                     _ => SongCodec::Ogg,
                 },

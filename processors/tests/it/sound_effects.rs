@@ -396,3 +396,20 @@ fn damaged_headers_never_panic() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs FNA"]
+fn fna_finds_the_length_of_converted_sounds() {
+    let workspace = Workspace::new().file("a.wav", source("wav/tone_stereo_44khz_24bit.wav"));
+    for quality in ["best", "medium", "low"] {
+        workspace
+            .build("sound-effect", "a.wav", json!({ "quality": quality }))
+            .clean::<SoundEffect>();
+        let facts = cna_testkit::fna_probe(workspace.path("bin/a.xnb")).remove(0);
+        assert_eq!(
+            facts["duration_ms"].as_f64().map(f64::round),
+            Some(500.0),
+            "{facts}"
+        );
+    }
+}

@@ -6,8 +6,11 @@ use std::sync::Mutex;
 
 use cna_formats::{Header, Value, Xnb};
 use cna_importers::audio::SoundImporter;
+use cna_importers::font::FontDescriptionImporter;
+use cna_importers::image::ImageImporter;
 use cna_pipeline::*;
 use cna_processors::audio::{SongProcessor, SoundEffectProcessor};
+use cna_processors::font::{BitmapFontProcessor, FontProcessor};
 use cna_testkit::corpus;
 
 fn write(value: impl Into<Value>, _: &NoSettings, mut out: &mut dyn Write) -> Result<()> {
@@ -17,6 +20,14 @@ fn write(value: impl Into<Value>, _: &NoSettings, mut out: &mut dyn Write) -> Re
 
 fn compiler() -> Compiler {
     Compiler::new("test")
+        .kind(
+            Kind::new("bitmap-font", BitmapFontProcessor, "xnb", write)
+                .importer(&["png"], ImageImporter),
+        )
+        .kind(
+            Kind::new("font", FontProcessor, "xnb", write)
+                .importer(&["spritefont"], FontDescriptionImporter),
+        )
         .kind(
             Kind::new("sound-effect", SoundEffectProcessor, "xnb", write)
                 .importer(&["wav"], SoundImporter),
