@@ -51,6 +51,17 @@ pub enum Event<'a> {
     Checked(&'a Summary),
 }
 
+impl<'a> Event<'a> {
+    /// The diagnostics that it carries.
+    pub fn diagnostics(&self) -> &'a [Diagnostic] {
+        match *self {
+            Self::Built { diagnostics, .. } | Self::Failed { diagnostics, .. } => diagnostics,
+            Self::Diagnostic(diagnostic) => std::slice::from_ref(diagnostic),
+            _ => &[],
+        }
+    }
+}
+
 /// What a build did.
 #[derive(Debug, Default, Clone, PartialEq, Eq, Serialize)]
 pub struct Summary {

@@ -75,7 +75,7 @@ pub use kind::{Kind, KindBuilder};
 pub use manifest::MANIFEST_NAME;
 pub use parts::{Importer, NoSettings, PassThrough, Processor, Settings, Source};
 pub use project::{Item, Project, Rule, Setting, Sources};
-pub use query::find_file;
+pub use query::{FileFinder, Found, find_file};
 pub use record::Reason;
 pub use session::{Options, Session};
 pub use text::{Span, Text};

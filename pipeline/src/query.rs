@@ -203,6 +203,35 @@ pub fn find_file(root: &Utf8Path, reference: &str) -> Result<Option<Utf8PathBuf>
     Ok(only(reference, &spellings)?.map(Into::into))
 }
 
+/// Resolves many references below one root, listing each folder once.
+pub struct FileFinder<'a>(World<'a>);
+
+/// A file that a [`FileFinder`] found.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Found {
+    /// Its path from the root.
+    pub path: Utf8PathBuf,
+    /// Whether the reference has its letter case.
+    pub is_exact: bool,
+}
+
+impl<'a> FileFinder<'a> {
+    /// A finder that sees each folder as it is when first asked about it.
+    pub fn new(root: &'a Utf8Path) -> Self {
+        Self(World::new(paths::or_current(root), ""))
+    }
+
+    /// The first file that `reference`, written in a file in `folder`, could mean.
+    pub fn find(&self, folder: &Utf8Path, reference: &str) -> Option<Found> {
+        let written = paths::join(folder.as_str(), reference);
+        let path = self.0.spellings(&written, false).into_iter().next()?;
+        Some(Found {
+            is_exact: path == written,
+            path: path.into(),
+        })
+    }
+}
+
 struct Memo<K, V>(Mutex<HashMap<K, V>>);
 
 impl<K, V> Default for Memo<K, V> {

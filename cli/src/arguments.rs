@@ -1,0 +1,158 @@
+//! The command line.
+
+use std::num::NonZeroUsize;
+
+use bytesize::ByteSize;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand};
+use cna_formats::{Compression, Profile, Target};
+use cna_pipeline::{CacheOptions, Options, Setting, Utf8PathBuf};
+
+const EXAMPLES: &str = "\
+Examples:
+  cna-content build Content/                      compile a folder into Content/bin
+  cna-content build Content.mgcb -o Game/Content  compile an existing project
+  cna-content watch --set format=dxt              rebuild ./Content as files are saved
+  cna-content verify Game/Content --target xna    check before shipping
+
+MGCB's own command line works too: cna-content /@:Content.mgcb /platform:DesktopGL";
+
+/// Compiles game content to XNB for XNA, FNA, MonoGame and CNA.
+#[derive(Debug, Parser)]
+#[command(name = "cna-content", version, after_help = EXAMPLES)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Print one JSON event a line
+    #[arg(long, global = true, display_order = 100)]
+    pub json: bool,
+    /// Print only errors and warnings
+    #[arg(short, long, global = true, display_order = 100)]
+    pub quiet: bool,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Compile what has changed
+    Build {
+        #[command(flatten)]
+        build: Build,
+        /// Write the files that the build read, for Make or Ninja
+        #[arg(long, value_name = "FILE")]
+        depfile: Option<Utf8PathBuf>,
+    },
+    /// Build, then rebuild as files are saved
+    Watch(Build),
+    /// Delete the files that builds have made, and no others
+    Clean(Place),
+    /// Show what a compiled file holds
+    Inspect {
+        /// An .xnb file
+        file: Utf8PathBuf,
+    },
+    /// Check that compiled files, and those they refer to, would load
+    Verify {
+        /// .xnb files, or folders of them
+        #[arg(required = true, value_name = "PATH")]
+        paths: Vec<Utf8PathBuf>,
+        /// The runtime that will load them
+        #[arg(long, default_value_t, value_parser = choice::<Target>(Target::NAMES), ignore_case = true)]
+        target: Target,
+    },
+}
+
+/// Which project, and where its output goes.
+#[derive(Debug, Args)]
+pub struct Place {
+    /// A folder, one source file, or a content.toml, .mgcb or .contentproj
+    #[arg(default_value = "Content")]
+    pub path: Utf8PathBuf,
+    /// The output folder [default: PATH/bin, unless the project says otherwise]
+    #[arg(short, long, value_name = "DIR")]
+    pub output: Option<Utf8PathBuf>,
+    /// The runtime that will load the content [default: fna]
+    #[arg(long, value_parser = choice::<Target>(Target::NAMES), ignore_case = true)]
+    pub target: Option<Target>,
+    /// Hand the items that need C# importers or processors to this MGCB program
+    #[arg(long, value_name = "PROGRAM")]
+    pub mgcb: Option<Utf8PathBuf>,
+}
+
+#[derive(Debug, Args)]
+pub struct Build {
+    #[command(flatten)]
+    pub place: Place,
+    /// XNA's level of graphics hardware [default: hidef]
+    #[arg(long, value_parser = choice::<Profile>(Profile::NAMES), ignore_case = true)]
+    pub profile: Option<Profile>,
+    /// How .xnb files are compressed [default: none]
+    #[arg(long, value_parser = choice::<Compression>(Compression::NAMES), ignore_case = true)]
+    pub compress: Option<Compression>,
+    /// Give every asset a setting, as in mipmaps=true or "substitute-fonts.Segoe UI=DejaVu Sans"
+    #[arg(long, value_name = "KEY=VALUE", value_parser = setting)]
+    pub set: Vec<Setting>,
+    /// How many threads to use [default: one for each core]
+    #[arg(short, long, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+    /// Compile every asset, changed or not
+    #[arg(long)]
+    pub rebuild: bool,
+    /// Say why each asset is built
+    #[arg(long)]
+    pub explain: bool,
+    /// Share built assets with other checkouts and machines through this folder
+    #[arg(long, value_name = "DIR", env = "CNA_CONTENT_CACHE")]
+    pub cache: Option<Utf8PathBuf>,
+    /// The size that the cache is kept below
+    #[arg(long, value_name = "SIZE", default_value = "10GB")]
+    pub cache_size: ByteSize,
+}
+
+impl Build {
+    /// What `build` means with no arguments, which the environment still has a say in.
+    pub fn from_environment() -> Self {
+        match Arguments::parse_from(["cna-content", "build"]).command {
+            Command::Build { build, .. } => build,
+            _ => unreachable!("the command is `build`"),
+        }
+    }
+
+    pub fn options(&self) -> Options {
+        let cache = self.cache.clone().map(|folder| CacheOptions {
+            folder,
+            limit: self.cache_size.as_u64(),
+        });
+        Options {
+            jobs: self.jobs,
+            rebuild: self.rebuild,
+            cache,
+            memory: None,
+        }
+    }
+
+    /// The settings that override the project's.
+    pub fn overrides(&self) -> Vec<Setting> {
+        let flags = [
+            ("target", self.place.target.map(Target::name)),
+            ("profile", self.profile.map(Profile::name)),
+            ("compress", self.compress.map(Compression::name)),
+        ];
+        let flags = flags
+            .into_iter()
+            .filter_map(|(key, value)| Some(Setting::new(key, value?)));
+        self.set.iter().cloned().chain(flags).collect()
+    }
+}
+
+fn choice<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>
+where
+    T: std::str::FromStr<Err = cna_formats::UnknownChoice> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(names).try_map(|name| name.parse::<T>())
+}
+
+fn setting(assignment: &str) -> Result<Setting, String> {
+    assignment
+        .parse()
+        .map_err(|error: cna_pipeline::Diagnostic| error.message().to_owned())
+}

@@ -1,0 +1,68 @@
+//! The commands.
+
+mod build;
+mod inspect;
+mod verify;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use cna_pipeline::{Compiler, Result};
+
+use crate::arguments::{Arguments, Command};
+use crate::report::Console;
+
+/// How a command that could run came out. One that could not is an `Err`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Outcome {
+    Success,
+    AssetFailed,
+}
+
+impl Outcome {
+    fn of(failures: usize) -> Self {
+        if failures == 0 {
+            Self::Success
+        } else {
+            Self::AssetFailed
+        }
+    }
+}
+
+/// Runs the program's command line with `compiler`.
+///
+/// The status is 0 for success, 1 if an asset failed, and 2 if the command line or the project
+/// file is wrong.
+pub fn run(compiler: &Compiler) -> ExitCode {
+    let words: Vec<_> = std::env::args_os()
+        .skip(1)
+        .map(|word| word.to_string_lossy().into_owned())
+        .collect();
+    let mut console = Console::default();
+    let outcome = if cna_projects::is_mgcb_command_line(&words) {
+        build::as_mgcb(compiler, &words, &mut console)
+    } else {
+        dispatch(compiler, Arguments::parse(), &mut console)
+    };
+    match outcome {
+        Ok(Outcome::Success) => ExitCode::SUCCESS,
+        Ok(Outcome::AssetFailed) => ExitCode::from(1),
+        Err(error) => {
+            console.diagnostic(&error);
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn dispatch(compiler: &Compiler, arguments: Arguments, console: &mut Console) -> Result<Outcome> {
+    (console.json, console.quiet) = (arguments.json, arguments.quiet);
+    match arguments.command {
+        Command::Build { build, depfile } => {
+            build::build(compiler, &build, depfile.as_deref(), console)
+        }
+        Command::Watch(build) => build::watch(compiler, &build, console),
+        Command::Clean(place) => build::clean(&place, console),
+        Command::Inspect { file } => inspect::inspect(&file, console),
+        Command::Verify { paths, target } => verify::verify(&paths, target, console),
+    }
+}

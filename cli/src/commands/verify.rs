@@ -1,0 +1,206 @@
+//! `verify`: checks each file by itself, then follows what it refers to.
+
+use std::collections::BTreeMap;
+
+use cna_formats::verify::{self, Finding, Need};
+use cna_formats::{ReferenceKind, Target};
+use cna_pipeline::{Diagnostic, FileFinder, Result, Severity, Utf8Path, Utf8PathBuf};
+use rayon::prelude::*;
+use serde_json::json;
+
+use super::Outcome;
+use crate::report::{Console, count};
+
+/// What is known of one file.
+#[derive(Default)]
+struct Checked {
+    diagnostics: Vec<Diagnostic>,
+    /// The assets that it refers to.
+    assets: Vec<(Utf8PathBuf, Need)>,
+}
+
+pub(super) fn verify(paths: &[Utf8PathBuf], target: Target, console: &Console) -> Result<Outcome> {
+    let (mut files, mut failed) = (0, 0);
+    for path in paths {
+        let (root, listed) = compiled_files(path)?;
+        for (file, checked) in check_all(&root, listed, target) {
+            checked
+                .diagnostics
+                .iter()
+                .for_each(|diagnostic| console.diagnostic(diagnostic));
+            let loads = checked
+                .diagnostics
+                .iter()
+                .all(|it| it.severity() != Severity::Error);
+            console.event(|| json!({"event": "verified", "file": root.join(file), "ok": loads}));
+            (files, failed) = (files + 1, failed + usize::from(!loads));
+        }
+    }
+    console.event(|| json!({"event": "summary", "files": files, "failed": failed}));
+    console.status(&match failed {
+        0 => format!("{} would load in {}", count(files, "file"), target.title()),
+        _ => format!(
+            "{failed} of {} would not load in {}",
+            count(files, "file"),
+            target.title()
+        ),
+    });
+    Ok(Outcome::of(failed))
+}
+
+/// The folder that is or holds `path`, and the paths from there of the `.xnb` files that it means.
+pub(super) fn compiled_files(path: &Utf8Path) -> Result<(Utf8PathBuf, Vec<Utf8PathBuf>)> {
+    if !path
+        .metadata()
+        .map_err(|error| Diagnostic::io("read", path, &error))?
+        .is_dir()
+    {
+        return Ok((
+            path.parent().unwrap_or(path).to_owned(),
+            path.file_name().map(Into::into).into_iter().collect(),
+        ));
+    }
+    let mut files = Vec::new();
+    for entry in walkdir::WalkDir::new(path)
+        .follow_links(true)
+        .sort_by_file_name()
+    {
+        let entry = match entry {
+            Err(error) if error.loop_ancestor().is_some() => continue,
+            entry => entry.map_err(|error| Diagnostic::error("io", error))?,
+        };
+        let file = entry
+            .path()
+            .strip_prefix(path)
+            .unwrap_or(entry.path())
+            .to_string_lossy()
+            .replace(std::path::MAIN_SEPARATOR, "/");
+        let file = Utf8PathBuf::from(file);
+        if entry.file_type().is_file()
+            && file
+                .extension()
+                .is_some_and(|it| it.eq_ignore_ascii_case("xnb"))
+        {
+            files.push(file);
+        }
+    }
+    if files.is_empty() {
+        return Err(
+            Diagnostic::error("not-found", format!("there is no .xnb file in {path}"))
+                .with_help("name the folder that a build made, such as Content/bin"),
+        );
+    }
+    Ok((path.to_owned(), files))
+}
+
+fn check_all(
+    root: &Utf8Path,
+    mut wave: Vec<Utf8PathBuf>,
+    target: Target,
+) -> BTreeMap<Utf8PathBuf, Checked> {
+    let finder = FileFinder::new(root);
+    let mut all = BTreeMap::new();
+    while !wave.is_empty() {
+        let checked: Vec<_> = wave
+            .par_iter()
+            .map(|file| check(root, file, target, &finder))
+            .collect();
+        let needed = checked
+            .iter()
+            .flat_map(|it| &it.assets)
+            .map(|(asset, _)| asset.clone());
+        let mut next: Vec<_> = needed.collect();
+        all.extend(wave.into_iter().zip(checked));
+        next.sort_unstable();
+        next.dedup();
+        next.retain(|asset| !all.contains_key(asset));
+        wave = next;
+    }
+    for (file, finding) in cycles(&all) {
+        let diagnostic = diagnostic(&finding, &root.join(&file));
+        all.entry(file).or_default().diagnostics.push(diagnostic);
+    }
+    all
+}
+
+fn check(root: &Utf8Path, file: &Utf8Path, target: Target, finder: &FileFinder) -> Checked {
+    let shown = root.join(file);
+    let mut report = match std::fs::read(&shown) {
+        Ok(bytes) => verify::verify(&bytes, target),
+        Err(error) => {
+            return Checked {
+                diagnostics: vec![Diagnostic::io("read", &shown, &error)],
+                ..Checked::default()
+            };
+        }
+    };
+    let mut assets = Vec::new();
+    let folder = file.parent().unwrap_or(file);
+    for need in report.needs {
+        let spellings = need
+            .candidates
+            .iter()
+            .map(|candidate| (candidate, finder.find(folder, candidate)));
+        let found = spellings.filter_map(|(candidate, found)| Some((candidate, found?)));
+        let Some((candidate, found)) = found.min_by_key(|(_, found)| !found.is_exact) else {
+            report.findings.push(need.missing());
+            continue;
+        };
+        if !found.is_exact {
+            report
+                .findings
+                .push(need.wrong_case(candidate, found.path.as_str()));
+        }
+        if need.kind == ReferenceKind::Asset {
+            assets.push((found.path, need));
+        }
+    }
+    Checked {
+        diagnostics: report
+            .findings
+            .iter()
+            .map(|finding| diagnostic(finding, &shown))
+            .collect(),
+        assets,
+    }
+}
+
+/// A finding for each reference that closes a circle, by a depth-first search with its own stack.
+fn cycles(all: &BTreeMap<Utf8PathBuf, Checked>) -> Vec<(Utf8PathBuf, Finding)> {
+    let mut findings = Vec::new();
+    let mut is_open: BTreeMap<&Utf8PathBuf, bool> = BTreeMap::new();
+    for (start, checked) in all {
+        if is_open.contains_key(start) {
+            continue;
+        }
+        is_open.insert(start, true);
+        let mut stack = vec![(start, checked.assets.iter())];
+        while let Some((file, references)) = stack.last_mut() {
+            let Some((asset, need)) = references.next() else {
+                is_open.insert(file, false);
+                stack.pop();
+                continue;
+            };
+            match is_open.get(asset) {
+                Some(true) => findings.push(((*file).clone(), need.circular(&need.candidates[0]))),
+                Some(false) => {}
+                None => {
+                    is_open.insert(asset, true);
+                    stack.push((asset, all[asset].assets.iter()));
+                }
+            }
+        }
+    }
+    findings
+}
+
+pub(super) fn diagnostic(finding: &Finding, file: &Utf8Path) -> Diagnostic {
+    let severity = match finding.severity {
+        verify::Severity::Error => Severity::Error,
+        verify::Severity::Warning => Severity::Warning,
+        verify::Severity::Note => Severity::Note,
+    };
+    Diagnostic::new(severity, finding.code, &finding.message)
+        .in_file(file)
+        .with_help(&finding.remedy)
+}

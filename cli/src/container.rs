@@ -1,0 +1,51 @@
+//! The writer that every built-in kind ends in.
+
+use std::io::Write;
+
+use cna_formats::{Compression, Header, Platform, Profile, Target, Value, Xnb};
+use cna_pipeline::{Diagnostic, Result, Settings};
+use cna_writers::xnb::WriteError;
+use serde::{Deserialize, Serialize};
+
+/// The settings of [`write_xnb`].
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub struct ContainerSettings {
+    /// The runtime that will load the file.
+    pub target: Target,
+    /// The graphics hardware that the file says it needs.
+    pub profile: Profile,
+    /// How the payload is stored.
+    pub compress: Compression,
+    /// The platform that the file names, if not the target's usual one.
+    pub platform: Option<Platform>,
+}
+
+impl Settings for ContainerSettings {
+    fn check(&self) -> Result<()> {
+        if self.target.loads_compression(self.compress) {
+            return Ok(());
+        }
+        let message = format!(
+            "{} cannot load {} compression",
+            self.target.title(),
+            self.compress
+        );
+        Err(Diagnostic::error("unsupported-compression", message)
+            .with_help("compress with lzx, which every target loads"))
+    }
+}
+
+/// Writes a value as an XNB file.
+pub fn write_xnb<T: Into<Value>>(
+    value: T,
+    settings: &ContainerSettings,
+    mut out: &mut dyn Write,
+) -> Result<()> {
+    let mut header = Header::new(settings.target, settings.profile, settings.compress);
+    header.platform = settings.platform.unwrap_or(header.platform);
+    cna_writers::xnb::write(&Xnb::new(header, value), &mut out).map_err(|error| match error {
+        WriteError::Io(error) => Diagnostic::io("write", "the output", &error),
+        error => Diagnostic::error("unwritable", error),
+    })
+}

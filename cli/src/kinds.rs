@@ -1,0 +1,60 @@
+//! The built-in kinds of asset.
+
+use cna_importers::audio::{EFFECT_EXTENSIONS, SONG_EXTENSIONS, SoundImporter};
+use cna_importers::font::{FONT_FILE_EXTENSIONS, FontDescriptionImporter};
+use cna_importers::image::ImageImporter;
+use cna_pipeline::{Compiler, Kind};
+use cna_processors::audio::{SongProcessor, SoundEffectProcessor};
+use cna_processors::font::{BitmapFontProcessor, FontProcessor};
+use cna_processors::texture::TextureProcessor;
+
+use crate::write_xnb;
+
+/// Plain data that games read for themselves.
+const DATA: &[&str] = &[
+    "txt", "json", "csv", "tsv", "xml", "ini", "cfg", "yaml", "yml", "lua", "tmx", "tsx", "tmj",
+    "tsj", "tx", "ldtk", "ldtkl", "ogmo", "oel", "map", "fnt", "atlas",
+];
+/// What another tool, or an earlier build, has already compiled.
+const COMPILED: &[&str] = &["xnb", "xgs", "xsb", "xwb", "fxb", "mgfxo"];
+/// Files that only other sources and projects refer to.
+const INCLUDED: &[&str] = &[
+    "fxh",
+    "hlsli",
+    "h",
+    "bin",
+    "mtl",
+    "resx",
+    "mgcb",
+    "contentproj",
+];
+
+/// The compiler with every built-in kind of asset.
+pub fn compiler() -> Compiler {
+    let texture = Kind::new("texture", TextureProcessor, "xnb", write_xnb)
+        .importer(ImageImporter::EXTENSIONS, ImageImporter);
+    let sound_effect = Kind::new("sound-effect", SoundEffectProcessor, "xnb", write_xnb)
+        .importer(EFFECT_EXTENSIONS, SoundImporter)
+        .importer_on_request(SONG_EXTENSIONS, SoundImporter);
+    let song = Kind::new("song", SongProcessor, "xnb", write_xnb)
+        .importer(SONG_EXTENSIONS, SoundImporter)
+        .importer_on_request(EFFECT_EXTENSIONS, SoundImporter);
+    let font = Kind::new("font", FontProcessor, "xnb", write_xnb)
+        .importer(&["spritefont"], FontDescriptionImporter);
+    let bitmap_font = Kind::new("bitmap-font", BitmapFontProcessor, "xnb", write_xnb)
+        .importer_on_request(ImageImporter::EXTENSIONS, ImageImporter);
+    Compiler::new(concat!(
+        env!("CARGO_PKG_VERSION"),
+        "+",
+        env!("SOURCE_DIGEST")
+    ))
+    .kind(texture)
+    .kind(sound_effect)
+    .kind(song)
+    .kind(font)
+    .kind(bitmap_font)
+    .copied(DATA)
+    .copied(COMPILED)
+    .dependencies(INCLUDED)
+    .dependencies(FONT_FILE_EXTENSIONS)
+}

@@ -1,0 +1,17 @@
+//! Tests that drive the real program.
+
+mod build_systems;
+mod cache;
+mod command_line;
+mod example;
+mod folders;
+mod image_formats;
+mod incremental;
+mod manifest;
+mod pairs;
+mod projects;
+mod safety;
+mod studio;
+mod textures;
+mod verify;
+mod watch;

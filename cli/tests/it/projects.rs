@@ -1,0 +1,107 @@
+//! Real `.mgcb` and `.contentproj` projects, unedited.
+
+use cna_formats::Platform;
+use cna_testkit::{copy_folder, corpus};
+
+use crate::studio::{Studio, contents, read_xnb};
+
+const FONTS: &str = "--set=substitute-fonts.Segoe UI Mono=DejaVu Sans Mono";
+
+fn studio(project: &str) -> Studio {
+    let studio = Studio::new();
+    copy_folder(&corpus(&format!("projects/{project}")), &studio.source(""));
+    studio
+}
+
+#[test]
+fn platformer_gives_the_same_assets_from_either_file() {
+    let studio = studio("Platformer2D");
+    studio
+        .try_build(&[])
+        .assert(2, &["Platformer2D.contentproj, Platformer2D.mgcb"]);
+    studio.build(&["Content/Platformer2D.contentproj", "-o", "Xna"]);
+    let arguments = [
+        "/@:Content/Platformer2D.mgcb",
+        "/platform:DesktopGL",
+        "/outputDir:../Mono",
+        "/intermediateDir:../Obj",
+        "/workingDir:Content",
+    ];
+    studio.run(&arguments).succeeded();
+    let mono = contents(&studio.path("Mono"));
+    assert!(
+        !studio.path("Mono/.cna-content").exists(),
+        "MonoGame's build task would ship it"
+    );
+    assert_eq!(mono.len(), 51);
+    assert!(
+        contents(&studio.path("Xna"))
+            .keys()
+            .all(|name| mono.contains_key(name))
+    );
+    assert_eq!(
+        read_xnb(&studio.path("Mono/Sprites/Gem.xnb"))
+            .header
+            .platform,
+        Platform::DesktopGl
+    );
+    studio
+        .run(&["verify", "Mono", "--target=monogame"])
+        .succeeded();
+    studio.run(&["verify", "Xna"]).succeeded();
+}
+
+#[test]
+fn the_other_projects_fail_only_where_a_source_is_missing_or_of_a_kind_that_is_not_built() {
+    for (project, file, built, failed) in [
+        (
+            "NeonShooter",
+            "NeonShooter.mgcb",
+            30,
+            &[
+                "Shaders/BloomCombine.fx",
+                "Shaders/BloomExtract.fx",
+                "Shaders/GaussianBlur.fx",
+            ][..],
+        ),
+        (
+            "NeonShooter",
+            "NeonShooter.contentproj",
+            30,
+            &[
+                "Shaders/BloomCombine.fx",
+                "Shaders/BloomExtract.fx",
+                "Shaders/GaussianBlur.fx",
+            ],
+        ),
+        ("PerformanceMeasuring", "", 1, &["Ground.x"]),
+        ("ZombieCharacterEditor", "", 20, &[]),
+    ] {
+        let run = studio(project).try_build(&[&format!("Content/{file}"), "-o", "Out", FONTS]);
+        assert_eq!(run.each("failed", "source"), failed, "{}", run.stderr);
+        assert_eq!(run.summary()["built"], built, "{project}");
+    }
+}
+
+#[test]
+fn a_custom_processor_fails_by_name_in_the_form_that_ides_read() {
+    let studio = Studio::with_pictures(&["Art/Hero.png", "map.png"]);
+    studio.write("Content.mgcb", "/outputDir:bin\n/build:art\\hero.PNG;Player\n/processor:TerrainProcessor\n/build:map.png\n");
+    let run = studio.run(&["build"]);
+    run.assert(1, &["Content.mgcb(4,", "): error ", "TerrainProcessor"]);
+    assert_eq!(
+        (run.stderr.lines().count(), studio.outputs()),
+        (1, vec!["Player.xnb".to_owned()])
+    );
+}
+
+#[test]
+fn a_destination_cannot_leave_the_output_folder() {
+    let studio = Studio::with_pictures(&["a.png"]);
+    studio.write(
+        "Content.mgcb",
+        "/outputDir:bin\n/build:a.png;../../escaped\n/copy:a.png;../b.png\n",
+    );
+    assert_eq!(studio.run(&["build"]).status, 1);
+    assert!(!studio.path("escaped.xnb").exists() && !studio.source("b.png").exists());
+}
