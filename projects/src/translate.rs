@@ -26,6 +26,8 @@ pub(crate) fn translate(listing: Listing, target: Option<Target>) -> Result<Impo
         ("platform", json!(platform.map(|it| it.header))),
         ("profile", json!(listing.profile)),
         ("compress", json!(compression)),
+        // XNA and MGCB take a photograph's pixels as they are stored.
+        ("exif-orientation", json!(false)),
     ];
     let settings = settings.into_iter().filter(|(_, value)| !value.is_null());
 

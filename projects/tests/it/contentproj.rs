@@ -60,7 +60,7 @@ fn parameters_references_and_properties_are_read() {
         table(&item.settings),
         json!({ "color-key": [0, 255, 0, 255] })
     );
-    let expected = json!({ "profile": "reach", "compress": "lzx" });
+    let expected = json!({ "profile": "reach", "compress": "lzx", "exif-orientation": false });
     assert_eq!(table(&imported.project.settings), expected);
     assert_eq!(imported.references, [folder.path("lib/Parts.dll")]);
     assert_eq!(imported.project.output, folder.path("Content/bin"));

@@ -67,11 +67,14 @@ fn folders_expand_the_final_values() {
 #[test]
 fn platforms_choose_the_target_unless_one_is_given() {
     let settings = |lines| table(&mgcb(lines).unwrap().project.settings);
-    let windows = json!({ "target": "monogame", "platform": "windows" });
+    let windows = json!({ "target": "monogame", "platform": "windows", "exif-orientation": false });
     assert_eq!(settings("/compress:False"), windows);
     assert_eq!(
         settings("/platform:Switch|/platform:WindowsStoreApp|/profile:Reach|/compress"),
-        json!({ "target": "monogame", "platform": "windowsstore", "profile": "reach", "compress": "lz4" })
+        json!({
+            "target": "monogame", "platform": "windowsstore", "profile": "reach",
+            "compress": "lz4", "exif-orientation": false,
+        })
     );
     let folder = Folder::new();
     let error = folder
@@ -79,7 +82,7 @@ fn platforms_choose_the_target_unless_one_is_given() {
         .unwrap_err();
     assert_eq!(code_and_line(&error), ("unsupported-platform", 2));
     let ported = cna_projects::read(&folder.path("a.mgcb"), Some(Target::Fna)).unwrap();
-    let expected = json!({ "target": "fna", "compress": "lzx" });
+    let expected = json!({ "target": "fna", "compress": "lzx", "exif-orientation": false });
     assert_eq!(table(&ported.project.settings), expected);
 }
 
