@@ -568,3 +568,20 @@ fn fna_measures_our_arial_as_it_does_xnas() {
     });
     assert_eq!(ours, xna);
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn installing_the_real_font_rebuilds_what_used_its_twin() {
+    let Some(home) = crate::workspace::with_empty_folder_in("XDG_DATA_HOME") else {
+        return;
+    };
+    let workspace = Workspace::new().file("a.spritefont", description("Arial", 6.0, PRINTABLE));
+    let build = || workspace.build("font", "a.spritefont", json!({}));
+    assert_eq!(build().codes(), ["font-substituted"]);
+    assert!(!build().was_built());
+    cna_testkit::write_file(
+        home.join("fonts/ms/arial.TTF"),
+        fs::read(project().path("Fonts/Pebble.ttf")).unwrap(),
+    );
+    assert_eq!(picture(&build().clean(), '-'), "####");
+}

@@ -7,7 +7,7 @@ use lewton::samples::InterleavedSamples;
 use serde_json::json;
 
 use crate::audio_tools::*;
-use crate::workspace::{Workspace, read_xnb};
+use crate::workspace::{Workspace, read_xnb, with_empty_folder_in};
 
 /// The rate, the channels and the interleaved samples, by a decoder that shares no code with ours.
 fn lewton(bytes: Vec<u8>) -> (u32, u8, Vec<f32>) {
@@ -197,4 +197,26 @@ fn a_high_rate_is_brought_down_to_48_khz() {
     let (rate, channels, samples) = lewton(workspace.output("a.ogg"));
     assert_eq!((rate, channels, samples.len()), (48000, 1, 96000));
     assert!(decibels(&tone(48.0, 96000), &samples) > 30.0);
+}
+
+#[test]
+fn without_ffmpeg_only_what_needs_it_fails_and_says_so() {
+    if with_empty_folder_in("PATH").is_none() {
+        return;
+    }
+    let wma = with_source("a.wma", "compressed/rock_loop_stereo.wma");
+    let flac = with_source("a.flac", "tagged/full_test.flac");
+    let (fna, xna) = (|| json!({}), || json!({ "target": "xna" }));
+    for (built, task) in [
+        (wma.build("song", "a.wma", fna()), "decode WMA"),
+        (flac.build("song", "a.flac", xna()), "encode a.wma"),
+    ] {
+        let error = built.error();
+        assert!(
+            error.code() == "needs-ffmpeg" && error.message().contains(task),
+            "{error}"
+        );
+    }
+    wma.build("song", "a.wma", xna()).clean::<Song>();
+    flac.build("song", "a.flac", fna()).clean::<Song>();
 }

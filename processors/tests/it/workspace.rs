@@ -106,6 +106,10 @@ pub struct Built {
 }
 
 impl Built {
+    pub fn was_built(&self) -> bool {
+        self.bytes.is_some()
+    }
+
     pub fn codes(&self) -> Vec<&str> {
         self.diagnostics.iter().map(Diagnostic::code).collect()
     }
@@ -154,4 +158,24 @@ pub fn pairs(processor: &str) -> Vec<(PathBuf, PathBuf)> {
     rows.filter(|row| row[2].starts_with(processor))
         .map(|row| (path(row[0]), path(row[1])))
         .collect()
+}
+
+/// Runs the calling test again in a process where `variable` names a new, empty folder. Returns
+/// that folder in that process, and `None` in this one once the other has passed.
+pub fn with_empty_folder_in(variable: &str) -> Option<PathBuf> {
+    if std::env::var_os("CNA_TEST_IS_CHILD").is_some() {
+        return std::env::var_os(variable).map(PathBuf::from);
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let output = std::process::Command::new(std::env::current_exe().unwrap())
+        .args(["--exact", std::thread::current().name().unwrap()])
+        .envs([
+            ("CNA_TEST_IS_CHILD", Path::new("1")),
+            (variable, folder.path()),
+        ])
+        .output()
+        .unwrap();
+    let log = String::from_utf8_lossy(&output.stdout);
+    assert!(log.contains("ok. 1 passed"), "{log}");
+    None
 }
