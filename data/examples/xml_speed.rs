@@ -1,13 +1,11 @@
 //! Measures XML both ways on one core: `cargo run --release -p cna-data --example xml_speed`
 
-use std::time::Instant;
-
 use cna_formats::{Dictionary, Items, Rectangle, Type, Value, Vector3};
 
-/// The result of `work`, and the seconds of its quickest run of three.
+/// The result of `work`, and the processor seconds of its quickest run of three.
 fn quickest<T>(work: impl Fn() -> T) -> (T, f64) {
     let time = |_| {
-        let start = Instant::now();
+        let start = cpu_time::ThreadTime::now();
         (work(), start.elapsed().as_secs_f64())
     };
     (0..3)

@@ -1,4 +1,4 @@
-//! Decodes pixels of every surface format to RGBA.
+//! Decodes pixels of every surface format but ASTC to RGBA.
 //!
 //! A channel that a format lacks is 0, or 1 for alpha, as in XNA's packed vectors. Premultiplied
 //! and sRGB values stay as they are.
@@ -170,6 +170,7 @@ fn decode_other_blocks(
         RgbPvrtc4Bpp | RgbaPvrtc4Bpp => decoder::decode_pvrtc_4bpp,
         RgbaAtcInterpolatedAlpha => decoder::decode_atc_rgba8,
         Bc7 | Bc7Ext | Bc7SrgbExt => decoder::decode_bc7,
+        RgbaAtcExplicitAlpha => decode_atc_explicit,
         Bc5 => decoder::decode_bc5,
         _ => return Err("there is no decoder for this format"),
     };
@@ -182,6 +183,26 @@ fn decode_other_blocks(
         width,
         height,
     ))
+}
+
+/// Each block is DXT3's four bits of alpha a pixel, then ATC's colours.
+fn decode_atc_explicit(
+    bytes: &[u8],
+    width: usize,
+    height: usize,
+    bgra: &mut [u32],
+) -> Result<(), &'static str> {
+    let colors: Vec<_> = bytes
+        .chunks_exact(16)
+        .flat_map(|block| &block[8..])
+        .copied()
+        .collect();
+    texture2ddecoder::decode_atc_rgb4(&colors, width, height, bgra)?;
+    let dxt3 = decode_blocks(SurfaceFormat::Dxt3, width, height, bytes)?;
+    for (pixel, rgba) in bgra.iter_mut().zip(dxt3.chunks_exact(4)) {
+        *pixel = *pixel & 0xFF_FFFF | u32::from(rgba[3]) << 24;
+    }
+    Ok(())
 }
 
 fn crop(mut rgba: Vec<u8>, whole_width: usize, width: usize, height: usize) -> Vec<u8> {

@@ -4,16 +4,15 @@
 //! then decoded as they came and compared in size.
 
 use std::path::Path;
-use std::time::Instant;
 
 use cna_formats::xnb::Container;
 use cna_formats::{Compression, lzx::decompress};
 use cna_writers::lzx::compress;
 
-/// The seconds of the quickest of several runs, which other work on the machine disturbs least.
+/// The processor seconds of the quickest of several runs, which other work on the machine disturbs least.
 fn quickest<T>(work: impl Fn() -> T) -> f64 {
     let time = |_| {
-        let start = Instant::now();
+        let start = cpu_time::ThreadTime::now();
         std::hint::black_box(work());
         start.elapsed().as_secs_f64()
     };

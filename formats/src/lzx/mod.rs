@@ -63,8 +63,8 @@ pub fn decompress(stream: &[u8], len: usize) -> Result<Vec<u8>, LzxError> {
         });
     }
     let mut decoder = Decoder::new();
-    // Untouched pages cost nothing, so a stream that turns out damaged has not used this memory.
-    let mut output = vec![0; len + block::SLACK];
+    // Room beyond a usual ratio is made only as data arrives, so a false size costs nothing.
+    let mut output = Vec::with_capacity(len.min(stream.len().saturating_mul(32)) + block::SLACK);
     let mut start = 0;
     for frame in frames(stream) {
         let Frame {
@@ -72,6 +72,11 @@ pub fn decompress(stream: &[u8], len: usize) -> Result<Vec<u8>, LzxError> {
             stored,
             expanded_len,
         } = frame?;
+        let needed = start + expanded_len + block::SLACK;
+        if needed > output.capacity() {
+            output.reserve_exact(needed.saturating_mul(2).min(len + block::SLACK) - output.len());
+        }
+        output.resize(needed, 0);
         decoder
             .frame(stored, &mut output, start..start + expanded_len)
             .map_err(|problem| LzxError { offset, problem })?;

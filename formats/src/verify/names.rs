@@ -46,10 +46,14 @@ fn assembly_fault(name: &TypeName, target: Target) -> Option<String> {
     let assembly = full.split(',').next()?.trim();
     let is_monogame = assembly == "MonoGame.Framework";
     let is_modern_core = assembly == "System.Private.CoreLib";
+    // FNA and MonoGame stand in for only three of XNA's assemblies.
+    let is_unmapped = assembly
+        .strip_prefix("Microsoft.Xna.Framework.")
+        .is_some_and(|it| !matches!(it, "Graphics" | "Video"));
     let is_foreign = match target {
         Target::Xna => is_monogame || is_modern_core || assembly == "FNA",
-        Target::Fna => is_modern_core,
-        Target::MonoGame => assembly == "FNA",
+        Target::Fna => is_unmapped || is_modern_core,
+        Target::MonoGame => is_unmapped || assembly == "FNA",
     };
     // FNA puts its own name in place of a framework's only where that is given in full.
     let is_framework = is_monogame || assembly.starts_with("Microsoft.Xna.Framework");

@@ -8,9 +8,9 @@ use super::{
 };
 use crate::{Compression, lzx};
 
-/// The most bytes that a payload may have. .NET's runtimes hold a payload in one array, and stop
-/// at twice this.
-pub const MAX_PAYLOAD_LEN: usize = 1 << 30;
+/// The most bytes that a payload may have. .NET's runtimes hold a payload in one array, which can
+/// be no longer.
+pub const MAX_PAYLOAD_LEN: usize = i32::MAX as usize;
 
 /// An LZ4 byte adds at most this many to the length of a match.
 const LZ4_BEST_RATIO: usize = 255;

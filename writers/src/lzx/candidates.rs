@@ -34,19 +34,19 @@ impl Finder {
         }
     }
 
-    /// Records a position, and returns its candidates. They lie within the data, except at position 0.
+    /// Records a position, and gives its candidates. They lie within the data, except at position 0.
     #[inline(always)]
-    pub fn visit(&mut self, data: &[u8], position: usize) -> [u16; FOUND] {
+    pub fn visit(&mut self, data: &[u8], position: usize, found: &mut [u16]) {
         let word = word(data, position);
-        std::array::from_fn(|index| {
-            let hash = word.wrapping_mul(0x9E37_79B9_7F4A_7C15 << (64 - 8 * LENGTHS[index]))
-                >> (64 - TABLE_BITS);
-            let last = std::mem::replace(&mut self.tables[index][hash as usize], position as u16);
-            (position as u16)
+        for ((table, len), found) in self.tables.iter_mut().zip(LENGTHS).zip(found) {
+            let hash =
+                word.wrapping_mul(0x9E37_79B9_7F4A_7C15 << (64 - 8 * len)) >> (64 - TABLE_BITS);
+            let last = std::mem::replace(&mut table[hash as usize], position as u16);
+            *found = (position as u16)
                 .wrapping_sub(last)
                 .wrapping_sub(1)
                 .min(MAX_OFFSET as u16 - 1)
-                + 1
-        })
+                + 1;
+        }
     }
 }

@@ -22,6 +22,9 @@ const SURE_MATCH_TAIL: usize = 4;
 const UNREACHED: u32 = u32::MAX;
 const CHOICE_SHIFT: u32 = 9;
 const COST_MASK: u32 = !0 << super::costs::FREE_BITS;
+/// Zeros before the data give every position a whole window, so that offsets need no bounds check.
+/// Candidates never reach into them.
+const MARGIN: usize = 1 << 16;
 const PLACES: usize = SPAN_LEN + 2 * MAX_MATCH;
 
 /// For each number of equal bytes, all bits set in the lanes (lengths 2 to 9) that it does not reach.
@@ -59,7 +62,8 @@ pub(super) fn parse(data: &[u8], start: usize) -> (Vec<Token>, Vec<Span>) {
 
 #[inline(always)]
 fn parse_chunk(data: &[u8], start: usize) -> (Vec<Token>, Vec<Span>) {
-    let padded = [data, &[0; 16]].concat();
+    let padded = [&[0; MARGIN], data, &[0; 16]].concat();
+    let (data, start) = (&padded[..MARGIN + data.len()], MARGIN + start);
     let mut parser = Parser {
         data: &padded,
         finder: Finder::new(),
@@ -67,11 +71,11 @@ fn parse_chunk(data: &[u8], start: usize) -> (Vec<Token>, Vec<Span>) {
         steps: bytemuck::zeroed_box(),
         offsets: bytemuck::zeroed_box(),
         // The previous chunk's recent offsets are not known here. Zero never matches.
-        recent: [u16::from(start == 0); 3],
+        recent: [u16::from(start == MARGIN); 3],
         tokens: Vec::with_capacity((data.len() - start) / 2),
     };
-    for position in 0..start {
-        parser.finder.visit(&padded, position);
+    for position in MARGIN..start {
+        parser.finder.visit(&padded, position, &mut [0; FOUND]);
     }
     let mut spans = Vec::new();
     for frame_start in (start..data.len()).step_by(FRAME_LEN) {
@@ -113,8 +117,8 @@ impl Parser<'_> {
         self.steps[0] = 0;
         self.offsets[0][..3].copy_from_slice(&self.recent);
         let (mut place, mut by_literal) = (0_usize, UNREACHED);
-        if frame.start == 0 {
-            by_literal = self.costs.literal[usize::from(data[0])] + 1;
+        if frame.start == MARGIN {
+            by_literal = self.costs.literal[usize::from(data[MARGIN])] + 1;
             place = 1;
         }
         // The best short matches from each of the last eight places. Merging them into `steps` as
@@ -123,7 +127,7 @@ impl Parser<'_> {
         let end = frame.len().min(SPAN_LEN);
         // Apart from the search, the tables' cache misses overlap.
         for (position, offsets) in (frame.start..).zip(&mut self.offsets[..end]) {
-            offsets[3..3 + FOUND].copy_from_slice(&self.finder.visit(data, position));
+            self.finder.visit(data, position, &mut offsets[3..]);
         }
         loop {
             let mut step = self.steps[place].min(by_literal);
@@ -134,7 +138,7 @@ impl Parser<'_> {
             let recent = self.recent_after(place, step);
             if place >= end {
                 for position in frame.start + end..frame.start + place {
-                    self.finder.visit(data, position);
+                    self.finder.visit(data, position, &mut [0; FOUND]);
                 }
                 self.recent = recent;
                 return place;
@@ -143,13 +147,14 @@ impl Parser<'_> {
             self.offsets[place][..3].copy_from_slice(&recent);
 
             let cost = step & COST_MASK;
-            let here = word(data, position);
+            let earlier = window(data, position);
+            let here = earlier(0);
             by_literal = cost + self.costs.literal[here as usize % 256] + 1;
             let mut best = [UNREACHED; 8];
             macro_rules! try_short_matches {
                 ($($choice:literal)*) => {$(
                     let offset = self.offsets[place][$choice];
-                    let mut equal = (here ^ word(data, position - usize::from(offset))).trailing_zeros() / 8;
+                    let mut equal = (here ^ earlier(offset)).trailing_zeros() / 8;
                     if $choice < 3 {
                         equal = select(offset == 0, 0, equal);
                     }
@@ -214,12 +219,10 @@ impl Parser<'_> {
     /// Tries the lengths from 9 of the choices whose first eight bytes agree, and returns the longest.
     #[inline(always)]
     fn try_long_matches(&mut self, place: usize, position: usize, cost: u32, room: usize) -> usize {
-        let here = word(self.data, position);
+        let earlier = window(self.data, position);
         let mut long = 0_u32;
-        for (choice, &offset) in self.offsets[place].iter().enumerate() {
-            long |= u32::from(
-                (word(self.data, position - usize::from(offset)) == here) & (offset != 0),
-            ) << choice;
+        for (choice, &offset) in self.offsets[place][..3 + FOUND].iter().enumerate() {
+            long |= u32::from((earlier(offset) == earlier(0)) & (offset != 0)) << choice;
         }
         let mut longest = LONG_MATCH - 1;
         while long != 0 && longest < room {
@@ -267,6 +270,13 @@ impl Parser<'_> {
         }
         self.tokens[first_token..].reverse();
     }
+}
+
+/// Gives the eight bytes at any offset before `position`.
+#[inline(always)]
+fn window(data: &[u8], position: usize) -> impl Fn(u16) -> u64 {
+    let window = &data[position - MARGIN..][..MARGIN + 8];
+    move |offset| word(window, MARGIN - usize::from(offset))
 }
 
 /// A step's choice of offset and its length.

@@ -14,8 +14,18 @@ pub(super) struct Token(u32);
 /// The slot of a position: 0 to 2 for a recent offset, or any offset plus 2.
 #[inline(always)]
 pub(super) fn slot_of(position: u32) -> u32 {
-    let top = (position | 2).ilog2();
-    2 * top - 2 + (position >> (top - 1))
+    // Slots come two to each power of two, so seven more bits make fourteen more slots.
+    static SMALL: [u8; 512] = {
+        let (mut slots, mut position) = ([0; 512], 0_usize);
+        while position < 512 {
+            let top = (position | 2).ilog2();
+            slots[position] = (2 * top as usize - 2 + (position >> (top - 1))) as u8;
+            position += 1;
+        }
+        slots
+    };
+    let is_large = u32::from(position >= 512);
+    u32::from(SMALL[(position >> (7 * is_large)) as usize % 512]) + 14 * is_large
 }
 
 impl Token {

@@ -159,6 +159,16 @@ fn a_decompression_bomb_is_refused_before_room_is_made() {
     .concat();
     set_size(&mut file);
     refused(&file, "too short for the size that it claims");
+    // Frames that could hold their 16 MiB, but are noise.
+    let frame = [&[0, 32][..], &[0x55; 32]].concat();
+    let mut file = [
+        &b"XNBw\x05\x80...."[..],
+        &(1_u32 << 24).to_le_bytes(),
+        &frame.repeat(1 << 9),
+    ]
+    .concat();
+    set_size(&mut file);
+    refused(&file, "data is damaged");
 }
 
 #[test]

@@ -199,3 +199,46 @@ fn fna_loads_the_recompressed_corpus_as_it_does_the_original() {
         assert_eq!(row, answers[row["asset"].as_str().unwrap()]);
     }
 }
+
+#[test]
+#[ignore = "needs FNA"]
+fn fna_reads_exactly_the_bytes_of_types_that_the_corpus_lacks() {
+    use cna_formats::*;
+    let folder = tempfile::tempdir().unwrap();
+    let effect = AlphaTestEffect {
+        texture: ExternalReference::default(),
+        alpha_function: CompareFunction::Greater,
+        reference_alpha: 128,
+        diffuse_color: Vector3::default(),
+        alpha: 1.0,
+        vertex_color_enabled: true,
+    };
+    let volume = Texture3D {
+        format: SurfaceFormat::Color,
+        width: 2,
+        height: 1,
+        depth: 2,
+        levels: vec![vec![1; 16], vec![2; 4]],
+    };
+    let values = vec![
+        effect.into(),
+        volume.into(),
+        ExternalReference("other".into()).into(),
+        7.into(),
+    ];
+    let root = Value::list(Items::Values(Type::Object, values));
+    std::fs::write(
+        folder.path().join("all.xnb"),
+        crate::file_of(root, Compression::None),
+    )
+    .unwrap();
+    std::fs::write(
+        folder.path().join("other.xnb"),
+        crate::file_of("elsewhere", Compression::None),
+    )
+    .unwrap();
+    let row = cna_testkit::fna_probe(folder.path()).remove(0);
+    let expected =
+        json!([{}, { "width": 2, "height": 1, "depth": 2, "levels": 2 }, "elsewhere", 7]);
+    assert!(agrees(&expected, &row["value"]), "{row}");
+}

@@ -15,7 +15,7 @@ fn corpus_texture(path: &str) -> Texture2D {
 
 #[test]
 fn channels_are_where_direct3d_puts_them() {
-    let cases: [(SurfaceFormat, &[u8], [u8; 4]); 18] = [
+    let cases: [(SurfaceFormat, &[u8], [u8; 4]); 19] = [
         (Color, &[1, 2, 3, 4], [1, 2, 3, 4]),
         (Bgra32, &[1, 2, 3, 4], [3, 2, 1, 4]),
         (Bgr565, &[0x10, 0xF8], [255, 0, 132, 255]),
@@ -43,6 +43,11 @@ fn channels_are_where_direct3d_puts_them() {
             Dxt5,
             &[9, 7, 1, 0, 0, 0, 0, 0, 0, 0xF8, 0x1F, 0, 0, 0, 0, 0],
             [255, 0, 0, 7],
+        ),
+        (
+            RgbaAtcExplicitAlpha,
+            &[5, 0, 0, 0, 0, 0, 0, 0, 0, 0x7C, 0x1F, 0, 0, 0, 0, 0],
+            [255, 0, 0, 0x55],
         ),
         // Base colours of 4 bits, and the first table's first modifier, which is 2.
         (
@@ -80,7 +85,7 @@ fn noise_of_any_size_is_decoded_or_refused() {
             match pixels::decode(format, width, height, &bytes) {
                 Ok(rgba) => assert_eq!(rgba.len() as u32, width * height * 4),
                 Err(error) => assert!(
-                    ["Astc", "Pvrtc", "AtcExplicit"]
+                    ["Astc", "Pvrtc"]
                         .iter()
                         .any(|it| format.name().contains(it)),
                     "{error}"
