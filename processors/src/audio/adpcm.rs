@@ -1,10 +1,14 @@
 //! Encodes MS-ADPCM.
 //!
 //! A block names one of seven predictors and then spends four bits a sample on the prediction's
-//! error. Each block is encoded with the most promising predictors, and the best result is kept.
+//! error. Each block is encoded with all seven, and the best result is kept.
+//!
+//! Each SIMD lane encodes a block of its own. The decoder's integers all fit a float exactly, so
+//! the encoder follows it without drift, and the bytes are the same with every instruction set.
 
 use cna_formats::WaveFormat;
 use cna_importers::audio::samples::{MS_ADAPTATION, MS_PREDICTORS, MS_SMALLEST_STEP};
+use fearless_simd::{Level, dispatch, prelude::*};
 use rayon::prelude::*;
 
 /// What XNA and XACT use. XAudio2 plays only powers of two from 32 to 512.
@@ -12,9 +16,10 @@ pub const FRAMES_PER_BLOCK: usize = 128;
 /// One channel's share of a block: a seven-byte header that holds two samples, then the rest.
 const BYTES_PER_CHANNEL: usize = 7 + (FRAMES_PER_BLOCK - 2) / 2;
 /// FAudio and Windows keep the step in 16 bits, and would wrap a larger one.
-const LARGEST_STEP: i32 = i16::MAX as i32;
-/// Predictors tried in full. Their arithmetic is independent, so they run side by side.
-const TRIALS: usize = 3;
+const LARGEST_STEP: f32 = i16::MAX as f32;
+/// Adding this rounds a small float to an integer, which is then in the low bits.
+const ROUNDER: f32 = (3 << 22) as f32;
+const BLOCKS_PER_TASK: usize = 64;
 
 /// The header of what [`encode`] makes.
 pub fn format(channels: u16, sample_rate: u32) -> WaveFormat {
@@ -35,115 +40,193 @@ pub fn format(channels: u16, sample_rate: u32) -> WaveFormat {
 
 /// Encodes one or two channels whose length is a multiple of [`FRAMES_PER_BLOCK`].
 pub fn encode(planes: &[Vec<i16>]) -> Vec<u8> {
+    encode_with(Level::new(), planes)
+}
+
+fn encode_with(level: Level, planes: &[Vec<i16>]) -> Vec<u8> {
     let block_len = BYTES_PER_CHANNEL * planes.len();
     let mut data = vec![0; planes[0].len() / FRAMES_PER_BLOCK * block_len];
-    data.par_chunks_mut(block_len)
+    data.par_chunks_mut(BLOCKS_PER_TASK * block_len)
         .enumerate()
-        .with_min_len(64)
-        .for_each(|(index, block)| {
-            let channels = planes.len();
+        .for_each(|(task, data)| {
             for (channel, plane) in planes.iter().enumerate() {
-                let samples = &plane.as_chunks().0[index];
-                let best = best_trial(samples);
-                block[channel] = best.predictor as u8;
-                for (field, value) in [best.first_step as i16, samples[1], samples[0]]
-                    .iter()
-                    .enumerate()
-                {
-                    let offset = channels + 2 * (field * channels + channel);
-                    block[offset..offset + 2].copy_from_slice(&value.to_le_bytes());
-                }
-                for (frame, code) in best.codes.iter().enumerate() {
-                    let nibble = frame * channels + channel;
-                    block[7 * channels + nibble / 2] |= code << (4 - nibble % 2 * 4);
-                }
+                let blocks = &plane.as_chunks().0[task * BLOCKS_PER_TASK..];
+                dispatch!(level, simd => encode_channel(simd, blocks, channel, planes.len(), data));
             }
         });
     data
 }
 
-/// One way to encode a block, with the decoder's state.
-struct Trial {
-    predictor: usize,
-    first_step: i32,
-    step: i32,
-    history: [i32; 2],
-    squared_error: i64,
-    codes: [u8; FRAMES_PER_BLOCK - 2],
+/// Fills in one channel's share of every block in `data`.
+#[inline(always)]
+fn encode_channel<S: Simd>(
+    simd: S,
+    blocks: &[[i16; FRAMES_PER_BLOCK]],
+    channel: usize,
+    channels: usize,
+    data: &mut [u8],
+) {
+    let (lanes, block_len) = (S::f32s::LEN, BYTES_PER_CHANNEL * channels);
+    let zero = S::f32s::splat(simd, 0.0);
+    for (blocks, data) in blocks.chunks(lanes).zip(data.chunks_mut(lanes * block_len)) {
+        let mut samples = [zero; FRAMES_PER_BLOCK];
+        for (lane, block) in blocks.iter().enumerate() {
+            for (across, &sample) in samples.iter_mut().zip(block) {
+                across.as_mut_slice()[lane] = sample.into();
+            }
+        }
+        let (predictor, mut decoder) = best_predictor(simd, &samples);
+        let first_step = decoder.step;
+        let mut codes = [zero; FRAMES_PER_BLOCK - 2];
+        for (code, &sample) in codes.iter_mut().zip(&samples[2..]) {
+            *code = decoder.follow(simd, sample);
+        }
+
+        for (lane, block) in data.chunks_exact_mut(block_len).enumerate() {
+            block[channel] = predictor.as_slice()[lane] as u8;
+            for (field, value) in [first_step, samples[1], samples[0]].iter().enumerate() {
+                let offset = channels + 2 * (field * channels + channel);
+                block[offset..offset + 2]
+                    .copy_from_slice(&(value.as_slice()[lane] as i16).to_le_bytes());
+            }
+            for (frame, code) in codes.iter().enumerate() {
+                let nibble = frame * channels + channel;
+                let bits = (code.as_slice()[lane] + ROUNDER).to_bits() as u8 & 15;
+                block[7 * channels + nibble / 2] |= bits << (4 - nibble % 2 * 4);
+            }
+        }
+    }
 }
 
-fn best_trial(samples: &[i16; FRAMES_PER_BLOCK]) -> Trial {
-    let ranking = rank_predictors(samples);
-    let mut trials: [Trial; TRIALS] =
-        std::array::from_fn(|rank| Trial::new(ranking[rank], samples));
-    for (index, &sample) in samples[2..].iter().enumerate() {
+/// The number of the predictor that leaves the least error, and a decoder about to start with it.
+#[inline(always)]
+fn best_predictor<S: Simd>(
+    simd: S,
+    samples: &[S::f32s; FRAMES_PER_BLOCK],
+) -> (S::f32s, Decoder<S>) {
+    let zero = S::f32s::splat(simd, 0.0);
+    let mut trials = [Decoder::new(simd, [zero; 2], samples); MS_PREDICTORS.len()];
+    for (trial, [a, b]) in trials.iter_mut().zip(MS_PREDICTORS) {
+        *trial = Decoder::new(
+            simd,
+            [zero + a as f32 / 256.0, zero + b as f32 / 256.0],
+            samples,
+        );
+    }
+    for &sample in &samples[2..] {
         for trial in &mut trials {
-            trial.codes[index] = trial.encode(sample.into());
+            trial.follow(simd, sample);
         }
     }
-    trials
-        .into_iter()
-        .min_by_key(|trial| trial.squared_error)
-        .expect("there are trials")
+    let (mut number, mut least, mut weights) = (zero, zero + f32::MAX, [zero; 2]);
+    for (index, trial) in trials.iter().enumerate() {
+        let is_better = trial.squared_error.simd_lt(least);
+        least = least.min(trial.squared_error);
+        number = is_better.select(zero + index as f32, number);
+        weights = [
+            is_better.select(trial.weights[0], weights[0]),
+            is_better.select(trial.weights[1], weights[1]),
+        ];
+    }
+    (number, Decoder::new(simd, weights, samples))
 }
 
-/// Orders the predictors by their squared error on the original samples.
-fn rank_predictors(samples: &[i16; FRAMES_PER_BLOCK]) -> [usize; 7] {
-    let product = |a: usize, b: usize| -> i64 {
-        let lagged = |lag: usize| {
-            samples[2 - lag..FRAMES_PER_BLOCK - lag]
-                .iter()
-                .map(|&s| i32::from(s))
-        };
-        lagged(a)
-            .zip(lagged(b))
-            .map(|(a, b)| i64::from(a * b))
-            .sum()
-    };
-    let [p01, p02, p11, p12, p22] =
-        [(0, 1), (0, 2), (1, 1), (1, 2), (2, 2)].map(|(a, b)| product(a, b));
-    let errors = MS_PREDICTORS.map(|weights| {
-        let [a, b] = weights.map(i64::from);
-        a * a * p11 + 2 * a * b * p12 + b * b * p22 - 512 * (a * p01 + b * p02)
-    });
-    let mut ranking = std::array::from_fn(|index| index);
-    ranking.sort_by_key(|&index| errors[index]);
-    ranking
+/// What a player will hold while it decodes a block.
+#[derive(Clone, Copy)]
+struct Decoder<S: Simd> {
+    weights: [S::f32s; 2],
+    /// The last sample and the one before it.
+    history: [S::f32s; 2],
+    step: S::f32s,
+    squared_error: S::f32s,
 }
 
-fn predict(predictor: usize, history: [i32; 2]) -> i32 {
-    let [a, b] = MS_PREDICTORS[predictor];
-    (history[0] * a + history[1] * b) / 256
-}
-
-impl Trial {
-    fn new(predictor: usize, samples: &[i16; FRAMES_PER_BLOCK]) -> Self {
-        let errors = samples.windows(3).take(4).map(|three| {
-            (i32::from(three[2]) - predict(predictor, [three[1].into(), three[0].into()])).abs()
-        });
-        let step = (errors.max().unwrap_or(0) / 5).clamp(MS_SMALLEST_STEP, LARGEST_STEP);
+impl<S: Simd> Decoder<S> {
+    /// The first step suits the errors of the first few predictions.
+    #[inline(always)]
+    fn new(simd: S, weights: [S::f32s; 2], samples: &[S::f32s; FRAMES_PER_BLOCK]) -> Self {
+        let zero = S::f32s::splat(simd, 0.0);
+        let mut step = zero + MS_SMALLEST_STEP as f32;
+        for three in samples.windows(3).take(4) {
+            let error = three[2] - (three[1] * weights[0] + three[0] * weights[1]);
+            step = step.max((error.abs() / 5.0).trunc());
+        }
         Self {
-            predictor,
-            first_step: step,
+            weights,
+            history: [samples[1], samples[0]],
             step,
-            history: [samples[1].into(), samples[0].into()],
-            squared_error: 0,
-            codes: [0; FRAMES_PER_BLOCK - 2],
+            squared_error: zero,
         }
     }
 
-    fn encode(&mut self, sample: i32) -> u8 {
-        let prediction = predict(self.predictor, self.history);
-        let error = sample - prediction;
-        let mut code = ((2 * error + error.signum() * self.step) / (2 * self.step)).clamp(-8, 7);
-        let next_step = |code: i32| (MS_ADAPTATION[code.unsigned_abs() as usize] * self.step) >> 8;
-        while next_step(code) > LARGEST_STEP {
-            code -= code.signum();
-        }
-        let decoded = (prediction + code * self.step).clamp(i16::MIN.into(), i16::MAX.into());
-        self.step = next_step(code).max(MS_SMALLEST_STEP);
+    /// Chooses the code, from -8 to 7, that comes nearest to `sample`, and decodes it.
+    #[inline(always)]
+    fn follow(&mut self, simd: S, sample: S::f32s) -> S::f32s {
+        let zero = S::f32s::splat(simd, 0.0);
+        let prediction =
+            (self.history[0] * self.weights[0] + self.history[1] * self.weights[1]).trunc();
+        let inverse_step = (zero + 1.0) / self.step;
+        // No code above 3 multiplies the step by more than 0.43 times one less than itself.
+        let largest = (inverse_step * (LARGEST_STEP / 0.43) + 1.0)
+            .max(zero + 3.0)
+            .min(zero + 8.0)
+            .trunc();
+        let code = ((sample - prediction) * inverse_step)
+            .max(-largest)
+            .min(largest.min(zero + 7.0));
+        let code = (code + ROUNDER) - ROUNDER;
+        let decoded = (prediction + code * self.step)
+            .max(zero - 32768.0)
+            .min(zero + 32767.0);
+
+        // `MS_ADAPTATION` without a table: its entries for 4 to 7 lie on a line.
+        let line = (code.abs() * 102.4 - 102.3)
+            .trunc()
+            .max(zero + MS_ADAPTATION[0] as f32);
+        let growth = code
+            .simd_lt(zero - 7.0)
+            .select(zero + MS_ADAPTATION[8] as f32, line);
+        self.step = (self.step * (growth * (1.0 / 256.0)))
+            .trunc()
+            .max(zero + MS_SMALLEST_STEP as f32);
         self.history = [decoded, self.history[0]];
-        self.squared_error += i64::from(sample - decoded).pow(2);
-        code as u8 & 15
+        self.squared_error += (sample - decoded) * (sample - decoded);
+        code
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Bursts of noise at every level, with some full-scale square waves.
+    fn harsh() -> Vec<i16> {
+        let mut random = fastrand::Rng::with_seed(2);
+        let sample = |index: usize| match index / 50 % 17 {
+            16 => [i16::MIN, i16::MAX][index / 3 % 2],
+            shift => random.i16(..) >> (shift * 7 % 16),
+        };
+        (0..FRAMES_PER_BLOCK * 101).map(sample).collect()
+    }
+
+    #[test]
+    fn every_instruction_set_gives_the_same_bytes() {
+        let planes = [harsh(), harsh().into_iter().rev().collect()];
+        assert!(encode(&planes) == encode_with(Level::baseline(), &planes));
+    }
+
+    #[test]
+    fn the_step_never_outgrows_sixteen_bits() {
+        for block in encode(&[harsh()]).chunks(BYTES_PER_CHANNEL) {
+            let mut step = i32::from(i16::from_le_bytes([block[1], block[2]]));
+            for code in block[7..]
+                .iter()
+                .flat_map(|&byte| [byte as i8 >> 4, (byte << 4) as i8 >> 4])
+            {
+                step = (step * MS_ADAPTATION[usize::from(code.unsigned_abs())] / 256)
+                    .max(MS_SMALLEST_STEP);
+                assert!(step <= i16::MAX.into());
+            }
+        }
     }
 }

@@ -173,7 +173,11 @@ impl Processor for SoundEffectProcessor {
 
 /// The file's loop, cut to the length of the sound.
 fn usable_loop(wave: &Wave, context: &mut Context) -> Option<Range<u64>> {
-    let marked = wave.marked_loop.clone()?;
+    // A loop whose first frame is its last is an editor's way to say that there is none.
+    let marked = wave
+        .marked_loop
+        .clone()
+        .filter(|marked| marked.end != marked.start + 1)?;
     let frames = wave.frames().unwrap_or(u64::MAX);
     let mut warn = |message: String| {
         context.report(
@@ -290,7 +294,17 @@ fn convert(clip: Clip, settings: &SoundEffectSettings, context: &mut Context) ->
     let clip = match compressed {
         Some(compressed) => compressed,
         None if rate == clip.rate => clip,
-        None => clip.retimed(rate, 1).expect("single frames always fit"),
+        None => clip.retimed(rate, 1).unwrap_or_else(|| {
+            let message = format!("the loop is shorter than a frame at {rate} Hz, and is ignored");
+            context.report(Diagnostic::warning("audio-loop", message));
+            let whole = Clip {
+                marked_loop: None,
+                ..clip
+            };
+            whole
+                .retimed(rate, 1)
+                .expect("a sound without markers always fits")
+        }),
     };
     let (channels, frames, looped) = (clip.planes.len(), clip.frames(), clip.looped());
     let planes: Vec<Vec<i16>> = clip

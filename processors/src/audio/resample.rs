@@ -4,6 +4,7 @@
 //! blocks. Sums are taken in a fixed order without fused multiplication, so every processor gives
 //! the same bytes; resampling libraries pick their arithmetic at run time and do not.
 
+use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use rayon::prelude::*;
 
 /// Zero crossings on each side of the filter's centre.
@@ -14,7 +15,8 @@ const KAISER_BETA: f64 = 9.0;
 const CUTOFF: f64 = 0.915;
 /// Filters tabulated between two input samples; positions between them are interpolated.
 const PHASES: usize = 128;
-const LANES: usize = 8;
+/// Fixed, since the order of a sum would otherwise follow the processor's vector width.
+const LANES: usize = 16;
 
 /// Makes `to` output frames for every `from` input frames.
 pub struct Resampler {
@@ -52,24 +54,53 @@ impl Resampler {
         self.taps as i64 / 2
     }
 
-    /// The input frame at or before output frame `index`, and the distance past it.
-    fn position(&self, index: i64) -> (i64, f32) {
-        let (scaled, to) = (index * self.from as i64, self.to as i64);
-        (
-            scaled.div_euclid(to),
-            scaled.rem_euclid(to) as f32 / to as f32,
-        )
+    /// The input frame at or before output frame `index`.
+    fn position(&self, index: i64) -> i64 {
+        (index * self.from as i64).div_euclid(self.to as i64)
     }
 
-    /// Output frame `index`, from a `window` of the input that begins at frame `window_start`.
-    fn sample(&self, index: i64, window: &[f32], window_start: i64) -> f32 {
-        let (frame, fraction) = self.position(index);
-        let input = &window[(frame + 1 - self.reach() - window_start) as usize..][..self.taps];
-        let phase = fraction * PHASES as f32;
-        let lower = (phase as usize).min(PHASES - 1);
-        let (before, after) = self.filters[lower * self.taps..].split_at(self.taps);
-        let (before, after) = (dot(input, before), dot(input, after));
-        before + (after - before) * (phase - lower as f32)
+    /// The output from frame `first` on, from a `window` of the input that begins at `window_start`.
+    fn fill(&self, output: &mut [f32], first: i64, window: &[f32], window_start: i64) {
+        dispatch!(Level::new(), simd => self.fill_with(simd, output, first, window, window_start));
+    }
+
+    #[inline(always)]
+    fn fill_with<S: Simd>(
+        &self,
+        simd: S,
+        output: &mut [f32],
+        first: i64,
+        window: &[f32],
+        window_start: i64,
+    ) {
+        let mut start = (self.position(first) + 1 - self.reach() - window_start) as usize;
+        let mut remainder = (first * self.from as i64).rem_euclid(self.to as i64) as u64;
+        let (whole_step, remainder_step) = ((self.from / self.to) as usize, self.from % self.to);
+        let phases_per_unit = PHASES as f32 / self.to as f32;
+        for sample in output {
+            let phase = remainder as i64 as f32 * phases_per_unit;
+            let lower = (phase as usize).min(PHASES - 1);
+            let (before, after) = self.filters[lower * self.taps..].split_at(self.taps);
+            let mut sums = [f32x16::splat(simd, 0.0); 2];
+            let weights = before.chunks_exact(LANES).zip(after.chunks_exact(LANES));
+            for (input, (before, after)) in window[start..][..self.taps]
+                .chunks_exact(LANES)
+                .zip(weights)
+            {
+                let input = f32x16::from_slice(simd, input);
+                sums[0] += input * f32x16::from_slice(simd, before);
+                sums[1] += input * f32x16::from_slice(simd, after);
+            }
+            let (low, high) = (sums[0] + (sums[1] - sums[0]) * (phase - lower as f32)).split();
+            let (low, high) = (low + high).split();
+            let four = low + high;
+            *sample = (four[0] + four[2]) + (four[1] + four[3]);
+
+            remainder += remainder_step;
+            let carries = remainder >= self.to;
+            remainder -= if carries { self.to } else { 0 };
+            start += whole_step + usize::from(carries);
+        }
     }
 
     /// The output `frames` of one channel, whose input is defined at every position.
@@ -81,12 +112,10 @@ impl Resampler {
             .enumerate()
             .for_each(|(number, chunk)| {
                 let first = frames.start + (number * CHUNK) as i64;
-                let start = self.position(first).0 - self.reach();
-                let end = self.position(first + chunk.len() as i64).0 + self.reach();
+                let start = self.position(first) - self.reach();
+                let end = self.position(first + chunk.len() as i64) + self.reach();
                 let window: Vec<f32> = (start..=end).map(&input).collect();
-                for (index, sample) in (first..).zip(chunk) {
-                    *sample = self.sample(index, &window, start);
-                }
+                self.fill(chunk, first, &window, start);
             });
         output
     }
@@ -123,13 +152,14 @@ impl StreamResampler {
         let known = (self.window_start + self.windows[0].len() as i64 - reach).max(0);
         let end = (known as u64 * to).div_ceil(from) as i64;
         let output = self.windows.iter().map(|window| {
-            (self.next..end)
-                .map(|index| self.resampler.sample(index, window, self.window_start))
-                .collect()
+            let mut plane = vec![0.0; (end - self.next) as usize];
+            self.resampler
+                .fill(&mut plane, self.next, window, self.window_start);
+            plane
         });
         let output = output.collect();
         self.next = end;
-        let spent = self.resampler.position(end).0 - reach - self.window_start;
+        let spent = self.resampler.position(end) - reach - self.window_start;
         for window in &mut self.windows {
             window.drain(..spent as usize);
         }
@@ -144,21 +174,6 @@ impl StreamResampler {
             self.windows.len()
         ])
     }
-}
-
-fn dot(samples: &[f32], weights: &[f32]) -> f32 {
-    let mut sums = [0.0; LANES];
-    for (samples, weights) in samples
-        .as_chunks::<LANES>()
-        .0
-        .iter()
-        .zip(weights.as_chunks::<LANES>().0)
-    {
-        for lane in 0..LANES {
-            sums[lane] += samples[lane] * weights[lane];
-        }
-    }
-    sums.iter().sum()
 }
 
 fn sinc(x: f64) -> f64 {

@@ -34,21 +34,20 @@ impl Clip {
         let frames_per_hertz = self.looped().len() as f64 / f64::from(self.rate);
         let ideal = frames_per_hertz * f64::from(rate) / block as f64;
         // Less than a frame over a whole sound is not worth an odd rate.
-        let nearest = (block == 1).then_some(((ideal.round() as usize).max(1), rate));
+
         if block == 1 && self.marked_loop.is_none() {
-            return nearest;
+            return Some(((ideal.round() as usize).max(1), rate));
         }
         [ideal.round(), ideal.floor(), ideal.ceil()]
             .map(|blocks| blocks as usize * block)
             .map(|frames| (frames, (frames as f64 / frames_per_hertz).round() as u32))
             .into_iter()
             .find(|(_, fitted)| RATES.contains(fitted) && fitted.abs_diff(rate) <= rate / 2)
-            .or(nearest)
     }
 
     /// The same sound at about `rate`, with its length and both loop markers on multiples of
     /// `block` frames. Less than a block of silence is added at each end if that needs it.
-    /// `None` only if `block` is above one.
+    /// `None` if the loop is too short, which cannot be so for single frames without markers.
     pub fn retimed(&self, rate: u32, block: usize) -> Option<Self> {
         let looped = self.looped();
         let (loop_frames, rate) = self.fit(rate, block)?;

@@ -169,7 +169,7 @@ fn readings(name: &str, style: Style) -> impl Iterator<Item = (&str, Style)> {
 fn same(a: &str, b: &str) -> bool {
     fn letters(name: &str) -> impl Iterator<Item = char> {
         name.chars()
-            .filter(|c| !matches!(c, ' ' | '-' | '_'))
+            .filter(|c| !c.is_whitespace() && !matches!(c, '-' | '_'))
             .flat_map(char::to_lowercase)
     }
     letters(a).eq(letters(b))

@@ -242,6 +242,7 @@ fn a_font_beside_the_description_is_found_by_any_of_its_names() {
     for name in [
         "pebble.TTF",
         "Pebble Pixel",
+        "pebble\u{a0}pixel",
         "PebblePixel-Regular",
         r"..\fonts\Pebble",
     ] {

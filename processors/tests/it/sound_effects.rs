@@ -279,11 +279,22 @@ fn a_loop_too_short_for_blocks_stays_pcm() {
 }
 
 #[test]
+fn a_loop_too_short_to_resample_does_not_change_the_pitch() {
+    let built = build(
+        &pcm_wav(1, 192_000, &tone(400.0, 19200), Some([5, 6])),
+        json!({}),
+    );
+    assert_eq!(built.codes(), ["audio-loop"]);
+    assert_eq!(built.value::<SoundEffect>().duration_ms, 100);
+}
+
+#[test]
 fn markers_outside_the_sound_are_reported() {
     for (markers, codes, expected) in [
         ([10, 100], &[][..], (10, 90)),
         ([10, 500], &["audio-loop"], (10, 90)),
         ([90, 10], &["audio-loop"], (0, 100)),
+        ([0, 0], &[], (0, 100)),
     ] {
         let built = build(
             &pcm_wav(1, 8000, &tone(10.0, 100), Some(markers)),
