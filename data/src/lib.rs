@@ -12,6 +12,7 @@
 
 mod enums;
 mod error;
+mod importer;
 mod names;
 mod read;
 mod scalar;
@@ -25,6 +26,7 @@ use std::sync::Arc;
 use cna_formats::{Custom, CustomType, EnumType, Field, Type, TypeName, Value};
 
 pub use error::{WriteError, XmlError, XmlErrorKind};
+pub use importer::XmlImporter;
 pub use read::{Element, Parser, is_xna_content, parse, parse_with};
 pub use write::{Printer, write, write_with};
 
