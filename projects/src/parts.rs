@@ -43,10 +43,15 @@ const EFFECTS: Processor = Missing("effects");
 const VIDEOS: Processor = Missing("videos");
 const XACT: Processor = Missing("XACT projects");
 
-/// Each importer, with its default processor and the extensions that choose it. Images have too
-/// many extensions to repeat here, so they are whatever is left.
+/// Each importer, with its default processor and the usual extensions that choose it.
 const IMPORTERS: [(&str, Processor, &[&str]); 14] = [
-    ("TextureImporter", Texture, &[]),
+    (
+        "TextureImporter",
+        Texture,
+        &[
+            "png", "jpg", "jpeg", "bmp", "tga", "dds", "gif", "hdr", "tif", "tiff", "webp",
+        ],
+    ),
     ("WavImporter", SoundEffect, &["wav"]),
     ("Mp3Importer", Song, &["mp3"]),
     ("OggImporter", Song, &["ogg"]),
@@ -96,8 +101,12 @@ pub(crate) const CUSTOM: &str = "custom-part";
 /// Likewise.
 pub(crate) const UNSUPPORTED: &str = "unsupported";
 
-/// What builds `source`. `None` leaves that to its extension.
-pub(crate) fn choose(recipe: &Recipe, source: &Utf8Path) -> Result<Option<Processor>> {
+/// What builds `source`. `None` leaves that to the compiler, which knows more extensions.
+pub(crate) fn choose(
+    recipe: &Recipe,
+    source: &Utf8Path,
+    has_references: bool,
+) -> Result<Option<Processor>> {
     let by_importer = match &recipe.importer {
         Some(name) => Some(find(
             "importer",
@@ -115,15 +124,18 @@ pub(crate) fn choose(recipe: &Recipe, source: &Utf8Path) -> Result<Option<Proces
     let named = recipe.processor.as_ref();
     let named = named.map(|name| find("processor", name, PROCESSORS.into_iter()));
     let chosen = match (named.transpose()?, by_importer) {
-        (Some(Data), Some(Texture) | None) if !crate::has_extension(source.as_str(), "xml") => {
-            Some(PlainTexture)
-        }
+        (Some(Data), Some(Texture)) => Some(PlainTexture),
         (named, by_importer) => named.or(by_importer),
     };
     match chosen {
         Some(Missing(things)) => {
             let error = Diagnostic::error(UNSUPPORTED, format!("{things} cannot be built yet"));
             Err(with_handover_help(error))
+        }
+        _ if by_importer.is_none() && has_references => {
+            let extension = source.extension().unwrap_or_default();
+            let message = format!("`.{extension}` files need a custom importer, which needs .NET");
+            Err(with_handover_help(Diagnostic::error(CUSTOM, message)))
         }
         _ => Ok(chosen),
     }

@@ -56,10 +56,14 @@ pub(crate) fn translate(listing: Listing, target: Option<Target>) -> Result<Impo
         recipes: Vec::new(),
     };
 
-    let is_mobile = platform.is_some_and(|it| it.family == Family::Mobile);
+    let surroundings = Surroundings {
+        root,
+        is_mobile: platform.is_some_and(|it| it.family == Family::Mobile),
+        has_references: !listing.references.is_empty(),
+    };
     let (mut items, mut remarks) = (Vec::new(), Vec::new());
     for entry in listing.entries {
-        let item = item(&entry, root, is_mobile, &mut remarks);
+        let item = item(&entry, &surroundings, &mut remarks);
         let code = item.refusal.as_ref().map(Diagnostic::code);
         let mgcb_might = matches!(code, Some(CUSTOM | UNSUPPORTED));
         foreign.recipes.push(entry.recipe.filter(|_| mgcb_might));
@@ -91,9 +95,16 @@ fn usable_platform(listing: &Listing, target: Option<Target>) -> Result<Option<&
     }
 }
 
-fn item(entry: &Entry, root: &Utf8Path, is_mobile: bool, remarks: &mut Vec<Diagnostic>) -> Item {
+/// What the whole project means for each item.
+struct Surroundings<'a> {
+    root: &'a Utf8Path,
+    is_mobile: bool,
+    has_references: bool,
+}
+
+fn item(entry: &Entry, surroundings: &Surroundings<'_>, remarks: &mut Vec<Diagnostic>) -> Item {
     let mut item = Item {
-        source: relative(&entry.source, root),
+        source: relative(&entry.source, surroundings.root),
         destination: entry.destination.clone(),
         span: entry.span.clone(),
         ..Item::default()
@@ -102,7 +113,7 @@ fn item(entry: &Entry, root: &Utf8Path, is_mobile: bool, remarks: &mut Vec<Diagn
         item.kind = Some("copy".to_owned());
         return item;
     };
-    match kind_and_settings(recipe, &entry.source, is_mobile) {
+    match kind_and_settings(recipe, &entry.source, surroundings) {
         Ok((kind, translated)) => {
             item.kind = kind.map(str::to_owned);
             item.settings = translated.settings;
@@ -125,12 +136,14 @@ fn item(entry: &Entry, root: &Utf8Path, is_mobile: bool, remarks: &mut Vec<Diagn
 fn kind_and_settings(
     recipe: &Recipe,
     source: &Utf8Path,
-    is_mobile: bool,
+    surroundings: &Surroundings<'_>,
 ) -> Result<(Option<&'static str>, Translator)> {
-    let chosen = parts::choose(recipe, source)?;
+    let chosen = parts::choose(recipe, source, surroundings.has_references)?;
     let processor = chosen.unwrap_or(Processor::Texture);
-    let is_dds = has_extension(source.as_str(), "dds");
-    let circumstances = Circumstances { is_mobile, is_dds };
+    let circumstances = Circumstances {
+        is_mobile: surroundings.is_mobile,
+        is_dds: has_extension(source.as_str(), "dds"),
+    };
     let translated = Translator::run(processor, &recipe.parameters, circumstances)?;
     Ok((chosen.and_then(Processor::kind), translated))
 }

@@ -6,7 +6,7 @@ mod switch;
 use std::collections::HashSet;
 
 use cna_formats::Profile;
-use cna_pipeline::{Result, Utf8Path};
+use cna_pipeline::{Diagnostic, Result, Utf8Path};
 
 use crate::listing::{Entry, Listing, Recipe, Word};
 use crate::platform::{Platform, WINDOWS};
@@ -36,6 +36,14 @@ pub fn is_mgcb_command_line(arguments: &[String]) -> bool {
 pub(crate) fn read_file(path: &Utf8Path) -> Result<Listing> {
     let mut preprocessor = Preprocessor::default();
     preprocessor.file(path)?;
+    // Taken at its word, a file that a failed save left empty would delete every output.
+    if preprocessor.switches.is_empty() {
+        return Err(
+            Diagnostic::error("empty-project", "the file has no switches")
+                .in_file(path)
+                .with_help("restore it, or list a source with `/build:FILE`"),
+        );
+    }
     let mut listing = interpret(preprocessor, Listing::of_file(path))?;
     listing.state = None;
     Ok(listing)

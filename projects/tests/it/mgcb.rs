@@ -60,7 +60,7 @@ fn folders_expand_the_final_values() {
     assert_eq!(imported.project.output, output);
     assert_eq!(imported.project.state, None);
     assert_eq!(imported.references, [folder.path("Debug/Parts.dll")]);
-    let plain = folder.read("a.mgcb", "").unwrap();
+    let plain = folder.read("a.mgcb", "/build:a.png").unwrap();
     assert_eq!(plain.project.output, folder.path("bin"));
 }
 
@@ -109,6 +109,11 @@ fn mistakes_are_errors_at_their_line() {
 }
 
 #[test]
+fn an_empty_file_is_no_order_to_delete_everything() {
+    assert_eq!(mgcb("").unwrap_err().code(), "empty-project");
+}
+
+#[test]
 fn includes_that_multiply_are_stopped() {
     let folder = Folder::new();
     for level in 1..30 {
@@ -136,7 +141,7 @@ fn parts_persist_and_a_processor_resets_its_parameters() {
         .map(|it| json!([it.kind, table(&it.settings)]));
     let low = json!(["sound-effect", { "quality": "low" }]);
     let effect = json!(["sound-effect", {}]);
-    let expected = json!([low, low, effect, ["song", {}], effect, [null, {}]]);
+    let expected = json!([low, low, effect, ["song", {}], effect, ["texture", {}]]);
     assert_eq!(json!(found.collect::<Vec<_>>()), expected);
 }
 

@@ -49,7 +49,7 @@ fn parameters_become_settings() {
         ),
         (
             "/P:TextureFormat=Color|/b:a.DDS",
-            json!([null, { "format": "auto" }]),
+            json!(["texture", { "format": "auto" }]),
         ),
         ("/p:PassThroughProcessor|/b:a.xml", json!(["data", {}])),
     ] {
@@ -119,4 +119,12 @@ fn what_cannot_be_built_fails_alone_and_by_name() {
         assert_eq!((&good.refusal, code_and_line(refusal)), (&None, expected));
         assert!(refusal.message().contains(name), "{refusal}");
     }
+}
+
+#[test]
+fn an_unknown_extension_is_left_to_referenced_assemblies() {
+    assert_eq!(translated("/b:a.flac"), json!([null, {}]));
+    let imported = mgcb("/b:a.tmx|/reference:Tiled.dll").unwrap();
+    let refusal = items(&imported)[0].refusal.as_ref().unwrap();
+    assert_eq!(code_and_line(refusal), ("custom-part", 1));
 }
