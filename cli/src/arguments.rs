@@ -14,6 +14,7 @@ Examples:
   cna-content build Content.mgcb -o Game/Content  compile an existing project
   cna-content watch --set format=dxt              rebuild ./Content as files are saved
   cna-content verify Game/Content --target xna    check before shipping
+  cna-content unpack Game/Content -o Mod          get editable sources back
 
 MGCB's own command line works too: cna-content /@:Content.mgcb /platform:DesktopGL";
 
@@ -59,6 +60,20 @@ pub enum Command {
         #[arg(long, default_value_t, value_parser = choice::<Target>(Target::NAMES), ignore_case = true)]
         target: Target,
     },
+    /// Turn compiled files into editable sources that build back to the same content
+    Unpack(Unpack),
+}
+
+#[derive(Debug, Args)]
+pub struct Unpack {
+    /// An .xnb file, or a game's content folder
+    pub path: Utf8PathBuf,
+    /// A new or empty folder for the sources
+    #[arg(short, long, value_name = "DIR")]
+    pub output: Utf8PathBuf,
+    /// How many threads to use [default: one for each core]
+    #[arg(short, long, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
 }
 
 /// Which project, and where its output goes.

@@ -2,7 +2,8 @@
 
 use std::io::Write;
 
-use cna_formats::{Compression, Header, Platform, Profile, Target, Value, Xnb};
+use cna_formats::xnb::ReaderEntry;
+use cna_formats::{Compression, Header, Platform, Profile, Target, Value, Version, Xnb};
 use cna_pipeline::{Diagnostic, Result, Settings};
 use cna_writers::xnb::WriteError;
 use serde::{Deserialize, Serialize};
@@ -19,6 +20,10 @@ pub struct ContainerSettings {
     pub compress: Compression,
     /// The platform that the file names, if not the target's usual one.
     pub platform: Option<Platform>,
+    /// The version of XNA whose format the file has.
+    pub xna_version: Version,
+    /// The table of readers to start from, where it must be spelt as another tool spelt it.
+    pub readers: Vec<String>,
 }
 
 impl Settings for ContainerSettings {
@@ -40,11 +45,34 @@ impl Settings for ContainerSettings {
 pub fn write_xnb<T: Into<Value>>(
     value: T,
     settings: &ContainerSettings,
+    out: &mut dyn Write,
+) -> Result<()> {
+    write_asset(Xnb::new(Header::default(), value), settings, out)
+}
+
+/// Writes an asset that may share resources. Its header is replaced by the one that `settings` give.
+pub fn write_asset(
+    mut xnb: Xnb,
+    settings: &ContainerSettings,
     mut out: &mut dyn Write,
 ) -> Result<()> {
-    let mut header = Header::new(settings.target, settings.profile, settings.compress);
-    header.platform = settings.platform.unwrap_or(header.platform);
-    cna_writers::xnb::write(&Xnb::new(header, value), &mut out).map_err(|error| match error {
+    xnb.header = Header {
+        platform: settings.platform.unwrap_or(settings.target.platform()),
+        version: settings.xna_version,
+        profile: settings.profile,
+        compression: settings.compress,
+    };
+    if !settings.readers.is_empty() {
+        xnb.readers = settings
+            .readers
+            .iter()
+            .map(|name| ReaderEntry {
+                name: name.clone(),
+                version: 0,
+            })
+            .collect();
+    }
+    cna_writers::xnb::write(&xnb, &mut out).map_err(|error| match error {
         WriteError::Io(error) => Diagnostic::io("write", "the output", &error),
         error => Diagnostic::error("unwritable", error),
     })

@@ -1,14 +1,16 @@
 //! The built-in kinds of asset.
 
+use cna_data::XmlImporter;
 use cna_importers::audio::{EFFECT_EXTENSIONS, SONG_EXTENSIONS, SoundImporter};
 use cna_importers::font::{FONT_FILE_EXTENSIONS, FontDescriptionImporter};
 use cna_importers::image::ImageImporter;
-use cna_pipeline::{Compiler, Kind};
+use cna_importers::unpacked::{EffectBinaryImporter, MediaLinkImporter, SIDECAR_EXTENSIONS};
+use cna_pipeline::{Compiler, Kind, PassThrough};
 use cna_processors::audio::{SongProcessor, SoundEffectProcessor};
-use cna_processors::font::{BitmapFontProcessor, FontProcessor};
+use cna_processors::font::{BitmapFontProcessor, FontProcessor, FontSheetProcessor};
 use cna_processors::texture::TextureProcessor;
 
-use crate::write_xnb;
+use crate::{write_asset, write_xnb};
 
 /// Plain data that games read for themselves.
 const DATA: &[&str] = &[
@@ -27,6 +29,7 @@ const INCLUDED: &[&str] = &[
     "resx",
     "mgcb",
     "contentproj",
+    "cnaschema",
 ];
 
 /// The compiler with every built-in kind of asset.
@@ -43,6 +46,14 @@ pub fn compiler() -> Compiler {
         .importer(&["spritefont"], FontDescriptionImporter);
     let bitmap_font = Kind::new("bitmap-font", BitmapFontProcessor, "xnb", write_xnb)
         .importer_on_request(ImageImporter::EXTENSIONS, ImageImporter);
+    let font_sheet = Kind::new("font-sheet", FontSheetProcessor, "xnb", write_xnb)
+        .importer_on_request(ImageImporter::EXTENSIONS, ImageImporter);
+    let data = Kind::new("data", PassThrough::new(), "xnb", write_asset)
+        .importer(&["xml"], XmlImporter::default());
+    let effect_binary = Kind::new("effect-binary", PassThrough::new(), "xnb", write_xnb)
+        .importer_on_request(&["fxb", "mgfxo"], EffectBinaryImporter);
+    let media_link = Kind::new("media-link", PassThrough::new(), "xnb", write_xnb)
+        .importer(&["media"], MediaLinkImporter);
     Compiler::new(concat!(
         env!("CARGO_PKG_VERSION"),
         "+",
@@ -53,8 +64,13 @@ pub fn compiler() -> Compiler {
     .kind(song)
     .kind(font)
     .kind(bitmap_font)
+    .kind(font_sheet)
+    .kind(data)
+    .kind(effect_binary)
+    .kind(media_link)
     .copied(DATA)
     .copied(COMPILED)
     .dependencies(INCLUDED)
+    .dependencies(SIDECAR_EXTENSIONS)
     .dependencies(FONT_FILE_EXTENSIONS)
 }

@@ -14,7 +14,7 @@ mod report;
 
 pub use cargo::CargoBuild;
 pub use commands::run;
-pub use container::{ContainerSettings, write_xnb};
+pub use container::{ContainerSettings, write_asset, write_xnb};
 pub use kinds::compiler;
 pub use {
     cna_formats as formats, cna_importers as importers, cna_pipeline as pipeline,

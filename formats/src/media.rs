@@ -21,6 +21,17 @@ pub struct WaveFormat {
 }
 
 impl WaveFormat {
+    /// The `WAVEFORMATEX` structure, as XNB and WAV files store it.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        [
+            bytemuck::bytes_of(&[self.tag, self.channels]),
+            bytemuck::bytes_of(&[self.sample_rate, self.bytes_per_second]),
+            bytemuck::bytes_of(&[self.block_align, self.bits_per_sample]),
+            &self.extension,
+        ]
+        .concat()
+    }
+
     /// Integer samples: unsigned at 8 bits, signed above.
     pub const PCM: u16 = 1;
     /// Microsoft's ADPCM.

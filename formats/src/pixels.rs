@@ -217,3 +217,22 @@ fn crop(mut rgba: Vec<u8>, whole_width: usize, width: usize, height: usize) -> V
     rgba.truncate(width * height * 4);
     rgba
 }
+
+/// How far block compression may push a premultiplied colour above its alpha.
+pub const BLOCK_ERROR: u8 = 96;
+
+/// Whether no colour is brighter than its alpha by more than `slack`, as none is once premultiplied.
+pub fn may_be_premultiplied(pixels: &[[u8; 4]], slack: u8) -> bool {
+    pixels
+        .iter()
+        .all(|&[red, green, blue, alpha]| red.max(green).max(blue).saturating_sub(alpha) <= slack)
+}
+
+/// The darkest pixel with straight alpha that XNA premultiplies to this one.
+pub fn straight([red, green, blue, alpha]: [u8; 4]) -> [u8; 4] {
+    let restore = |channel: u8| match alpha {
+        255 => channel,
+        _ => (u16::from(channel.min(alpha)) * 255).div_ceil(alpha.max(1).into()) as u8,
+    };
+    [restore(red), restore(green), restore(blue), alpha]
+}

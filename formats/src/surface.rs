@@ -130,6 +130,46 @@ impl SurfaceFormat {
         self as i32 <= Self::HdrBlendable as i32
     }
 
+    /// The number of the `DXGI_FORMAT` with the same bytes, by which DDS files name formats.
+    pub fn dxgi_number(self) -> Option<u32> {
+        use SurfaceFormat::*;
+        Some(match self {
+            Vector4 => 2,
+            HalfVector4 | HdrBlendable => 10,
+            Rgba64 => 11,
+            Vector2 => 16,
+            Rgba1010102 => 24,
+            Color => 28,
+            NormalizedByte4 => 31,
+            HalfVector2 => 34,
+            Rg32 => 35,
+            Single => 41,
+            NormalizedByte2 => 51,
+            HalfSingle => 54,
+            Alpha8 => 65,
+            Dxt1 => 71,
+            Dxt3 => 74,
+            Dxt5 => 77,
+            Bgr565 => 85,
+            Bgra5551 => 86,
+            Bc7Ext => 98,
+            Bgra4444 => 115,
+            _ => return None,
+        })
+    }
+
+    /// The format's name in a project file, such as `half-vector4`.
+    pub fn setting_name(self) -> String {
+        let mut name = String::new();
+        for letter in self.to_string().chars() {
+            if letter.is_ascii_uppercase() && !name.is_empty() {
+                name.push('-');
+            }
+            name.push(letter.to_ascii_lowercase());
+        }
+        name
+    }
+
     fn is_pvrtc(self) -> bool {
         (Self::RgbPvrtc2Bpp as i32..=Self::RgbaPvrtc4Bpp as i32).contains(&(self as i32))
     }

@@ -47,10 +47,15 @@ impl Compiler {
         }
     }
 
-    /// Adds to the version. A program that adds its own parts changes this when they change.
+    /// Adds to the version. A program that adds its own parts passes something that changes when
+    /// they do, such as their source code: `include_str!("main.rs")`.
     #[must_use]
     pub fn revision(mut self, revision: &str) -> Self {
-        self.version = format!("{}+{revision}", self.version);
+        self.version = format!(
+            "{}+{}",
+            self.version,
+            &blake3::hash(revision.as_bytes()).to_hex()[..16]
+        );
         self
     }
 

@@ -38,6 +38,13 @@ pub struct Rule {
     pub settings: Vec<Setting>,
 }
 
+impl Rule {
+    /// The pattern that matches just this path.
+    pub fn pattern_for(path: &str) -> String {
+        globset::escape(path)
+    }
+}
+
 /// One entry of a project that lists its sources.
 #[derive(Debug, Clone, Default)]
 pub struct Item {

@@ -1,4 +1,5 @@
 //! Writers of compiled XNA content: the inverse of `cna-formats`, file for file.
 
+pub mod export;
 pub mod lzx;
 pub mod xnb;

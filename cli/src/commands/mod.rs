@@ -2,6 +2,8 @@
 
 mod build;
 mod inspect;
+mod listing;
+mod unpack;
 mod verify;
 
 use std::process::ExitCode;
@@ -62,6 +64,7 @@ fn dispatch(compiler: &Compiler, arguments: Arguments, console: &mut Console) ->
         }
         Command::Watch(build) => build::watch(compiler, &build, console),
         Command::Clean(place) => build::clean(&place, console),
+        Command::Unpack(unpack) => unpack::unpack(compiler, &unpack, console),
         Command::Inspect { file } => inspect::inspect(&file, console),
         Command::Verify { paths, target } => verify::verify(&paths, target, console),
     }

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use serde_json::json;
 
 use super::Outcome;
+use super::listing::Listing;
 use crate::report::{Console, count};
 
 /// What is known of one file.
@@ -22,7 +23,11 @@ struct Checked {
 pub(super) fn verify(paths: &[Utf8PathBuf], target: Target, console: &Console) -> Result<Outcome> {
     let (mut files, mut failed) = (0, 0);
     for path in paths {
-        let (root, listed) = compiled_files(path)?;
+        let Listing {
+            root,
+            compiled: listed,
+            ..
+        } = Listing::of(path)?;
         for (file, checked) in check_all(&root, listed, target) {
             checked
                 .diagnostics
@@ -46,51 +51,6 @@ pub(super) fn verify(paths: &[Utf8PathBuf], target: Target, console: &Console) -
         ),
     });
     Ok(Outcome::of(failed))
-}
-
-/// The folder that is or holds `path`, and the paths from there of the `.xnb` files that it means.
-pub(super) fn compiled_files(path: &Utf8Path) -> Result<(Utf8PathBuf, Vec<Utf8PathBuf>)> {
-    if !path
-        .metadata()
-        .map_err(|error| Diagnostic::io("read", path, &error))?
-        .is_dir()
-    {
-        return Ok((
-            path.parent().unwrap_or(path).to_owned(),
-            path.file_name().map(Into::into).into_iter().collect(),
-        ));
-    }
-    let mut files = Vec::new();
-    for entry in walkdir::WalkDir::new(path)
-        .follow_links(true)
-        .sort_by_file_name()
-    {
-        let entry = match entry {
-            Err(error) if error.loop_ancestor().is_some() => continue,
-            entry => entry.map_err(|error| Diagnostic::error("io", error))?,
-        };
-        let file = entry
-            .path()
-            .strip_prefix(path)
-            .unwrap_or(entry.path())
-            .to_string_lossy()
-            .replace(std::path::MAIN_SEPARATOR, "/");
-        let file = Utf8PathBuf::from(file);
-        if entry.file_type().is_file()
-            && file
-                .extension()
-                .is_some_and(|it| it.eq_ignore_ascii_case("xnb"))
-        {
-            files.push(file);
-        }
-    }
-    if files.is_empty() {
-        return Err(
-            Diagnostic::error("not-found", format!("there is no .xnb file in {path}"))
-                .with_help("name the folder that a build made, such as Content/bin"),
-        );
-    }
-    Ok((path.to_owned(), files))
 }
 
 fn check_all(

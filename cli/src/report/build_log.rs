@@ -3,13 +3,12 @@
 use std::collections::HashSet;
 use std::io::IsTerminal;
 use std::sync::Mutex;
-use std::time::Duration;
 
 use cna_pipeline::{Diagnostic, Event, Summary, Utf8Path, Utf8PathBuf};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
 
-use super::{Console, count, printable};
+use super::{Console, count, printable, time};
 
 /// How much is said of each asset.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -146,16 +145,7 @@ impl<'a> BuildLog<'a> {
             (removed, "removed"),
             (failed, "failed"),
         ];
-        let counts: Vec<_> = counts
-            .iter()
-            .filter(|(number, _)| *number > 0)
-            .map(|(number, what)| format!("{number} {what}"))
-            .collect();
-        let counts = if counts.is_empty() {
-            "nothing to do".to_owned()
-        } else {
-            counts.join(", ")
-        };
+        let counts = super::counts(&counts);
         self.console
             .status(&format!("{output}: {counts} ({})", time(summary.duration)));
 
@@ -246,11 +236,4 @@ fn to_json(event: Event<'_>) -> Option<serde_json::Value> {
         Event::Removed(output) => json!({"event": "removed", "output": output}),
         _ => return None,
     })
-}
-
-fn time(duration: Duration) -> String {
-    match duration.as_secs_f64() {
-        seconds if seconds < 1.0 => format!("{:.0} ms", (seconds * 1000.0).ceil()),
-        seconds => format!("{seconds:.1} s"),
-    }
 }

@@ -6,6 +6,7 @@ mod build_log;
 mod diagnostic;
 
 use std::io::Write;
+use std::time::Duration;
 
 use cna_pipeline::{Diagnostic, Severity, Utf8PathBuf};
 use serde::Serialize;
@@ -79,4 +80,25 @@ pub(crate) fn printable(text: &str) -> String {
 /// "1 file", or "2 files".
 pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// "3 built, 1 failed": the counts that are not zero.
+pub(crate) fn counts(counts: &[(usize, &str)]) -> String {
+    let parts: Vec<_> = counts
+        .iter()
+        .filter(|(number, _)| *number > 0)
+        .map(|(number, what)| format!("{number} {what}"))
+        .collect();
+    if parts.is_empty() {
+        "nothing to do".to_owned()
+    } else {
+        parts.join(", ")
+    }
+}
+
+pub(crate) fn time(duration: Duration) -> String {
+    match duration.as_secs_f64() {
+        seconds if seconds < 1.0 => format!("{:.0} ms", (seconds * 1000.0).ceil()),
+        seconds => format!("{seconds:.1} s"),
+    }
 }

@@ -29,7 +29,7 @@ fn a_failed_asset_has_status_1_and_the_others_are_built() {
     assert_eq!((run.status, run.stdout.as_str()), (1, ""));
     assert_eq!(
         run.stderr,
-        "error[image-damaged]: the image cannot be read: it is a Git LFS pointer\n --> Content/bad.png\n  |\n  = help: run `git lfs pull`\n\n"
+        "error[image-damaged]: the image cannot be read: it is a Git LFS pointer\n--> Content/bad.png\n = help: run `git lfs pull`\n\n"
     );
     assert_eq!(studio.outputs(), ["good.xnb"]);
 }

@@ -60,6 +60,10 @@ fn the_corpus_decodes_as_imagemagick_has_it() {
             run.assert(1, &["XNA has no texture arrays"]);
             continue;
         }
+        if name == "rgbf.tif" {
+            run.assert(1, &["it is a compiled XNB file"]);
+            continue;
+        }
         run.succeeded();
         let built = read_xnb(
             &studio
@@ -130,9 +134,9 @@ fn dds_blocks_faces_and_mipmaps_pass_through() {
 fn dds_gets_the_mipmaps_that_it_lacks_and_keeps_its_blocks() {
     let studio = Studio::new();
     let [tree, cube, _] = ["tree01S", "LobbyCube", "smallnoise3d"].map(|name| dds(&studio, name));
-    assert_eq!(
-        studio.build(&["--set=mipmaps=true"]).codes(),
-        ["texture-not-premultiplied"]
+    assert!(
+        studio.build(&["--set=mipmaps=true"]).codes().is_empty(),
+        "the tree is premultiplied"
     );
     let texture = studio.texture("tree01S");
     assert!(
@@ -155,6 +159,18 @@ fn dds_gets_the_mipmaps_that_it_lacks_and_keeps_its_blocks() {
             .map(Vec::len)
             .eq([32, 16, 8, 4, 2, 1].map(|side| side * side * side * 4))
     );
+}
+
+#[test]
+fn kept_blocks_with_straight_alpha_get_a_warning() {
+    let studio = Studio::new();
+    let mut file = std::fs::read(corpus("textures/formats/dds/LogoOnly_64px.dds")).unwrap();
+    // The first block: clear, and white.
+    file[128..144].copy_from_slice(&[[0; 8], [255, 255, 0, 0, 0, 0, 0, 0]].concat());
+    studio.write("a.dds", file);
+    assert_eq!(studio.build(&[]).codes(), ["texture-not-premultiplied"]);
+    assert!(studio.build(&["--set=format=color"]).codes().is_empty());
+    assert_eq!(studio.texture("a").levels[0][..4], [0; 4]);
 }
 
 fn ffmpeg(file: &Path, pixel_format: &str) -> Vec<u8> {
@@ -196,8 +212,14 @@ fn hdr_keeps_its_range_unless_told_otherwise() {
     studio.build(&[]);
     let texture = studio.texture("sky");
     assert_eq!(texture.format, SurfaceFormat::Vector4);
-    let greens = texture.levels[0].chunks(16).flat_map(|pixel| &pixel[4..8]);
-    assert!(greens.eq(&ffmpeg(&file, "gbrpf32le")[..texture.levels[0].len() / 4]));
+    let floats = texture.levels[0]
+        .as_chunks()
+        .0
+        .iter()
+        .map(|&bytes| f32::from_le_bytes(bytes));
+    assert!(floats.clone().any(|value| value > 1.0));
+    let clamped: Vec<_> = floats.map(|value| (value * 255.0).round() as u8).collect();
+    assert!(worst_difference(&clamped, &reference(&file)) <= 1);
 
     studio.write(
         "sky.hdr",

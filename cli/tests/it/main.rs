@@ -13,5 +13,6 @@ mod projects;
 mod safety;
 mod studio;
 mod textures;
+mod unpack;
 mod verify;
 mod watch;

@@ -107,19 +107,31 @@ fn compressed_textures_have_xnas_layout_and_are_closer_to_their_sources() {
     }
 }
 
+/// XNA compressed this one's blocks again, so they are only alike.
 #[test]
-fn a_cube_map_equals_xnas() {
-    let ours = &Studio::new();
-    let ours = read_xnb(&build(
-        ours,
+fn a_cube_map_has_xnas_faces_in_xnas_order() {
+    let studio = Studio::new();
+    let cube = |path: PathBuf| cna_formats::TextureCube::try_from(read_xnb(&path).root).unwrap();
+    let ours = cube(build(
+        &studio,
         &corpus("textures/formats/dds/SampleCube64DXT1Mips.dds"),
         &[],
     ));
-    assert_eq!(
-        ours.root,
-        read_xnb(&corpus(
-            "xnb/xna/monogame-tests/Textures/SampleCube64DXT1Mips.xnb"
-        ))
-        .root
-    );
+    let expected = cube(corpus(
+        "xnb/xna/monogame-tests/Textures/SampleCube64DXT1Mips.xnb",
+    ));
+    assert_eq!(ours.layout(), expected.layout());
+    let pixels = |levels: &Vec<Vec<u8>>| {
+        cna_formats::pixels::decode(ours.format, 64, 64, &levels[0]).unwrap()
+    };
+    for (face, levels) in ours.faces.iter().enumerate() {
+        let likeness = expected
+            .faces
+            .each_ref()
+            .map(|other| psnr(&pixels(levels), &pixels(other), 0..3));
+        assert!(
+            likeness[face] > 30.0 && likeness.iter().all(|&other| other <= likeness[face]),
+            "{likeness:?}"
+        );
+    }
 }

@@ -20,14 +20,24 @@ fn platformer_gives_the_same_assets_from_either_file() {
         .try_build(&[])
         .assert(2, &["Platformer2D.contentproj, Platformer2D.mgcb"]);
     studio.build(&["Content/Platformer2D.contentproj", "-o", "Xna"]);
-    let arguments = [
-        "/@:Content/Platformer2D.mgcb",
-        "/platform:DesktopGL",
-        "/outputDir:../Mono",
-        "/intermediateDir:../Obj",
-        "/workingDir:Content",
+    // As MonoGame's build task calls MGCB.
+    let paths = [
+        ("@", "Content/Platformer2D.mgcb"),
+        ("outputDir", "Mono"),
+        ("intermediateDir", "Obj"),
+        ("workingDir", "Content"),
     ];
-    studio.run(&arguments).succeeded();
+    let switches = paths.map(|(switch, path)| format!("/{switch}:{}", studio.path(path).display()));
+    studio
+        .run(&[
+            "/quiet",
+            &switches[0],
+            "/platform:DesktopGL",
+            &switches[1],
+            &switches[2],
+            &switches[3],
+        ])
+        .succeeded();
     let mono = contents(&studio.path("Mono"));
     assert!(
         !studio.path("Mono/.cna-content").exists(),

@@ -104,6 +104,7 @@ fn bytes_do_not_depend_on_threads_place_or_locale() {
         "build",
         "İstanbul é/Other",
         "-j7",
+        "-q",
         "--compress=lzx",
         "-o",
         "Seven",

@@ -1,6 +1,6 @@
 //! DDS textures. Surfaces in a format that XNA has are kept byte for byte; others are decoded.
 
-use cna_formats::{SurfaceFormat, TextureLayout, TextureShape, level_side};
+use cna_formats::{Numbered, SurfaceFormat, TextureLayout, TextureShape, level_side};
 use cna_pipeline::{Context, Diagnostic, Result};
 use dds::header::{AlphaMode, Header, ParseOptions};
 use dds::{
@@ -101,28 +101,14 @@ fn shape(layout: &DataLayout) -> Result<TextureShape> {
 
 /// The surface format whose bytes are the same, if there is one.
 fn surface_format(stored: Format) -> Option<SurfaceFormat> {
-    use SurfaceFormat::*;
-    Some(match stored {
-        Format::R8G8B8A8_UNORM => Color,
-        Format::B5G6R5_UNORM => Bgr565,
-        Format::B5G5R5A1_UNORM => Bgra5551,
-        Format::B4G4R4A4_UNORM => Bgra4444,
-        Format::BC1_UNORM => Dxt1,
-        Format::BC2_UNORM | Format::BC2_UNORM_PREMULTIPLIED_ALPHA => Dxt3,
-        Format::BC3_UNORM | Format::BC3_UNORM_PREMULTIPLIED_ALPHA => Dxt5,
-        Format::BC7_UNORM => Bc7Ext,
-        Format::R8G8_SNORM => NormalizedByte2,
-        Format::R8G8B8A8_SNORM => NormalizedByte4,
-        Format::R10G10B10A2_UNORM => Rgba1010102,
-        Format::R16G16_UNORM => Rg32,
-        Format::R16G16B16A16_UNORM => Rgba64,
-        Format::A8_UNORM => Alpha8,
-        Format::R32_FLOAT => Single,
-        Format::R32G32_FLOAT => Vector2,
-        Format::R32G32B32A32_FLOAT => Vector4,
-        Format::R16_FLOAT => HalfSingle,
-        Format::R16G16_FLOAT => HalfVector2,
-        Format::R16G16B16A16_FLOAT => HalfVector4,
-        _ => return None,
-    })
+    let stored = match stored {
+        Format::BC2_UNORM_PREMULTIPLIED_ALPHA => Format::BC2_UNORM,
+        Format::BC3_UNORM_PREMULTIPLIED_ALPHA => Format::BC3_UNORM,
+        other => other,
+    };
+    let in_dds = |format: SurfaceFormat| Format::from_dxgi(format.dxgi_number()?.try_into().ok()?);
+    SurfaceFormat::ALL
+        .iter()
+        .copied()
+        .find(|&format| in_dds(format) == Some(stored))
 }

@@ -75,6 +75,8 @@ fn identify(bytes: &[u8], extension: &str) -> Result<ImageFormat> {
         _ if bytes.starts_with(b"version https://git-lfs") => {
             Err(damaged("it is a Git LFS pointer").with_help("run `git lfs pull`"))
         }
+        _ if bytes.starts_with(b"XNB") => Err(damaged("it is a compiled XNB file")
+            .with_help("give it the extension .xnb, and it will be copied")),
         _ if extension == "tga" => Ok(ImageFormat::Tga),
         Ok(format) => Err(unsupported(format!("{format:?} images are not read"))),
         Err(_) if bytes.starts_with(b"8BPS") => {

@@ -27,6 +27,8 @@ pub enum Encoding {
     /// A WAV file's `fmt ` and `data` chunks exactly, whether or not the target plays them. The
     /// loop is the `smpl` chunk's, unchecked, and a `fact` chunk gives the duration.
     Keep,
+    /// `Keep` for a WAV file in either kind of ADPCM, and `Adpcm` for any other sound.
+    KeepAdpcm,
 }
 
 /// The settings of [`SoundEffectProcessor`].
@@ -74,7 +76,7 @@ impl SoundEffectSettings {
     }
 
     fn wants_adpcm(&self) -> bool {
-        self.encoding == Encoding::Adpcm
+        matches!(self.encoding, Encoding::Adpcm | Encoding::KeepAdpcm)
             || (self.encoding == Encoding::Auto && self.quality != Quality::Best)
     }
 
@@ -128,7 +130,15 @@ impl Processor for SoundEffectProcessor {
         settings: &SoundEffectSettings,
         context: &mut Context,
     ) -> Result<SoundEffect> {
-        if settings.encoding == Encoding::Keep {
+        let is_adpcm = |wave: &Wave| {
+            matches!(
+                wave.format.tag,
+                WaveFormat::MS_ADPCM | WaveFormat::IMA_ADPCM
+            )
+        };
+        if settings.encoding == Encoding::Keep
+            || (settings.encoding == Encoding::KeepAdpcm && sound.wave().is_some_and(is_adpcm))
+        {
             let wave = sound.wave().ok_or_else(|| {
                 Diagnostic::error("bad-setting", "`encoding = \"keep\"` needs a WAV file")
                     .with_help("leave `encoding` out to have the sound decoded")

@@ -6,8 +6,10 @@ mod characters;
 mod described;
 mod lookup;
 mod raster;
+mod sheet;
 mod typeface;
 
 pub use atlas::AtlasFormat;
 pub use bitmap::{BitmapFontProcessor, BitmapFontSettings};
 pub use described::{FontProcessor, FontSettings};
+pub use sheet::FontSheetProcessor;

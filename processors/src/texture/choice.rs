@@ -130,16 +130,12 @@ pub(super) fn keeps_pixels(
 
 /// Whether some colour is brighter than its alpha by more than compression could explain.
 fn has_straight_alpha(image: &Image) -> bool {
-    const BLOCK_ERROR: u8 = 96;
     let (format, width) = (image.layout.format, image.layout.size[0]);
     image.faces[0][0]
         .chunks(format.level_len(width, 4))
         .any(|strip| {
             let rgba = pixels::decode(format, width, 4, strip).unwrap_or_default();
-            let too_bright = |&[red, green, blue, alpha]: &[u8; 4]| {
-                red.max(green).max(blue).saturating_sub(alpha) > BLOCK_ERROR
-            };
-            rgba.as_chunks().0.iter().any(too_bright)
+            !pixels::may_be_premultiplied(rgba.as_chunks().0, pixels::BLOCK_ERROR)
         })
 }
 

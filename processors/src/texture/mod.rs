@@ -6,6 +6,7 @@
 mod bitmap;
 mod choice;
 pub mod dxt;
+mod original;
 mod pack;
 mod resample;
 mod settings;
@@ -41,6 +42,9 @@ impl Processor for TextureProcessor {
         settings: &TextureSettings,
         context: &mut Context,
     ) -> Result<Value> {
+        if let Some(original) = original::if_unedited(&image, settings, context)? {
+            return Ok(original.into());
+        }
         let source = image.layout;
         let mut layout = choice::layout(&source, settings, context);
         let widest = if pack::is_precise(layout.format) {

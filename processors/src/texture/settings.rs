@@ -28,6 +28,9 @@ pub struct TextureSettings {
     pub power_of_two: bool,
     /// Whether the shorter side is stretched to the longer.
     pub square: bool,
+    /// Whether the `.original` file that `unpack` left beside the source is the result, for as long
+    /// as the source's pixels are still that texture's.
+    pub keep_original: bool,
     /// The runtime, which decides the formats and sizes that are allowed.
     pub target: Target,
     /// The limits that hold for the `xna` target.
@@ -45,6 +48,7 @@ impl Default for TextureSettings {
             alpha_is_data: false,
             power_of_two: false,
             square: false,
+            keep_original: false,
             target: Target::default(),
             profile: Profile::default(),
         }
@@ -89,14 +93,6 @@ macro_rules! formats {
             pub fn fixed(self) -> Option<SurfaceFormat> {
                 match self {
                     $(Self::$name => Some(SurfaceFormat::$name),)*
-                    _ => None,
-                }
-            }
-
-            /// The setting that gives exactly this format, if there is one.
-            pub fn exactly(format: SurfaceFormat) -> Option<Self> {
-                match format {
-                    $(SurfaceFormat::$name => Some(Self::$name),)*
                     _ => None,
                 }
             }

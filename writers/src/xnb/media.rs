@@ -6,14 +6,9 @@ use super::writer::{Writer, Written};
 
 impl<'a> Writer<'a> {
     pub(super) fn sound_effect(&mut self, sound: &'a SoundEffect) {
-        let format = &sound.format;
-        self.output.count(16 + format.extension.len());
-        self.output.plain([format.tag, format.channels]);
-        self.output
-            .plain([format.sample_rate, format.bytes_per_second]);
-        self.output
-            .plain([format.block_align, format.bits_per_sample]);
-        self.output.copy(&format.extension);
+        let format = sound.format.to_bytes();
+        self.output.count(format.len());
+        self.output.copy(&format);
         self.output.counted_bytes(&sound.data);
         self.output
             .plain([sound.loop_start, sound.loop_length, sound.duration_ms]);

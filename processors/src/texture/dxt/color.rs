@@ -48,9 +48,9 @@ const STARTS: [Start; 16] = [
     three(BEFORE, BEYOND),
     four([0.2, 0.5, 0.8]),
     three(0.28, 0.72),
-    four([BEFORE, 0.5, BEYOND]),
     four([0.28, 0.72, BEYOND]),
     four([BEFORE, 0.28, 0.72]),
+    four([BEFORE, 0.5, BEYOND]),
     four([0.1, 0.35, 0.65]),
     four([0.35, 0.65, 0.9]),
     four([0.3, 0.5, 0.7]),
@@ -73,10 +73,11 @@ struct Effort {
 }
 
 impl Effort {
-    fn of(quality: TextureQuality) -> Self {
+    fn of(quality: TextureQuality, is_dxt1: bool) -> Self {
         match quality {
             TextureQuality::Default => Self {
-                starts: 4,
+                // Four either way, since only DXT1 can use those with three colours.
+                starts: if is_dxt1 { 4 } else { 6 },
                 rounds_each: 0,
                 rounds_last: 2,
                 offsets: &[0.0],
@@ -99,7 +100,7 @@ pub(super) fn encode<S: Simd>(
     quality: TextureQuality,
     is_dxt1: bool,
 ) -> [S::u32s; 2] {
-    let effort = Effort::of(quality);
+    let effort = Effort::of(quality, is_dxt1);
     let pixels = Pixels::new(simd, blocks, is_dxt1);
     let (positions, is_flat) = pixels.positions();
     let has_clear = pixels.total.count.simd_lt(pixels.splat(16.0));

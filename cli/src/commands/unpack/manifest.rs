@@ -1,0 +1,98 @@
+//! Writes the `content.toml` of an unpacked folder.
+
+use std::collections::BTreeMap;
+
+use cna_formats::{Compression, Header, Platform, Target};
+use cna_pipeline::{Diagnostic, MANIFEST_NAME, Result, Rule, Utf8Path, Utf8PathBuf};
+use toml::Value;
+
+use super::asset::Asset;
+
+const PREAMBLE: &str = "\
+# `cna-content build` on this folder gives the original files back, in `bin`.
+# Edit the sources, and only their assets change. New sources need no rule.
+
+";
+
+/// The commonest header's settings stand at the top, and assets with equal settings share a rule.
+pub(super) fn write(folder: &Utf8Path, assets: &[Asset], loose: &[Utf8PathBuf]) -> Result<()> {
+    let unpacked = || assets.iter().filter_map(|asset| asset.sources.as_ref());
+    let mut tallies: BTreeMap<[u8; 6], (usize, Header)> = BTreeMap::new();
+    unpacked().for_each(|it| {
+        tallies
+            .entry(it.header.to_bytes())
+            .or_insert((0, it.header))
+            .0 += 1
+    });
+    let commonest = tallies
+        .into_values()
+        .max_by_key(|(tally, _)| *tally)
+        .map(|(_, header)| header);
+    let common = header_settings(commonest.unwrap_or_default());
+
+    let mut rules: BTreeMap<String, Vec<&Utf8PathBuf>> = BTreeMap::new();
+    for sources in unpacked() {
+        let own = header_settings(sources.header)
+            .into_iter()
+            .filter(|setting| !common.contains(setting));
+        let kind = ("as", sources.kind.into());
+        let rule = lines(
+            [kind]
+                .into_iter()
+                .chain(own)
+                .chain(sources.settings.iter().cloned()),
+        );
+        rules.entry(rule).or_default().push(&sources.files[0]);
+    }
+    loose.iter().for_each(|file| {
+        rules
+            .entry(lines([("as", "copy".into())]))
+            .or_default()
+            .push(file)
+    });
+
+    let mut text = PREAMBLE.to_owned() + &lines(common);
+    for (rule, files) in rules {
+        let patterns: Vec<_> = files
+            .iter()
+            .map(|file| Rule::pattern_for(file.as_str()))
+            .collect();
+        text += &format!("\n[[rule]]\n{}{rule}", lines([("match", patterns.into())]));
+    }
+    let path = folder.join(MANIFEST_NAME);
+    std::fs::write(&path, text).map_err(|error| Diagnostic::io("write", &path, &error))
+}
+
+fn header_settings(header: Header) -> Vec<(&'static str, Value)> {
+    // FNA takes any size and format, so it stands for XNA too.
+    let is_xnas = matches!(
+        header.platform,
+        Platform::Windows | Platform::Xbox360 | Platform::WindowsPhone7
+    );
+    let target = if is_xnas && header.compression != Compression::Lz4 {
+        Target::Fna
+    } else {
+        Target::MonoGame
+    };
+    let values = [
+        ("target", Value::try_from(target)),
+        ("platform", Value::try_from(header.platform)),
+        ("profile", Value::try_from(header.profile)),
+        ("compress", Value::try_from(header.compression)),
+        ("xna-version", Value::try_from(header.version)),
+    ];
+    values
+        .into_iter()
+        .map(|(key, value)| (key, value.expect("each is a word")))
+        .collect()
+}
+
+fn lines(settings: impl IntoIterator<Item = (&'static str, Value)>) -> String {
+    let line = |(key, value): (&str, Value)| {
+        toml::to_string_pretty(&toml::Table::from_iter([(key.to_owned(), value)]))
+    };
+    settings
+        .into_iter()
+        .map(|setting| line(setting).expect("plain values serialise"))
+        .collect()
+}

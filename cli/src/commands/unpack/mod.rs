@@ -1,0 +1,187 @@
+//! `unpack`: compiled files to sources and a `content.toml`.
+//!
+//! The promise is that the folder builds back to the same headers and payloads. It is kept by
+//! trying: the sources are built, and an asset that comes out otherwise is unpacked in a more exact
+//! style, or failing that kept as it is.
+
+mod asset;
+mod manifest;
+mod proof;
+
+use std::collections::{BTreeSet, HashSet};
+use std::num::NonZeroUsize;
+use std::time::Instant;
+
+use cna_formats::verify::verify;
+use cna_formats::{ReferenceKind, Target};
+use cna_pipeline::{
+    Compiler, Diagnostic, FileFinder, MANIFEST_NAME, Result, Severity, Utf8Path, Utf8PathBuf,
+};
+use cna_writers::export::Style;
+use rayon::prelude::*;
+use serde_json::json;
+
+use self::asset::{Asset, Unpacker};
+use super::Outcome;
+use super::listing::Listing;
+use crate::arguments::Unpack;
+use crate::report::{Console, time};
+
+pub(super) fn unpack(
+    compiler: &Compiler,
+    arguments: &Unpack,
+    console: &Console,
+) -> Result<Outcome> {
+    let (started, output) = (Instant::now(), &arguments.output);
+    let mut listing = Listing::of(&arguments.path)?;
+    if !arguments.path.is_dir() {
+        add_references(&mut listing);
+    }
+    if output
+        .read_dir()
+        .is_ok_and(|mut entries| entries.next().is_some())
+    {
+        return Err(
+            Diagnostic::error("output-not-empty", format!("{output} is not empty"))
+                .with_help("name a new folder; unpacking never overwrites a file"),
+        );
+    }
+    std::fs::create_dir_all(output).map_err(|error| Diagnostic::io("create", output, &error))?;
+    let mut problems = Vec::new();
+    listing.loose.retain(|file| {
+        let is_project = file.as_str().eq_ignore_ascii_case(MANIFEST_NAME);
+        let left_out = || {
+            Diagnostic::warning(
+                "not-unpacked",
+                "the project file needs this name, so the file is left out",
+            )
+        };
+        problems.extend(is_project.then(|| left_out().in_file(listing.root.join(file))));
+        !is_project
+    });
+
+    let taken: HashSet<_> = listing
+        .loose
+        .iter()
+        .map(|file| file.as_str().to_lowercase())
+        .collect();
+    let unpacker = Unpacker {
+        root: &listing.root,
+        output,
+        taken: &taken,
+    };
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(arguments.jobs.map_or(0, NonZeroUsize::get))
+        .stack_size(16 << 20);
+    let pool = pool
+        .build()
+        .map_err(|error| Diagnostic::error("threads", error))?;
+    let mut assets: Vec<_> = pool.install(|| {
+        problems.par_extend(
+            listing
+                .loose
+                .par_iter()
+                .filter_map(|file| unpacker.copy(file).err()),
+        );
+        listing
+            .compiled
+            .par_iter()
+            .with_max_len(1)
+            .map(|file| unpacker.unpack(file, Style::Natural))
+            .collect()
+    });
+    let mut unproven: BTreeSet<_> = (0..assets.len())
+        .filter(|&index| assets[index].sources.is_some())
+        .collect();
+    for next_style in [Some(Style::Exact), None] {
+        manifest::write(output, &assets, &listing.loose)?;
+        let failures = proof::failures(compiler, output, arguments.jobs, &assets, &unproven)?;
+        unproven.clear();
+        let retried: Vec<_> = pool.install(|| {
+            let retry = |(index, reason): (usize, String)| {
+                (index, unpacker.retry(&assets[index], next_style, &reason))
+            };
+            failures.into_par_iter().map(retry).collect()
+        });
+        for (index, asset) in retried {
+            unproven.extend(asset.sources.is_some().then_some(index));
+            assets[index] = asset;
+        }
+    }
+    manifest::write(output, &assets, &listing.loose)?;
+
+    let failed = report(&assets, problems, console);
+    let unpacked = assets
+        .iter()
+        .filter(|asset| asset.sources.is_some())
+        .count();
+    let (raw, copied) = (assets.len() - unpacked, listing.loose.len());
+    console.event(|| json!({"event": "summary", "unpacked": unpacked, "raw": raw, "copied": copied, "failed": failed}));
+    let counts = [
+        (unpacked, "unpacked"),
+        (raw, "kept raw"),
+        (copied, "copied"),
+    ];
+    console.status(&format!(
+        "{output}: {} ({})",
+        crate::report::counts(&counts),
+        time(started.elapsed())
+    ));
+    Ok(Outcome::of(failed))
+}
+
+/// Reports each asset, and gives the number of errors.
+fn report(assets: &[Asset], mut problems: Vec<Diagnostic>, console: &Console) -> usize {
+    for asset in assets {
+        let files = asset.sources.as_ref().map(|sources| &sources.files);
+        console.event(|| json!({"event": "unpacked", "file": asset.file, "sources": files}));
+        problems.extend(asset.problem.clone());
+    }
+    problems
+        .iter()
+        .for_each(|problem| console.diagnostic(problem));
+    problems
+        .iter()
+        .filter(|problem| problem.severity() == Severity::Error)
+        .count()
+}
+
+/// Adds what a lone file refers to, such as a model's textures, as far as that lies in its folder.
+fn add_references(listing: &mut Listing) {
+    let finder = FileFinder::new(&listing.root);
+    let real_root = listing.root.join(".").canonicalize();
+    let is_inside = |file: &Utf8Path| {
+        let real = listing.root.join(file).canonicalize();
+        !file.starts_with("..")
+            && real
+                .ok()
+                .zip(real_root.as_ref().ok())
+                .is_some_and(|(real, root)| real.starts_with(root))
+    };
+    let mut seen: HashSet<Utf8PathBuf> = listing.compiled.iter().cloned().collect();
+    let mut pending = listing.compiled.clone();
+    while let Some(file) = pending.pop() {
+        let bytes = std::fs::read(listing.root.join(&file)).unwrap_or_default();
+        // FNA looks for a song under other extensions than the one that it names.
+        for need in [Target::Fna, Target::Xna]
+            .into_iter()
+            .flat_map(|target| verify(&bytes, target).needs)
+        {
+            let found = need
+                .candidates
+                .iter()
+                .filter_map(|it| finder.find(file.parent().unwrap_or(&file), it));
+            for found in found
+                .map(|it| it.path)
+                .filter(|path| is_inside(path) && seen.insert(path.clone()))
+            {
+                if need.kind == ReferenceKind::Asset {
+                    pending.push(found.clone());
+                    listing.compiled.push(found);
+                } else {
+                    listing.loose.push(found);
+                }
+            }
+        }
+    }
+}
