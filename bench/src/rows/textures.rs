@@ -63,7 +63,7 @@ fn to_dxt(bench: &Bench, options: &[&str], targets: Targets) -> Result<Vec<Line>
     let mgcb = bench.mgcb(MGCB_PROJECT).target(targets.mgcb);
     let mut contenders = vec![build.cold(ours.clone()), mgcb.cold(theirs.clone())];
     if let Some(target) = targets.nvcompress {
-        contenders.push(nvcompress(bench, &names).target(target));
+        contenders.push(nvcompress(bench, &names)?.target(target));
     }
     let mut lines = bench.race(contenders)?;
 
@@ -79,18 +79,25 @@ fn to_dxt(bench: &Bench, options: &[&str], targets: Targets) -> Result<Vec<Line>
 }
 
 /// One process a file. It neither keys nor premultiplies, so its quality is not comparable.
-fn nvcompress(bench: &Bench, names: &[String]) -> Contender {
-    let commands = names.iter().enumerate().map(|(index, name)| {
+fn nvcompress(bench: &Bench, names: &[String]) -> Result<Contender> {
+    let mut commands = Vec::new();
+    for (index, name) in names.iter().enumerate() {
+        let mut source = format!("{CONTENT}/{name}");
+        if name.ends_with(".bmp") {
+            // It reads no BMP, so it gets the same pixels as a TGA.
+            let image = image::open(bench.path(source))?;
+            source = format!("{index}.tga");
+            image.save(bench.path(&source))?;
+        }
         let has_alpha = name.starts_with("alpha");
         let format = if has_alpha { "-bc3" } else { "-bc1" };
-        let source = format!("{CONTENT}/{name}");
         let output = format!("nvcompress/{index}.dds");
         let arguments = ["-fast", "-nocuda", "-silent", format, &source, &output];
-        bench.command("nvcompress", arguments)
-    });
-    Contender::commands("`nvcompress -fast`", commands.collect())
-        .only_if(bench.has("nvcompress"))
-        .cold(bench.path("nvcompress"))
+        commands.push(bench.command("nvcompress", arguments));
+    }
+    let contender = Contender::commands("`nvcompress -fast`", commands);
+    let contender = contender.only_if(bench.has("nvcompress"));
+    Ok(contender.cold(bench.path("nvcompress")))
 }
 
 fn to_color(bench: &Bench) -> Result<Vec<Line>> {
