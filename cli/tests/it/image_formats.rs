@@ -76,7 +76,16 @@ fn the_corpus_decodes_as_imagemagick_has_it() {
         let Some(texture) = Texture2D::try_from(built).ok().filter(|_| !has_own_test) else {
             continue;
         };
-        let (ours, expected) = (&texture.levels[0], reference(&file));
+        let expected = match name {
+            // ImageMagick drops this one's alpha, and widens this one's four bits by shifting.
+            "V5_A8_R8_G8_B8_Rgb.bmp" => ffmpeg(&file, "rgba"),
+            "V3_A4_R4_G4_B4.bmp" => reference(&file)
+                .iter()
+                .map(|byte| (byte >> 4) * 17)
+                .collect(),
+            _ => reference(&file),
+        };
+        let ours = &texture.levels[0];
         let is_right = match file.extension().unwrap().to_str().unwrap() {
             "jpg" => psnr(ours, &expected, 0..4) > 40.0,
             // Decoders differ in how they round when they widen or narrow a sample.
