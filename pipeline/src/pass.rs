@@ -34,6 +34,8 @@ pub(crate) struct Pass<'a> {
     pub rebuild: bool,
     /// The only files and folders that can have changed since the last pass, if that is known.
     pub changed: Option<&'a HashSet<String>>,
+    /// How many of the plan's jobs the last pass had, if the plan has only grown since.
+    pub old_jobs: Option<usize>,
     pub report: &'a Reporter<'a>,
     pub summary: Summary,
 }
@@ -61,7 +63,7 @@ impl Pass<'_> {
         let mut requested: Vec<Plan> = Vec::new();
         loop {
             let plans: Vec<_> = std::iter::once(plan).chain(&requested).collect();
-            if prune {
+            if prune && (self.old_jobs.is_none() || plans.len() > 1) {
                 self.remove_orphans(&plans, false);
             }
             self.wave(&plans)?;
@@ -110,11 +112,28 @@ impl Pass<'_> {
     /// Brings the last of `plans` up to date.
     fn wave(&mut self, plans: &[&Plan]) -> Result<()> {
         let jobs = &plans[plans.len() - 1].jobs;
-        let verdicts: Vec<_> = jobs
-            .par_iter()
-            .with_min_len(16)
-            .filter_map(|job| self.check(job))
-            .collect();
+        let check = |job| self.check(job);
+        let verdicts: Vec<_> = match (plans, self.changed, self.old_jobs) {
+            // A save in a large project: going by the records spares a lookup for each job.
+            ([plan], Some(changed), Some(old_jobs)) => {
+                let touched = self
+                    .journal
+                    .records
+                    .par_iter()
+                    .filter(|(_, it)| it.is_touched(changed));
+                let touched = touched.filter_map(|(output, _)| {
+                    plan.claimant(output).filter(|job| job.output == *output)
+                });
+                let added = jobs[old_jobs..].par_iter().filter(|job| {
+                    self.journal
+                        .records
+                        .get(&job.output)
+                        .is_none_or(|it| !it.is_touched(changed))
+                });
+                touched.chain(added).filter_map(check).collect()
+            }
+            _ => jobs.par_iter().with_min_len(16).filter_map(check).collect(),
+        };
         let mut stale = Vec::new();
         for verdict in verdicts {
             match verdict {
@@ -150,7 +169,11 @@ impl Pass<'_> {
         let reason = match self.journal.records.get(&job.output) {
             None => Reason::New,
             Some(_) if self.rebuild => Reason::Forced,
-            Some(record) if self.changed.is_some_and(|it| !record.is_affected(job, it)) => {
+            Some(record)
+                if self
+                    .changed
+                    .is_some_and(|it| record.is_of(job) && !record.is_touched(it)) =>
+            {
                 return None;
             }
             Some(record) => {

@@ -56,11 +56,7 @@ impl<'c> Planner<'c> {
     }
 
     pub fn plan(&self, scan: &Scan, world: &World, output: &OutputFolder) -> Plan {
-        let mut draft = Draft {
-            planner: self,
-            used: HashSet::default(),
-            recipes: HashMap::default(),
-        };
+        let mut draft = Draft::new(self);
         let mut plan = match &self.project.sources {
             Sources::Folder => draft.folder(&scan.files, output),
             Sources::Listed(items) => draft.listed(items, world, output),
@@ -69,6 +65,30 @@ impl<'c> Planner<'c> {
         let unused = draft.unused_rules(scan.files.iter().map(String::as_str).chain(listed));
         plan.diagnostics = [&self.project.diagnostics[..], &scan.errors, &unused].concat();
         plan
+    }
+
+    /// Brings the plan of a folder up to date with the file `source`, if that takes no more than
+    /// adding its job. Gives whether it did.
+    pub fn amend(
+        &self,
+        plan: &mut Plan,
+        source: &String,
+        is_new: bool,
+        output: &OutputFolder,
+    ) -> bool {
+        let job = Draft::new(self)
+            .folder(std::slice::from_ref(source), output)
+            .jobs
+            .pop();
+        let Some(job) = job else { return is_new };
+        match plan.claimant(&job.output) {
+            Some(holder) => holder.is_same_as(&job),
+            None if is_new => {
+                plan.add(job, None, |_, _| false);
+                true
+            }
+            None => false,
+        }
     }
 
     /// The job for an asset that the one built from `asker` asks for.
@@ -139,7 +159,15 @@ struct Draft<'a> {
     recipes: HashMap<RecipeKey, Result<Arc<Recipe>>>,
 }
 
-impl Draft<'_> {
+impl<'a> Draft<'a> {
+    fn new(planner: &'a Planner<'a>) -> Self {
+        Self {
+            planner,
+            used: HashSet::default(),
+            recipes: HashMap::default(),
+        }
+    }
+
     fn folder(&mut self, files: &[String], output: &OutputFolder) -> Plan {
         let planner = self.planner;
         let mut plan = Plan::with_capacity(files.len());

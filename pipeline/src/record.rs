@@ -220,21 +220,24 @@ impl Record {
         copy.get_or_insert_with(|| Box::new(self.clone()))
     }
 
-    /// Whether `job` needs checking when only the files and folders in `changed` have changed.
-    pub fn is_affected(&self, job: &Job, changed: &HashSet<String>) -> bool {
+    /// Whether it read or looked for one of the files and folders in `changed`.
+    pub fn is_touched(&self, changed: &HashSet<String>) -> bool {
         let touched = |path: &str| paths::ancestors(path).any(|path| changed.contains(path));
-        let other_error = job
-            .recipe
-            .as_ref()
-            .is_err_and(|error| self.diagnostics.last() != Some(error));
-        self.source != job.source
-            || self.recipe != job.recipe_hash()
-            || other_error
-            || touched(&self.source)
+        touched(&self.source)
             || self.inputs.iter().skip(1).any(|input| touched(&input.path))
             || self
                 .queries
                 .iter()
                 .any(|(query, _)| changed.iter().any(|path| query.concerns(path)))
+    }
+
+    /// Whether `job` is the one that this is a record of.
+    pub fn is_of(&self, job: &Job) -> bool {
+        let same_error = job
+            .recipe
+            .as_ref()
+            .err()
+            .is_none_or(|error| self.diagnostics.last() == Some(error));
+        self.source == job.source && self.recipe == job.recipe_hash() && same_error
     }
 }

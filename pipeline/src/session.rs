@@ -121,9 +121,11 @@ impl<'c> Session<'c> {
         let changed = changed.filter(|_| listed_whole);
         let (known, summary) = self.pool.install(|| {
             let world = World::new(&self.project().root, &self.output.from_root);
+            let mut old_jobs = None;
             let (mut known, ignored_folders) = match (earlier, changed) {
-                (Some(known), Some(changed)) => {
-                    (self.refresh(known, changed, &world, report), Vec::new())
+                (Some(mut known), Some(changed)) => {
+                    old_jobs = self.refresh(&mut known, changed, &world, report);
+                    (known, Vec::new())
                 }
                 (earlier, _) => self.survey(earlier.map(|known| known.journal), &world, report),
             };
@@ -137,6 +139,7 @@ impl<'c> Session<'c> {
                 budget: &self.budget,
                 rebuild: self.rebuild,
                 changed,
+                old_jobs,
                 report,
                 summary: Summary {
                     not_shipped,
@@ -220,42 +223,53 @@ impl<'c> Session<'c> {
             })
     }
 
-    /// Looks only at `changed`, and plans anew only if a source may have come or gone.
+    /// Looks only at `changed`. Gives the number of jobs that the plan had, unless it was made anew.
     fn refresh(
         &self,
-        mut known: Known,
+        known: &mut Known,
         changed: &HashSet<String>,
         world: &World,
         report: &Reporter,
-    ) -> Known {
+    ) -> Option<usize> {
+        let old_jobs = known.plan.jobs.len();
+        let unsettled = changed.iter().filter(|path| !self.absorb(known, path));
+        if unsettled.count() == 0 {
+            return Some(old_jobs);
+        }
+        let plan = self.planner.plan(&known.scan, world, &self.output);
+        let news = plan
+            .diagnostics
+            .iter()
+            .filter(|it| !known.plan.diagnostics.contains(it));
+        news.for_each(|diagnostic| report(Event::Diagnostic(diagnostic)));
+        known.plan = plan;
+        None
+    }
+
+    /// Takes note of a change at `path`. Gives `false` if the plan must be made anew.
+    fn absorb(&self, known: &mut Known, path: &String) -> bool {
         let root = &self.project().root;
-        let mut replan = false;
-        for path in changed {
-            replan |= match self.project().sources {
-                Sources::Folder => known.scan.refresh(root, &self.output.from_root, path),
-                Sources::Listed(_) => {
-                    let mut sources = known
-                        .plan
-                        .jobs
-                        .iter()
-                        .map(|job| (&job.source, job.recipe.is_ok()));
-                    match root.join(path).exists() {
-                        true => !sources.any(|source| source == (path, true)),
-                        false => sources.any(|(source, _)| paths::is_within(source, path)),
-                    }
-                }
-            };
-            replan |= self.planner.compiler.looks_inside(&paths::extension(path));
-        }
-        if replan {
-            let plan = self.planner.plan(&known.scan, world, &self.output);
-            let news = plan
-                .diagnostics
+        let may_change_kind = self.planner.compiler.looks_inside(&paths::extension(path));
+        if matches!(self.project().sources, Sources::Listed(_)) {
+            let mut sources = known
+                .plan
+                .jobs
                 .iter()
-                .filter(|it| !known.plan.diagnostics.contains(it));
-            news.for_each(|diagnostic| report(Event::Diagnostic(diagnostic)));
-            known.plan = plan;
+                .map(|job| (&job.source, job.recipe.is_ok()));
+            return match root.join(path).exists() {
+                true => !may_change_kind && sources.any(|source| source == (path, true)),
+                false => !sources.any(|(source, _)| paths::is_within(source, path)),
+            };
         }
-        known
+        let earlier_len = known.scan.files.len();
+        let list_changed = known.scan.refresh(root, &self.output.from_root, path);
+        let is_source = known.scan.files.binary_search(path).is_ok();
+        let is_new = list_changed && known.scan.files.len() == earlier_len + 1;
+        if is_source && (is_new || (may_change_kind && !list_changed)) {
+            return self
+                .planner
+                .amend(&mut known.plan, path, is_new, &self.output);
+        }
+        !list_changed
     }
 }
