@@ -57,7 +57,11 @@ impl ReadError {
         use ReadErrorKind::*;
         matches!(
             *self.kind,
-            UnknownReader(_) | Unsupported(_) | UnsupportedVersion(_) | UnknownPlatform(_)
+            UnknownReader(_)
+                | GameType(_)
+                | Unsupported(_)
+                | UnsupportedVersion(_)
+                | UnknownPlatform(_)
         )
     }
 }
@@ -91,6 +95,8 @@ pub enum ReadErrorKind {
     ReaderName(#[from] TypeNameError),
     #[error("the reader `{0}` needs a type of the game's own")]
     UnknownReader(String),
+    #[error("{0}")]
+    GameType(String),
     #[error("{0} is not supported")]
     Unsupported(String),
     #[error("{what} {number} is named, but the file has {count}")]

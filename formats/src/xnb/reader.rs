@@ -90,6 +90,13 @@ impl<'a> Reader<'a> {
             ));
         }
         let (root, mut shared) = values?;
+        // Nothing in a file describes a game's types, so this is the only sign of a short description.
+        let left = reader.input.left();
+        if left > 0 && types.iter().any(|ty| matches!(ty, Some(Type::Custom(_)))) {
+            return Err(reader.input.error(ReadErrorKind::GameType(format!(
+                "{left} bytes are left over, so the game's types have more members than were read"
+            ))));
+        }
         shared.append(&mut reader.inline_buffers);
         Ok(Xnb {
             header,
