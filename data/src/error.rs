@@ -4,6 +4,9 @@ use std::ops::Range;
 
 use cna_formats::xnb::MAX_DEPTH;
 
+use crate::TypeError;
+use crate::schema::HOW_TO_SUPPLY;
+
 /// A fault in a document.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{kind}")]
@@ -25,6 +28,14 @@ pub enum XmlErrorKind {
     Doctype,
     #[error("expected {expected} but found {found}")]
     Unexpected { expected: String, found: String },
+    #[error("expected {expected} but found {found}, which is out of order or repeated")]
+    OutOfOrder { expected: String, found: String },
+    #[error("`{0}` cannot be null")]
+    Null(String),
+    #[error("`{0}` is abstract")]
+    Abstract(String),
+    #[error(transparent)]
+    Schema(#[from] TypeError),
     #[error("this element needs a `{0}` attribute")]
     MissingAttribute(&'static str),
     #[error("the type `{0}` is not known")]
@@ -70,9 +81,11 @@ impl XmlError {
         use XmlErrorKind::*;
         match *self.kind {
             Malformed(_) | Doctype => "xml-malformed",
-            Unexpected { .. } | MissingAttribute(_) | TooDeep => "xml-structure",
-            UnknownType(_) | UnknownPrefix(_) | NotData(_) => "xml-type",
-            BadValue { .. } => "xml-value",
+            Unexpected { .. } | OutOfOrder { .. } | MissingAttribute(_) | TooDeep => {
+                "xml-structure"
+            }
+            UnknownType(_) | UnknownPrefix(_) | NotData(_) | Abstract(_) | Schema(_) => "xml-type",
+            BadValue { .. } | Null(_) => "xml-value",
             UnknownId(_) | Repeated(_) => "xml-id",
         }
     }
@@ -82,9 +95,12 @@ impl XmlError {
         use XmlErrorKind::*;
         Some(match *self.kind {
             Doctype => "remove it, and write out what its entities stand for",
-            UnknownType(_) => {
-                "check the spelling and the namespace; a game's own types are not built in"
+            UnknownType(_) => HOW_TO_SUPPLY,
+            Schema(ref error) => return error.remedy(),
+            OutOfOrder { .. } => {
+                "members come in a fixed order: the base class's, then properties, then fields"
             }
+            Abstract(_) => "name a class that derives from it, with a `Type` attribute",
             UnknownPrefix(_) => {
                 "declare it on <XnaContent>, as in xmlns:Generic=\"System.Collections.Generic\""
             }
@@ -103,6 +119,8 @@ pub enum WriteError {
     NotData(String),
     #[error("a {0} is outside its type's range")]
     OutOfRange(&'static str),
+    #[error(transparent)]
+    Schema(#[from] TypeError),
     #[error("values are nested over {MAX_DEPTH} deep")]
     TooDeep,
 }

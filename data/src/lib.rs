@@ -1,7 +1,8 @@
 //! XNA's intermediate XML, in and out.
 //!
 //! [`parse`] streams a document into [`Value`]s without building a tree of it, and [`write`] makes
-//! a document that parses back to the same values. `docs/xml.md` describes the syntax.
+//! a document that parses back to the same values. `docs/xml.md` describes the syntax. A
+//! [`Schema`] adds a game's own types, and [`XmlImporter`] puts all this in a build.
 //!
 //! ```
 //! let xml = r#"<XnaContent><Asset Type="int[]">1 2 3</Asset></XnaContent>"#;
@@ -10,25 +11,28 @@
 //! # Ok::<(), cna_data::XmlError>(())
 //! ```
 
+mod assembly;
 mod enums;
 mod error;
 mod importer;
 mod names;
 mod read;
 mod scalar;
+mod schema;
 mod shape;
 mod time;
 mod write;
 
 use std::ops::Range;
-use std::sync::Arc;
 
-use cna_formats::{Custom, CustomType, EnumType, Field, Type, TypeName, Value};
+use cna_formats::Value;
 
+pub use assembly::AssemblyError;
 pub use error::{WriteError, XmlError, XmlErrorKind};
-pub use importer::XmlImporter;
-pub use read::{Element, Parser, is_xna_content, parse, parse_with};
-pub use write::{Printer, write, write_with};
+pub use importer::{DataSettings, XmlImporter};
+pub use read::{is_xna_content, parse, parse_with};
+pub use schema::{SCHEMA_EXTENSION, Schema, SchemaError, TypeError};
+pub use write::{write, write_with};
 
 /// What a document holds.
 #[derive(Debug, Clone, PartialEq)]
@@ -39,6 +43,8 @@ pub struct Document {
     pub shared: Vec<Value>,
     /// The `ExternalReferences`, in order.
     pub external: Vec<ExternalFile>,
+    /// The members that were read but are not stored, each with the place of its first element.
+    pub unstored: Vec<(String, Range<usize>)>,
 }
 
 /// A file that a document refers to. Values name it by [`ExternalFile::asset`].
@@ -58,19 +64,4 @@ impl ExternalFile {
             _ => &self.path,
         }
     }
-}
-
-/// A game's own types. Without one, only built-in types are read and written.
-pub trait GameTypes {
-    /// The game's class, struct or enumeration of this name, which has no assembly.
-    fn type_named(&self, name: &TypeName) -> Option<Type>;
-
-    /// The names and numbers of the members of one of the game's enumerations.
-    fn members(&self, ty: &EnumType) -> Option<&[(String, i64)]>;
-
-    /// Reads the children of an element that holds an instance.
-    fn read(&self, ty: &Arc<CustomType>, parser: &mut Parser<'_>) -> Result<Vec<Field>, XmlError>;
-
-    /// Writes the children of an element that holds an instance.
-    fn write(&self, value: &Custom, printer: &mut Printer<'_>) -> Result<(), WriteError>;
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use cna_formats::{Type, TypeName};
 
-use crate::{GameTypes, XmlErrorKind, enums, shape};
+use crate::{Schema, XmlErrorKind, enums, shape};
 
 /// C#'s keywords for types.
 pub(crate) const KEYWORDS: [(&str, Type); 15] = [
@@ -27,6 +27,12 @@ pub(crate) const KEYWORDS: [(&str, Type); 15] = [
 
 pub(crate) const PIPELINE: &str = "Microsoft.Xna.Framework.Content.Pipeline";
 
+pub(crate) const REFERENCE: &str = "Microsoft.Xna.Framework.Content.Pipeline.ExternalReference`1";
+
+/// The most types and array suffixes in one name. With its reader around it, it must fit a compiled
+/// file's limit.
+pub(crate) const MAX_NAME_PARTS: usize = 60;
+
 /// The pipeline's classes that references are declared with, and what each is loaded as.
 pub(crate) const BUILT_AS: [(&str, Type); 12] = [
     ("Graphics.TextureContent", Type::Texture),
@@ -43,13 +49,27 @@ pub(crate) const BUILT_AS: [(&str, Type); 12] = [
     ("VideoContent", Type::Video),
 ];
 
+/// One of the framework's enumerations, or what one of the pipeline's classes is loaded as.
+pub(crate) fn framework_type(name: &TypeName) -> Option<Type> {
+    let in_pipeline = name
+        .name
+        .strip_prefix(PIPELINE)
+        .and_then(|rest| rest.strip_prefix('.'));
+    let built = BUILT_AS
+        .into_iter()
+        .find(|(class, _)| Some(*class) == in_pipeline);
+    built
+        .map(|(_, ty)| ty)
+        .or_else(|| enums::framework_type(name))
+}
+
 /// What the names in one document mean.
 pub(crate) struct Scope<'a> {
     /// The namespace of each prefix.
     pub prefixes: HashMap<String, String>,
     /// The enumerations that the document declares, by their IDs.
     pub declared: HashMap<String, Type>,
-    pub game: Option<&'a dyn GameTypes>,
+    pub schema: &'a Schema,
 }
 
 impl Scope<'_> {
@@ -70,18 +90,10 @@ impl Scope<'_> {
     }
 
     fn other(&self, name: &TypeName) -> Option<Type> {
-        let in_pipeline = name
-            .name
-            .strip_prefix(PIPELINE)
-            .and_then(|rest| rest.strip_prefix('.'));
-        let built = BUILT_AS
-            .into_iter()
-            .find(|(class, _)| Some(*class) == in_pipeline)
-            .map(|(_, ty)| ty);
-        built
-            .or_else(|| self.declared.get(&name.name).cloned())
-            .or_else(|| enums::framework_type(name))
-            .or_else(|| self.game?.type_named(name))
+        let declared = self.declared.get(&name.name).cloned();
+        declared
+            .or_else(|| framework_type(name))
+            .or_else(|| self.schema.game_type(name).ok())
     }
 
     fn expand(&self, name: &str) -> Result<String, XmlErrorKind> {
@@ -107,7 +119,7 @@ impl Scope<'_> {
             // A collection of references is loaded as a collection of what they refer to.
             let target = name.arguments.remove(0);
             if Type::from_name(&target, &mut |it| self.other(it))
-                .is_some_and(|it| !shape::is_asset(&it))
+                .is_some_and(|it| !shape::is_asset(&it) && !is_game_class(&it))
             {
                 return Err(XmlErrorKind::UnknownType(format!(
                     "ExternalReference[{target}]"
@@ -122,6 +134,10 @@ impl Scope<'_> {
         }
         Ok(())
     }
+}
+
+fn is_game_class(ty: &Type) -> bool {
+    matches!(ty, Type::Custom(it) if !it.is_value_type)
 }
 
 fn is_reference(name: &str) -> bool {

@@ -63,3 +63,18 @@ pub(crate) fn is_asset(ty: &Type) -> bool {
     );
     !is_data && !ty.is_value_type()
 }
+
+/// What the member that holds a value says about the value's element.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Format<'a> {
+    pub item_name: Option<&'a str>,
+    /// Whether the content lies in its parent's element, where other members may follow it.
+    pub is_flat: bool,
+}
+
+impl<'a> Format<'a> {
+    /// The name of a collection's children.
+    pub fn item(self) -> &'a str {
+        self.item_name.unwrap_or("Item")
+    }
+}

@@ -7,11 +7,12 @@ use quick_xml::events::Event;
 use quick_xml::events::attributes::Attributes;
 use quick_xml::{Reader, XmlVersion};
 
+use crate::shape::Format;
 use crate::{XmlError, XmlErrorKind};
 
 /// A start tag.
 #[derive(Debug, Clone)]
-pub struct Element<'a> {
+pub(super) struct Element<'a> {
     /// The element's name.
     pub name: &'a str,
     /// Where the tag is.
@@ -163,7 +164,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// The fault of the next tag not being what is `expected`.
-    fn unexpected(&self, expected: impl ToString) -> XmlError {
+    pub fn unexpected(&self, expected: impl ToString) -> XmlError {
         let tag = self.next.as_ref().unwrap_or(&Tag::EndOfFile);
         let found = match tag {
             Tag::Start(element) => format!("<{}>", element.name),
@@ -176,6 +177,15 @@ impl<'a> Cursor<'a> {
     /// Whether the text just read ends at a child element.
     pub fn is_at_child(&self) -> bool {
         matches!(self.next, Some(Tag::Start(_)))
+    }
+
+    /// The name of the next child, if another follows.
+    pub fn next_child(&mut self) -> Result<Option<&'a str>, XmlError> {
+        self.skip_space()?;
+        Ok(match &self.next {
+            Some(Tag::Start(element)) => Some(element.name),
+            _ => None,
+        })
     }
 
     /// Goes to the next tag, over white space only.
@@ -221,6 +231,14 @@ impl<'a> Cursor<'a> {
         match self.optional_child(name)? {
             None if self.is_at_child() => Err(self.unexpected(format_args!("<{name}>"))),
             found => Ok(found),
+        }
+    }
+
+    /// Enters the next of a collection's children, if there is one.
+    pub fn item_in(&mut self, format: Format<'_>) -> Result<Option<Element<'a>>, XmlError> {
+        match format.is_flat {
+            true => self.optional_child(format.item()),
+            false => self.item(format.item()),
         }
     }
 

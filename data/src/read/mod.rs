@@ -1,18 +1,20 @@
 //! Reads a document: its sections, and the IDs that tie them together.
 
 mod cursor;
+mod game;
 mod values;
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use cna_formats::{EnumType, ExternalReference, SharedReference, Type};
 
-use cursor::Cursor;
-pub use cursor::Element;
+use cursor::{Cursor, Element};
 
 use crate::names::Scope;
-use crate::{Document, ExternalFile, GameTypes, XmlError, XmlErrorKind};
+use crate::schema::{Layout, Slot};
+use crate::{Document, ExternalFile, Schema, XmlError, XmlErrorKind};
 
 /// Whether a document's root element is `XnaContent`. Nothing after that element's tag is looked at.
 pub fn is_xna_content(text: &str) -> bool {
@@ -29,21 +31,26 @@ pub fn is_xna_content(text: &str) -> bool {
 
 /// Reads a document that holds only built-in types.
 pub fn parse(text: &str) -> Result<Document, XmlError> {
-    Parser::new(text, None).document()
+    parse_with(text, &Schema::default())
 }
 
-/// Reads a document, handing a game's own types to `game`.
-pub fn parse_with(text: &str, game: &dyn GameTypes) -> Result<Document, XmlError> {
-    Parser::new(text, Some(game)).document()
+/// Reads a document that may hold a game's own types.
+pub fn parse_with(text: &str, schema: &Schema) -> Result<Document, XmlError> {
+    Parser::new(text, schema).document()
 }
 
 /// The state of reading one document: XNA's `IntermediateReader`.
-pub struct Parser<'a> {
+struct Parser<'a> {
     cursor: Cursor<'a>,
     scope: Scope<'a>,
     /// What each `Type` attribute so far has meant.
     types: HashMap<String, Type>,
+    /// The schema's layouts so far, by the addresses of their types, without its lock.
+    layouts: foldhash::HashMap<usize, Arc<Layout>>,
     ids: Option<Ids>,
+    /// Each resource that a member names, with that member's type and first place.
+    expected: foldhash::HashMap<(usize, Type), Range<usize>>,
+    unstored: Vec<(String, Range<usize>)>,
     /// Room for the bytes of one flat value.
     scratch: Vec<u8>,
     depth: usize,
@@ -97,16 +104,19 @@ fn number(numbers: &mut HashMap<String, usize>, element: &Element<'_>) -> Result
 }
 
 impl<'a> Parser<'a> {
-    fn new(text: &'a str, game: Option<&'a dyn GameTypes>) -> Self {
+    fn new(text: &'a str, schema: &'a Schema) -> Self {
         Self {
             cursor: Cursor::new(text),
             scope: Scope {
                 prefixes: HashMap::new(),
                 declared: HashMap::new(),
-                game,
+                schema,
             },
             types: HashMap::new(),
+            layouts: Default::default(),
             ids: None,
+            expected: Default::default(),
+            unstored: Vec::new(),
             scratch: Vec::new(),
             depth: 0,
         }
@@ -136,10 +146,22 @@ impl<'a> Parser<'a> {
         }
         self.cursor.leave(&content)?;
         self.cursor.finish()?;
+        let mut expected: Vec<_> = std::mem::take(&mut self.expected).into_iter().collect();
+        expected.sort_unstable_by_key(|(_, span)| span.start);
+        for ((index, declared), span) in expected {
+            if !self.can_hold(&content, &declared, &shared[index])? {
+                return Err(XmlError::unexpected(
+                    span,
+                    declared,
+                    shared[index].type_name(),
+                ));
+            }
+        }
         Ok(Document {
             root,
             shared,
             external,
+            unstored: self.unstored,
         })
     }
 
@@ -191,26 +213,24 @@ impl<'a> Parser<'a> {
         Ok(self.ids.insert(ids))
     }
 
-    /// Enters the next child if it has this name.
-    pub fn optional_child(&mut self, name: &str) -> Result<Option<Element<'a>>, XmlError> {
-        self.cursor.optional_child(name)
-    }
-
-    /// Enters the next child, which must have this name.
-    pub fn child(&mut self, name: &str) -> Result<Element<'a>, XmlError> {
-        self.cursor.child(name)
-    }
-
-    /// Reads and leaves an element that holds the ID of a shared resource, or nothing.
-    pub fn shared(&mut self, element: &Element<'_>) -> Result<SharedReference, XmlError> {
-        self.id(element, |ids| &ids.resources)
+    /// Reads the ID of a shared resource, or nothing, for the member at `span`.
+    fn shared(&mut self, span: Range<usize>, slot: &Slot) -> Result<SharedReference, XmlError> {
+        let reference = self.id(|ids| &ids.resources)?;
+        if let Some(index) = reference {
+            self.expected
+                .entry((index, slot.xml_type.clone()))
+                .or_insert(span);
+        }
+        Ok(reference)
     }
 
     fn external(&mut self) -> Result<ExternalReference, XmlError> {
         let Some(element) = self.cursor.optional_child("Reference")? else {
             return Ok(ExternalReference::default());
         };
-        Ok(match self.id(&element, |ids| &ids.external)? {
+        let index = self.id(|ids| &ids.external)?;
+        self.cursor.leave(&element)?;
+        Ok(match index {
             Some(index) => ExternalReference(self.ids()?.files[index].asset().into()),
             None => ExternalReference::default(),
         })
@@ -218,11 +238,9 @@ impl<'a> Parser<'a> {
 
     fn id(
         &mut self,
-        element: &Element<'_>,
         table: fn(&Ids) -> &HashMap<String, usize>,
     ) -> Result<Option<usize>, XmlError> {
         let text = self.cursor.text()?;
-        self.cursor.leave(element)?;
         let id = text.text.trim_ascii();
         if id.is_empty() {
             return Ok(None);

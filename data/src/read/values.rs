@@ -5,26 +5,38 @@ use std::sync::Arc;
 
 use cna_formats::xnb::MAX_DEPTH;
 use cna_formats::{
-    Curve, CurveKey, Custom, Dictionary, Enum, EnumType, Items, Nullable, Numbered, Ray, Type,
-    Value,
+    Curve, CurveKey, Dictionary, Enum, EnumType, Items, Nullable, Numbered, Ray, Type, Value,
 };
 
 use super::cursor::Text;
 use super::{Element, Parser};
 use crate::scalar::Scalar;
-use crate::shape::{self, with_scalar};
+use crate::shape::{self, Format, with_scalar};
 use crate::{XmlError, XmlErrorKind, enums};
 
 impl Parser<'_> {
     /// Reads the next child, which must have this name, as a value in a place of type `declared`.
-    pub fn member(&mut self, name: &str, declared: &Type) -> Result<Value, XmlError> {
+    pub(super) fn member(&mut self, name: &str, declared: &Type) -> Result<Value, XmlError> {
         let element = self.cursor.child(name)?;
         self.value(&element, declared)
     }
 
     /// Reads and leaves an element that holds a value in a place of type `declared`, heeding its
     /// `Null` and `Type` attributes.
-    pub fn value(&mut self, element: &Element<'_>, declared: &Type) -> Result<Value, XmlError> {
+    pub(super) fn value(
+        &mut self,
+        element: &Element<'_>,
+        declared: &Type,
+    ) -> Result<Value, XmlError> {
+        self.formatted(element, declared, Format::default())
+    }
+
+    pub(super) fn formatted(
+        &mut self,
+        element: &Element<'_>,
+        declared: &Type,
+        format: Format<'_>,
+    ) -> Result<Value, XmlError> {
         let (is_null, named) = if element.has_attributes() {
             self.markers(element)?
         } else {
@@ -41,11 +53,11 @@ impl Parser<'_> {
                 return Err(element.error(XmlErrorKind::MissingAttribute("Type")));
             }
             (false, ty, Type::Nullable(inner)) if *ty == **inner => {
-                self.nested(element, declared)?
+                self.nested(element, declared, format)?
             }
-            (false, ty, _) => self.nested(element, ty)?,
+            (false, ty, _) => self.nested(element, ty, format)?,
         };
-        if (is_null || named.is_some()) && !declared.accepts(&value) {
+        if (is_null || named.is_some()) && !self.can_hold(element, declared, &value)? {
             return Err(XmlError::unexpected(
                 element.span.clone(),
                 declared,
@@ -71,47 +83,52 @@ impl Parser<'_> {
         Ok((is_null, named))
     }
 
-    fn nested(&mut self, element: &Element<'_>, ty: &Type) -> Result<Value, XmlError> {
-        if self.depth == MAX_DEPTH {
+    pub(super) fn nested(
+        &mut self,
+        element: &Element<'_>,
+        ty: &Type,
+        format: Format<'_>,
+    ) -> Result<Value, XmlError> {
+        if self.depth >= MAX_DEPTH {
             return Err(element.error(XmlErrorKind::TooDeep));
         }
         self.depth += 1;
-        let value = self.content(element, ty);
+        let value = self.content(element, ty, format);
         self.depth -= 1;
         value
     }
 
-    fn content(&mut self, element: &Element<'_>, ty: &Type) -> Result<Value, XmlError> {
+    fn content(
+        &mut self,
+        element: &Element<'_>,
+        ty: &Type,
+        format: Format<'_>,
+    ) -> Result<Value, XmlError> {
         Ok(match ty {
-            Type::Array(item) => Value::array(self.items(item, "Item")?),
-            Type::List(item) => Value::list(self.items(item, "Item")?),
-            Type::Dictionary(pair) => self.dictionary(&pair[0], &pair[1], "Item")?.into(),
+            Type::Array(item) => Value::array(self.items(item, format)?),
+            Type::List(item) => Value::list(self.items(item, format)?),
+            Type::Dictionary(pair) => self.dictionary(&pair[0], &pair[1], format)?.into(),
             Type::Nullable(inner) => Nullable {
                 inner: (**inner).clone(),
-                value: Some(self.nested(element, inner)?),
+                value: Some(self.nested(element, inner, format)?),
             }
             .into(),
-            Type::Custom(custom) => {
-                let game = self
-                    .scope
-                    .game
-                    .ok_or_else(|| element.error(XmlErrorKind::UnknownType(ty.to_string())))?;
-                Custom {
-                    ty: custom.clone(),
-                    fields: game.read(custom, self)?,
-                }
-                .into()
-            }
-            _ => self.leaf(element, ty)?,
+            Type::Custom(custom) => self.instance(element, custom, format)?,
+            _ => self.leaf(element, ty, format)?,
         })
     }
 
     /// Kept out of line so that nested collections do not each pay for its stack frame.
     #[inline(never)]
-    fn leaf(&mut self, element: &Element<'_>, ty: &Type) -> Result<Value, XmlError> {
+    fn leaf(
+        &mut self,
+        element: &Element<'_>,
+        ty: &Type,
+        format: Format<'_>,
+    ) -> Result<Value, XmlError> {
         if shape::is_asset(ty) {
             let reference = self.external()?;
-            if self.cursor.is_at_child() {
+            if self.cursor.is_at_child() && !format.is_flat {
                 return Err(element.error(XmlErrorKind::NotData(format!("a value of type {ty}"))));
             }
             return Ok(reference.into());
@@ -211,18 +228,19 @@ impl Parser<'_> {
         ))
     }
 
-    /// Reads the elements of an array or a list: words if they are flat, else children called `name`.
-    pub fn items(&mut self, ty: &Type, name: &str) -> Result<Items, XmlError> {
+    /// Reads the elements of an array or a list: words if they are flat, else children.
+    fn items(&mut self, ty: &Type, format: Format<'_>) -> Result<Items, XmlError> {
         let is_plain = with_scalar!(ty, _S => true, _ => false);
         if is_plain || matches!(ty, Type::Boolean | Type::Char) {
             let text = self.cursor.text()?;
-            if !self.cursor.is_at_child() {
+            if !self.cursor.is_at_child() || (format.is_flat && !text.text.trim_ascii().is_empty())
+            {
                 return self.flat_items(&text, ty);
             }
             self.cursor.check_blank(&text)?;
         }
         let mut items = Items::new(ty.clone());
-        while let Some(element) = self.cursor.item(name)? {
+        while let Some(element) = self.cursor.item_in(format)? {
             let value = self.value(&element, ty)?;
             items
                 .push(value)
@@ -243,15 +261,15 @@ impl Parser<'_> {
         })
     }
 
-    /// Reads the entries of a dictionary from children called `name`.
-    pub fn dictionary(
+    /// Reads the entries of a dictionary.
+    fn dictionary(
         &mut self,
         key: &Type,
         value: &Type,
-        name: &str,
+        format: Format<'_>,
     ) -> Result<Dictionary, XmlError> {
         let (mut entries, mut spans) = (Vec::new(), Vec::new());
-        while let Some(item) = self.cursor.item(name)? {
+        while let Some(item) = self.cursor.item_in(format)? {
             let element = self.cursor.child("Key")?;
             entries.push((self.value(&element, key)?, self.member("Value", value)?));
             spans.push(element.span);
@@ -279,7 +297,8 @@ impl Parser<'_> {
     }
 
     fn enumeration(&self, text: &Text<'_>, ty: &Arc<EnumType>) -> Result<Enum, XmlError> {
-        let members = enums::framework_members(&ty.name).or_else(|| self.scope.game?.members(ty));
+        let members =
+            enums::framework_members(&ty.name).or_else(|| self.scope.schema.constants(ty));
         let words = text.text.trim_ascii();
         match enums::parse(ty, members.unwrap_or_default(), words) {
             Some(number) => Ok(Enum {

@@ -1,5 +1,6 @@
 //! Writes a document: its sections, its tags, and the names of its types.
 
+mod game;
 mod values;
 
 use std::collections::{BTreeSet, HashMap};
@@ -8,7 +9,8 @@ use std::sync::Arc;
 use cna_formats::{EnumType, ExternalReference, SharedReference, Type, TypeName, Value};
 
 use crate::names::{BUILT_AS, KEYWORDS, PIPELINE};
-use crate::{GameTypes, WriteError, enums, shape};
+use crate::shape::{self, Format};
+use crate::{Schema, WriteError, enums};
 
 type Written = Result<(), WriteError>;
 
@@ -22,29 +24,29 @@ const PREFIXES: [(&str, &str); 5] = [
 
 /// The document for an asset and its shared resources, which hold only built-in types.
 pub fn write(root: &Value, shared: &[Value]) -> Result<String, WriteError> {
-    Printer::default().document(root, shared)
+    write_with(root, shared, &Schema::default())
 }
 
-/// The document for an asset and its shared resources, with `game` writing its own types.
-pub fn write_with(
-    root: &Value,
-    shared: &[Value],
-    game: &dyn GameTypes,
-) -> Result<String, WriteError> {
+/// The document for an asset and its shared resources, which may hold a game's own types.
+pub fn write_with(root: &Value, shared: &[Value], schema: &Schema) -> Result<String, WriteError> {
     Printer {
-        game: Some(game),
-        ..Printer::default()
+        text: String::new(),
+        indent: 1,
+        depth: 0,
+        schema,
+        prefixes: BTreeSet::new(),
+        enums: HashMap::new(),
+        external: HashMap::new(),
     }
     .document(root, shared)
 }
 
 /// The state of writing one document: XNA's `IntermediateWriter`.
-#[derive(Default)]
-pub struct Printer<'a> {
+struct Printer<'a> {
     text: String,
     indent: usize,
     depth: usize,
-    game: Option<&'a dyn GameTypes>,
+    schema: &'a Schema,
     prefixes: BTreeSet<(&'static str, &'static str)>,
     /// Enumerations that nothing but this document will describe, numbered from 1.
     enums: HashMap<Arc<EnumType>, usize>,
@@ -65,7 +67,6 @@ fn in_order<K>(numbers: HashMap<K, usize>) -> Vec<(K, usize)> {
 
 impl Printer<'_> {
     fn document(mut self, root: &Value, shared: &[Value]) -> Result<String, WriteError> {
-        self.indent = 1;
         self.member("Asset", &Type::Object, root)?;
         self.section(
             "Resources",
@@ -76,6 +77,7 @@ impl Printer<'_> {
                     Some(&format!("#Resource{number}")),
                     &Type::Object,
                     value,
+                    Format::default(),
                 )
             },
         )?;
@@ -139,7 +141,7 @@ impl Printer<'_> {
     }
 
     /// Writes an element on a new line, around whatever `content` writes.
-    pub fn element(
+    fn element(
         &mut self,
         name: &str,
         attributes: &[(&str, &str)],
@@ -199,13 +201,11 @@ impl Printer<'_> {
         Ok(())
     }
 
-    /// Writes an element that holds the ID of a shared resource, or nothing.
-    pub fn shared(&mut self, name: &str, reference: SharedReference) -> Written {
-        self.element(name, &[], |it| {
-            it.text
-                .extend(reference.map(|index| format!("#Resource{}", index + 1)));
-            Ok(())
-        })
+    /// Writes the ID of a shared resource, or nothing.
+    fn shared(&mut self, reference: SharedReference) -> Written {
+        self.text
+            .extend(reference.map(|index| format!("#Resource{}", index + 1)));
+        Ok(())
     }
 
     fn external(&mut self, reference: &ExternalReference, declared: &Type) -> Written {
@@ -251,6 +251,7 @@ impl Printer<'_> {
                 });
                 self.generic(&format!("{PIPELINE}.ExternalReference"), &[target])
             }
+            Type::Custom(it) => self.plain_name(&self.schema.declared_name(it)),
             _ => self.plain_name(&ty.name()),
         }
     }
@@ -287,6 +288,6 @@ impl Printer<'_> {
     }
 
     fn members(&self, ty: &EnumType) -> Option<&[(String, i64)]> {
-        enums::framework_members(&ty.name).or_else(|| self.game?.members(ty))
+        enums::framework_members(&ty.name).or_else(|| self.schema.constants(ty))
     }
 }

@@ -5,7 +5,7 @@ use cna_formats::{Curve, Dictionary, Items, Numbered, Type, Value};
 
 use super::{Printer, Written};
 use crate::scalar::Scalar;
-use crate::shape::{self, with_scalar};
+use crate::shape::{self, Format, with_scalar};
 use crate::{WriteError, enums};
 
 /// A flat list of more words than this is broken into lines.
@@ -13,8 +13,8 @@ const WORDS_A_LINE: usize = 16;
 
 impl Printer<'_> {
     /// Writes an element that holds a value in a place of type `declared`.
-    pub fn member(&mut self, name: &str, declared: &Type, value: &Value) -> Written {
-        self.value(name, None, declared, value)
+    pub(super) fn member(&mut self, name: &str, declared: &Type, value: &Value) -> Written {
+        self.value(name, None, declared, value, Format::default())
     }
 
     pub(super) fn value(
@@ -23,6 +23,7 @@ impl Printer<'_> {
         id: Option<&str>,
         declared: &Type,
         value: &Value,
+        format: Format<'_>,
     ) -> Written {
         let is_implied = |ty: &Type| {
             ty == declared || (*ty == Type::ExternalReference && shape::is_asset(declared))
@@ -46,24 +47,29 @@ impl Printer<'_> {
             if is_null {
                 Ok(())
             } else {
-                it.content(declared, value)
+                it.content(declared, value, format)
             }
         })
     }
 
-    fn content(&mut self, declared: &Type, value: &Value) -> Written {
+    pub(super) fn content(
+        &mut self,
+        declared: &Type,
+        value: &Value,
+        format: Format<'_>,
+    ) -> Written {
         if self.depth == MAX_DEPTH {
             return Err(WriteError::TooDeep);
         }
         self.depth += 1;
         match value {
-            Value::Array(items) | Value::List(items) => self.items(items, "Item")?,
-            Value::Dictionary(it) => self.dictionary(it, "Item")?,
+            Value::Array(items) | Value::List(items) => self.items(items, format.item())?,
+            Value::Dictionary(it) => self.dictionary(it, format.item())?,
             Value::Nullable(it) => it
                 .value
                 .iter()
-                .try_for_each(|value| self.content(&it.inner, value))?,
-            Value::Custom(it) => self.game.ok_or_else(|| not_data(value))?.write(it, self)?,
+                .try_for_each(|value| self.content(&it.inner, value, format))?,
+            Value::Custom(it) => self.instance(it, format)?,
             Value::String(text) => self.escaped(text, false),
             Value::Boolean(it) => it.print(&mut self.text)?,
             Value::Char(it) => it.print(&mut self.text)?,
@@ -130,7 +136,7 @@ impl Printer<'_> {
     }
 
     /// Writes the elements of an array or a list: words if they are flat, else children called `name`.
-    pub fn items(&mut self, items: &Items, name: &str) -> Written {
+    fn items(&mut self, items: &Items, name: &str) -> Written {
         let ty = items.element_type();
         match (items, items.plain_bytes()) {
             (Items::Boolean(items), _) => self.words(items.iter().copied(), 1),
@@ -143,7 +149,7 @@ impl Printer<'_> {
     }
 
     /// Writes the entries of a dictionary as children called `name`.
-    pub fn dictionary(&mut self, dictionary: &Dictionary, name: &str) -> Written {
+    fn dictionary(&mut self, dictionary: &Dictionary, name: &str) -> Written {
         dictionary.entries.iter().try_for_each(|(key, value)| {
             self.element(name, &[], |it| {
                 it.member("Key", &dictionary.key, key)?;

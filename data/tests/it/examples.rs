@@ -1,150 +1,99 @@
 //! The corpus's examples of the syntax, which are written against classes of their own.
 
-use std::sync::Arc;
+use cna_data::Schema;
+use cna_formats::{Curve, Custom, ExternalReference, Field};
 
-use cna_data::{GameTypes, Parser, Printer, WriteError, XmlError};
-use cna_formats::*;
+use crate::{compile, condensed, unpack};
 
-/// The members of each class: a name, and a type or none for a shared resource.
-fn members(class: &str) -> Option<Vec<(&'static str, Option<Type>)>> {
-    use Type::*;
-    let all = |members: Vec<(_, Type)>| {
-        members
-            .into_iter()
-            .map(|(name, ty)| (name, Some(ty)))
-            .collect()
-    };
-    Some(match class {
-        "NullReferences" => all(vec![("hello", String)]),
-        "Dictionaries" => all(vec![("TestDictionary", Type::dictionary(Int32, Boolean))]),
-        "SystemTypes" => all(vec![("TimeSpan", TimeSpan)]),
-        "ExternalReferences" => all(vec![
-            ("Texture", Texture2D),
-            ("Texture2", Texture2D),
-            ("Shader", Effect),
-        ]),
-        "MathTypes" => all(vec![
-            ("Point", Point),
-            ("Rectangle", Rectangle),
-            ("Vector2", Vector2),
-            ("Vector3", Vector3),
-            ("Vector4", Vector4),
-            ("Quaternion", Quaternion),
-            ("Plane", Plane),
-            ("Matrix", Matrix),
-            ("Color", Color),
-            ("Vector2Array", Type::array(Vector2)),
-            ("Vector2List", Type::list(Vector2)),
-            ("Vector2ListEmpty", Type::list(Vector2)),
-        ]),
-        "PrimitiveTypes" => all(vec![
-            ("Char", Char),
-            ("Char2", Char),
-            ("Char3", Char),
-            ("Byte", Byte),
-            ("SByte", SByte),
-            ("Short", Int16),
-            ("UShort", UInt16),
-            ("Int", Int32),
-            ("UInt", UInt32),
-            ("Long", Int64),
-            ("ULong", UInt64),
-            ("Float", Single),
-            ("Double", Double),
-            ("NullChar", Type::nullable(Char)?),
-            ("NotNullChar", Type::nullable(Char)?),
-        ]),
-        "SharedResources" => vec![
-            ("Head", None),
-            ("LinkedArray", Some(Type::array(class_type("Linked2")))),
-        ],
-        "Linked" => vec![("Value", Some(Int32)), ("Next", None)],
-        "Linked2" => vec![("Next", None)],
-        _ => return None,
-    })
-}
+const FOLDER: &str = "xnb/monogame/monogame-tests/Xml";
 
-fn class_type(class: &str) -> Type {
-    let name = TypeName::new(class, None);
-    Type::Custom(Arc::new(CustomType {
-        reader: name.clone(),
-        name,
-        is_value_type: false,
-    }))
-}
-
-struct Game;
-
-impl GameTypes for Game {
-    fn type_named(&self, name: &TypeName) -> Option<Type> {
-        members(&name.name).map(|_| class_type(&name.name))
-    }
-
-    fn members(&self, _: &EnumType) -> Option<&[(String, i64)]> {
-        None
-    }
-
-    fn read(&self, ty: &Arc<CustomType>, parser: &mut Parser<'_>) -> Result<Vec<Field>, XmlError> {
-        let read = |(name, ty): (_, Option<Type>)| match ty {
-            Some(ty) => parser.member(name, &ty).map(Field::Object),
-            None => parser
-                .child(name)
-                .and_then(|element| parser.shared(&element))
-                .map(Field::Shared),
-        };
-        members(&ty.name.name)
-            .unwrap()
-            .into_iter()
-            .map(read)
-            .collect()
-    }
-
-    fn write(&self, value: &Custom, printer: &mut Printer<'_>) -> Result<(), WriteError> {
-        members(&value.ty.name.name)
-            .unwrap()
-            .into_iter()
-            .zip(&value.fields)
-            .try_for_each(|((name, ty), field)| match field {
-                Field::Shared(reference) => printer.shared(name, *reference),
-                Field::Raw(value) | Field::Object(value) => {
-                    printer.member(name, &ty.unwrap(), value)
-                }
-            })
-    }
+fn types() -> Schema {
+    include_str!("../game/examples.cnaschema").parse().unwrap()
 }
 
 fn example(name: &str) -> String {
-    std::fs::read_to_string(cna_testkit::corpus(&format!(
-        "xnb/monogame/monogame-tests/Xml/{name}.xml"
-    )))
-    .unwrap()
+    std::fs::read_to_string(cna_testkit::corpus(&format!("{FOLDER}/{name}.xml"))).unwrap()
+}
+
+/// From `<Asset` on, without layout.
+fn body(xml: &str) -> String {
+    let words: Vec<_> = xml[xml.find("<Asset").unwrap()..]
+        .split_whitespace()
+        .collect();
+    words.join(" ").replace("> ", ">").replace(" <", "<")
 }
 
 #[test]
-fn examples_are_written_back_word_for_word() {
-    for name in [
-        "06_NullReferences",
-        "11_Dictionaries",
-        "12_MathTypes",
-        "16_SharedResources",
-        "18_PrimitiveTypes",
-        "20_SystemTypes",
+fn examples_come_back_from_their_compiled_files_word_for_word() {
+    // These are refused, or say something in another way than we would.
+    let others = [
+        "04_ExcludingPublicMembers",
+        "07",
+        "08",
+        "14",
+        "17",
+        "19",
+        "21",
+        "25",
+    ];
+    let (types, mut count) = (types(), 0);
+    for file in cna_testkit::files_below(&cna_testkit::corpus(FOLDER)) {
+        let name = file.file_stem().unwrap().to_str().unwrap();
+        if !others.contains(&name) && !others.contains(&&name[..2]) {
+            let text = example(name);
+            assert_eq!(body(&unpack(&compile(&text, &types), &types)), body(&text));
+            count += 1;
+        }
+    }
+    assert_eq!(count, 21);
+}
+
+#[test]
+fn the_other_examples_keep_their_values() {
+    let types = types();
+    for (name, expected) in [
+        (
+            "07_OptionalElements",
+            r#"<a Null="true" /><b Null="true" /><c /><d Null="true" /><e>CullClockwiseFace</e>"#,
+        ),
+        (
+            "14_Namespaces",
+            r#"<C Type="Graphics:SpriteSortMode">Immediate</C><D Type="MonoGame.Tests.ContentPipeline.Nested.ContentPipeline.ClassInsideNestedAmbiguousNamespace">"#,
+        ),
+        (
+            "19_FontDescription",
+            "<Start>Δ</Start><End>Δ</End></CharacterRegion></CharacterRegions><ExtendedListProperty><Item>item0</Item>",
+        ),
+        (
+            "21_CustomFormatting",
+            "<A>1</A><Vector2ListSpaced>0 4 0 6 0 7</Vector2ListSpaced><EmptyString /><Rectangle>0 0 100 100</Rectangle>",
+        ),
+        ("25_StructArrayNoElements", "<Vector2ArrayNoElements />"),
     ] {
-        let text = example(name);
-        let read = cna_data::parse_with(&text, &Game).unwrap();
-        let written = cna_data::write_with(&read.root, &read.shared, &Game).unwrap();
-        assert!(
-            written
-                .split_whitespace()
-                .eq(text.trim_start_matches('\u{FEFF}').split_whitespace()),
-            "{written}"
-        );
+        let file = compile(&example(name), &types);
+        let xml = unpack(&file, &types);
+        assert!(condensed(&xml).contains(expected), "{xml}");
+        assert_eq!(compile(&xml, &types), file);
+    }
+}
+
+#[test]
+fn the_examples_of_faults_are_refused() {
+    for (name, message) in [
+        (
+            "04_ExcludingPublicMembers",
+            "expected </Asset> but found <elf>",
+        ),
+        ("08_AllowNull", "`AllowNull.a` cannot be null"),
+    ] {
+        let error = cna_data::parse_with(&example(name), &types()).unwrap_err();
+        assert_eq!(error.to_string(), message);
     }
 }
 
 #[test]
 fn the_example_of_external_references_names_two_assets() {
-    let read = cna_data::parse_with(&example("17_ExternalReferences"), &Game).unwrap();
+    let read = cna_data::parse_with(&example("17_ExternalReferences"), &types()).unwrap();
     let expected = ["grass", "grass", "foliage"]
         .map(|path| Field::Object(ExternalReference(path.into()).into()));
     assert_eq!(Custom::try_from(read.root).unwrap().fields, expected);

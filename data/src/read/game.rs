@@ -1,0 +1,323 @@
+//! Reads a game's own types from elements, as XNA's `ReflectiveSerializer` does.
+
+use std::sync::Arc;
+
+use cna_formats::xnb::MAX_DEPTH;
+use cna_formats::{
+    Curve, CurveLoopType, Custom, CustomType, Dictionary, Enum, Field, Items, Nullable, Type, Value,
+};
+
+use super::{Element, Parser};
+use crate::schema::definition::Initial;
+use crate::schema::{Layout, MAX_INLINE_VALUES, Slot, Storage, address};
+use crate::shape::Format;
+use crate::{TypeError, XmlError, XmlErrorKind};
+
+impl Parser<'_> {
+    fn layout(
+        &mut self,
+        element: &Element<'_>,
+        ty: &Arc<CustomType>,
+    ) -> Result<Arc<Layout>, XmlError> {
+        if let Some(known) = self.layouts.get(&address(ty)) {
+            return Ok(known.clone());
+        }
+        let layout = self
+            .scope
+            .schema
+            .layout(ty)
+            .map_err(|it| element.error(it.into()))?;
+        self.layouts.insert(address(ty), layout.clone());
+        Ok(layout)
+    }
+
+    /// Whether a place of type `declared` can hold a value that a `Type` attribute described.
+    pub(super) fn can_hold(
+        &mut self,
+        element: &Element<'_>,
+        declared: &Type,
+        value: &Value,
+    ) -> Result<bool, XmlError> {
+        Ok(match (declared, value) {
+            (Type::Custom(base), Value::Custom(it)) if *base != it.ty => {
+                let is_its_base =
+                    |it: &Type| matches!(it, Type::Custom(it) if it.name.same_type(&base.name));
+                self.layout(element, base)?.is_interface
+                    || self
+                        .layout(element, &it.ty)?
+                        .ancestors
+                        .iter()
+                        .any(is_its_base)
+            }
+            _ => declared.accepts(value),
+        })
+    }
+
+    /// Reads the members of an instance from the children of `element`.
+    pub(super) fn instance(
+        &mut self,
+        element: &Element<'_>,
+        ty: &Arc<CustomType>,
+        format: Format<'_>,
+    ) -> Result<Value, XmlError> {
+        let layout = self.layout(element, ty)?;
+        // A collection of references has the type of what they refer to.
+        if layout.may_be_referred_to
+            && !format.is_flat
+            && self.cursor.next_child()? == Some("Reference")
+        {
+            return self.external().map(Value::from);
+        }
+        if layout.is_abstract {
+            return Err(element.error(XmlErrorKind::Abstract(ty.name.name.clone())));
+        }
+        let mut fields = Vec::with_capacity(layout.slots.len());
+        // The members from here on were optional and left out, so one of them may have been meant.
+        let mut passed_over = 0;
+        for (index, slot) in layout.slots.iter().enumerate() {
+            if slot.is_flat {
+                fields.extend(self.flat_member(element, slot, slot.format(&layout, format))?);
+            } else if let Some(child) = self.cursor.optional_child(&slot.element)? {
+                self.given_member(&child, slot, &mut fields)?;
+            } else if !slot.is_optional {
+                return Err(self.misplaced(&layout.slots[passed_over..=index], &layout, None));
+            } else {
+                fields.extend(self.default_field(element, slot)?);
+                continue;
+            }
+            passed_over = index + 1;
+        }
+        if !format.is_flat && self.cursor.next_child()?.is_some() {
+            return Err(self.misplaced(&layout.slots[passed_over..], &layout, Some(element)));
+        }
+        let ty = ty.clone();
+        Ok(Custom { ty, fields }.into())
+    }
+
+    /// The fault of the next tag being none of `expected`, nor the end of `parent`.
+    #[cold]
+    fn misplaced(
+        &self,
+        expected: &[Slot],
+        layout: &Layout,
+        parent: Option<&Element<'_>>,
+    ) -> XmlError {
+        let names = expected.iter().map(|it| format!("<{}>", it.element));
+        let mut names: Vec<_> = names
+            .chain(parent.map(|it| format!("</{}>", it.name)))
+            .collect();
+        let last = names.pop().unwrap_or_default();
+        let mut error = self.cursor.unexpected(match names.join(", ") {
+            others if others.is_empty() => last,
+            others => format!("{others} or {last}"),
+        });
+        let is_member = |found: &str| {
+            layout
+                .slots
+                .iter()
+                .any(|it| found == format!("<{}>", it.element))
+        };
+        if let XmlErrorKind::Unexpected { expected, found } = &*error.kind
+            && is_member(found)
+        {
+            let (expected, found) = (expected.clone(), found.clone());
+            *error.kind = XmlErrorKind::OutOfOrder { expected, found };
+        }
+        error
+    }
+
+    fn given_member(
+        &mut self,
+        element: &Element<'_>,
+        slot: &Slot,
+        fields: &mut Vec<Field>,
+    ) -> Result<(), XmlError> {
+        let null = || element.error(XmlErrorKind::Null(slot.title.clone()));
+        if slot.storage == Storage::Shared {
+            let reference = self.shared(element.span.clone(), slot)?;
+            self.cursor.leave(element)?;
+            fields.push(Field::Shared(reference));
+            return (slot.allows_null || reference.is_some())
+                .then_some(())
+                .ok_or_else(null);
+        }
+        let format = Format {
+            item_name: slot.item_name.as_deref(),
+            is_flat: false,
+        };
+        let value = self.formatted(element, &slot.xml_type, format)?;
+        if !slot.allows_null && matches!(value, Value::Null) {
+            return Err(null());
+        }
+        if slot.storage == Storage::Raw && element.has_attributes() {
+            let is_exact =
+                |ty| ty == slot.xml_type || (slot.is_reference && ty == Type::ExternalReference);
+            if !value.type_of().is_some_and(is_exact) {
+                return Err(XmlError::unexpected(
+                    element.span.clone(),
+                    &slot.ty,
+                    value.type_name(),
+                ));
+            }
+        }
+        if slot.storage != Storage::Omitted {
+            fields.extend(slot.field(value));
+        } else if let Some(Field::Raw(earlier) | Field::Object(earlier)) =
+            slot.repeats.map(|it| &mut fields[it])
+        {
+            *earlier = value;
+        } else if !self.unstored.iter().any(|it| it.0 == slot.title) {
+            self.unstored
+                .push((slot.title.clone(), element.span.clone()));
+        }
+        Ok(())
+    }
+
+    fn flat_member(
+        &mut self,
+        parent: &Element<'_>,
+        slot: &Slot,
+        format: Format<'_>,
+    ) -> Result<Option<Field>, XmlError> {
+        if slot.storage == Storage::Shared {
+            return Ok(Some(Field::Shared(self.shared(parent.span.clone(), slot)?)));
+        }
+        if slot.xml_type == Type::Object {
+            return Err(parent.error(XmlErrorKind::NotData(format!(
+                "`{}`, flattened,",
+                slot.title
+            ))));
+        }
+        Ok(slot.field(self.nested(parent, &slot.xml_type, format)?))
+    }
+
+    /// What a member of `parent` holds when it has no element.
+    fn default_field(
+        &mut self,
+        parent: &Element<'_>,
+        slot: &Slot,
+    ) -> Result<Option<Field>, XmlError> {
+        let fail = |error: TypeError| parent.error(error.into());
+        match (slot.storage, &slot.initial) {
+            (Storage::Omitted, _) => return Ok(None),
+            (Storage::Shared, Initial::Zero) => return Ok(Some(Field::Shared(None))),
+            (Storage::Shared, _) => {
+                return Err(fail(TypeError::UnknownDefault(slot.title.clone())));
+            }
+            _ => {}
+        }
+        if let Some(known) = slot.default.get() {
+            return Ok(slot.field(known.clone()));
+        }
+        if self.depth >= MAX_DEPTH {
+            return Err(fail(TypeError::TooLarge(slot.title.clone())));
+        }
+        self.depth += 1;
+        let value = match &slot.initial {
+            Initial::Zero => self.zero(parent, slot)?,
+            Initial::New => self.fresh(parent, &slot.xml_type, false)?,
+            Initial::Unknown => None,
+            Initial::Xml(content) => Some(self.written_default(slot, content).map_err(fail)?),
+        };
+        self.depth -= 1;
+        let value = value.ok_or_else(|| fail(TypeError::UnknownDefault(slot.title.clone())))?;
+        let mut count = 0;
+        value.walk(&mut |_| count += 1);
+        if count > MAX_INLINE_VALUES {
+            return Err(fail(TypeError::TooLarge(slot.title.clone())));
+        }
+        Ok(slot.field(slot.default.get_or_init(|| value).clone()))
+    }
+
+    fn written_default(&self, slot: &Slot, content: &str) -> Result<Value, TypeError> {
+        let xml = format!("<Default>{content}</Default>");
+        let mut parser = Parser::new(&xml, self.scope.schema);
+        parser.depth = self.depth;
+        let read = parser.member("Default", &slot.xml_type);
+        read.and_then(|value| parser.cursor.finish().map(|()| value))
+            .map_err(|error| match *error.kind {
+                XmlErrorKind::Schema(inner) => inner,
+                other => TypeError::BadDefault {
+                    member: slot.title.clone(),
+                    problem: other.to_string(),
+                },
+            })
+    }
+
+    /// C#'s `default`. A raw class cannot be null, so it is new.
+    fn zero(&mut self, parent: &Element<'_>, slot: &Slot) -> Result<Option<Value>, XmlError> {
+        match slot.ty.is_value_type() || slot.storage == Storage::Raw {
+            true => self.fresh(parent, &slot.xml_type, slot.ty.is_value_type()),
+            false => Ok(Some(Value::Null)),
+        }
+    }
+
+    /// C#'s `new()`, with or without the constructor's work.
+    fn fresh(
+        &mut self,
+        parent: &Element<'_>,
+        ty: &Type,
+        is_zeroed: bool,
+    ) -> Result<Option<Value>, XmlError> {
+        Ok(Some(match ty {
+            Type::Boolean => false.into(),
+            Type::Char => '\0'.into(),
+            Type::String => "".into(),
+            Type::Curve => Curve {
+                pre_loop: CurveLoopType::Constant,
+                post_loop: CurveLoopType::Constant,
+                keys: Vec::new(),
+            }
+            .into(),
+            Type::Array(item) => Value::array(Items::new((**item).clone())),
+            Type::List(item) => Value::list(Items::new((**item).clone())),
+            Type::Dictionary(pair) => {
+                let [key, value] = (**pair).clone();
+                let entries = Vec::new();
+                Dictionary {
+                    key,
+                    value,
+                    entries,
+                }
+                .into()
+            }
+            Type::Nullable(inner) => {
+                let inner = (**inner).clone();
+                Nullable { inner, value: None }.into()
+            }
+            Type::Enum(ty) => Enum {
+                ty: ty.clone(),
+                number: 0,
+            }
+            .into(),
+            Type::Custom(ty) => {
+                let (layout, mut fields) = (self.layout(parent, ty)?, Vec::new());
+                if layout.is_abstract {
+                    return Ok(None);
+                }
+                for slot in &layout.slots {
+                    fields.extend(match slot.storage {
+                        Storage::Shared if is_zeroed => Some(Field::Shared(None)),
+                        Storage::Raw | Storage::Tagged
+                            if is_zeroed && slot.initial != Initial::Zero =>
+                        {
+                            let mut zeroed = slot.clone();
+                            (zeroed.initial, zeroed.default) = (Initial::Zero, Default::default());
+                            self.default_field(parent, &zeroed)?
+                        }
+                        _ => self.default_field(parent, slot)?,
+                    });
+                }
+                Custom {
+                    ty: ty.clone(),
+                    fields,
+                }
+                .into()
+            }
+            _ => {
+                let zeros = ty.plain_len().map(|len| vec![0; len]);
+                return Ok(zeros.and_then(|it| Value::from_plain_bytes(ty, &it)));
+            }
+        }))
+    }
+}
