@@ -62,6 +62,15 @@ pub enum Command {
     },
     /// Turn compiled files into editable sources that build back to the same content
     Unpack(Unpack),
+    /// Describe a game's own data types, for build and unpack, without running the game
+    Schema {
+        /// The game's .dll or .exe files
+        #[arg(required = true, value_name = "ASSEMBLY")]
+        assemblies: Vec<Utf8PathBuf>,
+        /// Write to this file, such as Content/Game.cnaschema [default: standard output]
+        #[arg(short, long, value_name = "FILE")]
+        output: Option<Utf8PathBuf>,
+    },
 }
 
 #[derive(Debug, Args)]
@@ -71,6 +80,9 @@ pub struct Unpack {
     /// A new or empty folder for the sources
     #[arg(short, long, value_name = "DIR")]
     pub output: Utf8PathBuf,
+    /// The game's .dll or .exe, or a .cnaschema file, so that its own types become XML
+    #[arg(long, value_name = "FILE")]
+    pub schema: Vec<Utf8PathBuf>,
     /// How many threads to use [default: one for each core]
     #[arg(short, long, value_name = "N")]
     pub jobs: Option<NonZeroUsize>,

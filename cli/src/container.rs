@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use cna_formats::xnb::ReaderEntry;
-use cna_formats::{Compression, Header, Platform, Profile, Target, Value, Version, Xnb};
+use cna_formats::{Compression, Header, Platform, Profile, Target, TypeName, Value, Version, Xnb};
 use cna_pipeline::{Diagnostic, Result, Settings};
 use cna_writers::xnb::WriteError;
 use serde::{Deserialize, Serialize};
@@ -62,18 +62,31 @@ pub fn write_asset(
         profile: settings.profile,
         compression: settings.compress,
     };
-    if !settings.readers.is_empty() {
-        xnb.readers = settings
-            .readers
-            .iter()
-            .map(|name| ReaderEntry {
-                name: name.clone(),
-                version: 0,
-            })
-            .collect();
-    }
+    xnb.readers = merge_readers(&settings.readers, xnb.readers);
     cna_writers::xnb::write(&xnb, &mut out).map_err(|error| match error {
         WriteError::Io(error) => Diagnostic::io("write", "the output", &error),
         error => Diagnostic::error("unwritable", error),
     })
+}
+
+/// The readers that are `named`, as they are spelt, and then those others that the asset `needs`.
+fn merge_readers(named: &[String], mut needs: Vec<ReaderEntry>) -> Vec<ReaderEntry> {
+    let bare = |name: &str| {
+        name.parse::<TypeName>()
+            .ok()
+            .map(|it| it.without_assemblies())
+    };
+    let mut readers = Vec::new();
+    for name in named {
+        let same = needs
+            .iter()
+            .position(|needed| bare(&needed.name) == bare(name));
+        let version = same.map_or(0, |index| needs.remove(index).version);
+        readers.push(ReaderEntry {
+            name: name.clone(),
+            version,
+        });
+    }
+    readers.extend(needs);
+    readers
 }

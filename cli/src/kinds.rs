@@ -1,6 +1,6 @@
 //! The built-in kinds of asset.
 
-use cna_data::XmlImporter;
+use cna_data::{SCHEMA_EXTENSION, XmlImporter};
 use cna_importers::audio::{EFFECT_EXTENSIONS, SONG_EXTENSIONS, SoundImporter};
 use cna_importers::font::{FONT_FILE_EXTENSIONS, FontDescriptionImporter};
 use cna_importers::image::ImageImporter;
@@ -29,7 +29,6 @@ const INCLUDED: &[&str] = &[
     "resx",
     "mgcb",
     "contentproj",
-    "cnaschema",
 ];
 
 /// The compiler with every built-in kind of asset.
@@ -71,6 +70,7 @@ pub fn compiler() -> Compiler {
     .copied(DATA)
     .copied(COMPILED)
     .dependencies(INCLUDED)
+    .dependencies(&[SCHEMA_EXTENSION])
     .dependencies(SIDECAR_EXTENSIONS)
     .dependencies(FONT_FILE_EXTENSIONS)
 }

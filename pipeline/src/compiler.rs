@@ -146,6 +146,7 @@ impl Compiler {
     /// The handling that the kind `name` gives to files with this extension, and whether the kind
     /// expects such files. One that it does not expect goes to its first importer.
     pub(crate) fn named_handling(&self, name: &str, extension: &str) -> Result<(Handling, bool)> {
+        let name = &*name.to_ascii_lowercase();
         match name {
             "copy" => return Ok((Handling::Copy, true)),
             "ignore" => return Ok((Handling::Ignore, true)),

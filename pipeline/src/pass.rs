@@ -18,7 +18,7 @@ use crate::output::OutputFolder;
 use crate::plan::{Job, Plan};
 use crate::planner::Planner;
 use crate::query::World;
-use crate::record::{Reason, Record};
+use crate::record::{Changes, Reason, Record};
 use crate::{Diagnostic, Event, Reporter, Result, Severity, Summary, clean};
 
 /// How deep assets may ask for assets. A model that asks for textures needs two waves.
@@ -33,7 +33,7 @@ pub(crate) struct Pass<'a> {
     pub budget: &'a Budget,
     pub rebuild: bool,
     /// The only files and folders that can have changed since the last pass, if that is known.
-    pub changed: Option<&'a HashSet<String>>,
+    pub changed: Option<&'a Changes>,
     /// How many of the plan's jobs the last pass had, if the plan has only grown since.
     pub old_jobs: Option<usize>,
     pub report: &'a Reporter<'a>,

@@ -29,9 +29,10 @@ pub(crate) enum Query {
 }
 
 impl Query {
-    /// Whether a change at the project path `changed` could alter the answer.
-    pub fn concerns(&self, changed: &str) -> bool {
+    /// Whether a change at the project path `changed`, which may now be a file, could alter the answer.
+    pub fn concerns(&self, changed: &str, is_file: bool) -> bool {
         match self {
+            Self::List { pattern, .. } if is_file && !may_end_like(changed, pattern) => false,
             Self::Find(path) | Self::Inside { path, .. } => {
                 paths::is_within(&path.to_lowercase(), &changed.to_lowercase())
             }
@@ -42,6 +43,15 @@ impl Query {
             Self::Variable(_) | Self::Program(_) => false,
         }
     }
+}
+
+/// Whether `path` ends in the plain text that ends the glob `pattern`.
+fn may_end_like(path: &str, pattern: &str) -> bool {
+    let ending = pattern
+        .rsplit(['*', '?', ']', '}'])
+        .next()
+        .unwrap_or_default();
+    path.to_lowercase().ends_with(&ending.to_lowercase())
 }
 
 impl std::fmt::Display for Query {
@@ -110,10 +120,12 @@ impl<'a> World<'a> {
                 let Ok(glob) = rules::glob(pattern).map(|glob| glob.compile_matcher()) else {
                     return Vec::new();
                 };
+                let is_deep = pattern.contains('/') || pattern.contains("**");
+                let keep = |_: &str, is_folder: bool| is_deep || !is_folder;
                 let mut files = Vec::new();
                 for folder in self.spellings(folder, true) {
                     let prefix = paths::child(&folder, "").len();
-                    let found = scan::scan(self.root, self.output, &folder)
+                    let found = scan::scan_where(self.root, self.output, &folder, &keep)
                         .files
                         .into_iter();
                     files.extend(found.filter(|file| glob.is_match(file[prefix..].to_lowercase())));

@@ -1,5 +1,6 @@
 //! Recipes: a kind together with the settings that its parts read.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use blake3::Hash;
@@ -64,6 +65,7 @@ impl Recipe {
         let route = &kind.routes[route];
         let given: Vec<_> = settings
             .filter(|it| route.defaults.contains_key(&it.key))
+            .map(|it| respelt(route, it))
             .collect();
         let mut table = Table::new();
         for setting in &given {
@@ -112,6 +114,21 @@ fn merge(value: &mut Value, stronger: &Value) {
     }
 }
 
+/// `setting` with its word in lower case, if that is what it takes for `route` to know the word.
+fn respelt<'a>(route: &Route, setting: &'a Setting) -> Cow<'a, Setting> {
+    let word = setting
+        .value
+        .as_str()
+        .filter(|word| word.contains(char::is_uppercase));
+    let Some(word) = word.filter(|_| check_value(route, setting).is_err()) else {
+        return Cow::Borrowed(setting);
+    };
+    Cow::Owned(Setting {
+        value: word.to_lowercase().into(),
+        ..setting.clone()
+    })
+}
+
 fn check_value(route: &Route, setting: &Setting) -> Result<()> {
     let table = Table::from_iter([(setting.key.clone(), setting.value.clone())]);
     route
@@ -130,7 +147,7 @@ pub(crate) fn check_setting(compiler: &Compiler, setting: &Setting) -> Result<()
     let mut refusal = None;
     for (_, route) in compiler.routes() {
         if route.defaults.contains_key(&setting.key) {
-            match check_value(route, setting) {
+            match check_value(route, &respelt(route, setting)) {
                 Ok(()) => return Ok(()),
                 // The last is the kind that was added first.
                 Err(error) => refusal = Some(error),

@@ -6,7 +6,7 @@ use std::fmt;
 
 use blake3::Hash;
 use camino::Utf8Path;
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::plan::Job;
@@ -44,6 +44,9 @@ pub(crate) struct Record {
     /// Whether it exists because another asset asks for it.
     pub requested: bool,
 }
+
+/// The project paths at or below which something has changed, and whether each is now a file.
+pub(crate) type Changes = HashMap<String, bool>;
 
 /// Why an asset is stale.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -221,14 +224,15 @@ impl Record {
     }
 
     /// Whether it read or looked for one of the files and folders in `changed`.
-    pub fn is_touched(&self, changed: &HashSet<String>) -> bool {
-        let touched = |path: &str| paths::ancestors(path).any(|path| changed.contains(path));
+    pub fn is_touched(&self, changed: &Changes) -> bool {
+        let touched = |path: &str| paths::ancestors(path).any(|path| changed.contains_key(path));
         touched(&self.source)
             || self.inputs.iter().skip(1).any(|input| touched(&input.path))
-            || self
-                .queries
-                .iter()
-                .any(|(query, _)| changed.iter().any(|path| query.concerns(path)))
+            || self.queries.iter().any(|(query, _)| {
+                changed
+                    .iter()
+                    .any(|(path, &is_file)| query.concerns(path, is_file))
+            })
     }
 
     /// Whether `job` is the one that this is a record of.

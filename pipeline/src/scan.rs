@@ -104,12 +104,12 @@ fn is_out_of_reach(root: &Utf8Path, output: &str, path: &str) -> bool {
 /// Lists the files below the project path `folder`. Output folders are left out: `output`, and any
 /// other that holds a build's state.
 pub(crate) fn scan(root: &Utf8Path, output: &str, folder: &str) -> Scan {
-    scan_where(root, output, folder, &|_| true)
+    scan_where(root, output, folder, &|_, _| true)
 }
 
-type Filter<'a> = dyn Fn(&str) -> bool + Sync + 'a;
+type Filter<'a> = dyn Fn(&str, bool) -> bool + Sync + 'a;
 
-/// Like [`scan`], but only for the files whose names `keep` accepts.
+/// Like [`scan`], but only for the entries that `keep` accepts, by name and whether they are folders.
 pub(crate) fn scan_where(root: &Utf8Path, output: &str, folder: &str, keep: &Filter) -> Scan {
     let mut scan = Scanner {
         root,
@@ -157,7 +157,7 @@ impl Scanner<'_> {
                 return Scan::default();
             }
             let lossy = name.to_string_lossy();
-            if (kind.is_file() && !(self.keep)(&lossy)) || is_leftover(&lossy) {
+            if !(self.keep)(&lossy, kind.is_dir()) || is_leftover(&lossy) {
                 continue;
             }
             let path = paths::child(folder, &lossy);

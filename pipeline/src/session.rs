@@ -13,7 +13,7 @@ use crate::pass::Pass;
 use crate::plan::Plan;
 use crate::planner::Planner;
 use crate::query::World;
-use crate::record::Record;
+use crate::record::{Changes, Record};
 use crate::scan::{self, Scan};
 use crate::{
     CacheOptions, Compiler, Diagnostic, Event, Project, Reporter, Result, Sources, Summary, paths,
@@ -129,6 +129,9 @@ impl<'c> Session<'c> {
                 }
                 (earlier, _) => self.survey(earlier.map(|known| known.journal), &world, report),
             };
+            let describe = |path: &String| (path.clone(), world.root.join(path).is_file());
+            let changes: Option<Changes> =
+                changed.map(|paths| paths.iter().map(describe).collect());
             let not_shipped = known.plan.not_shipped.clone();
             let pass = Pass {
                 planner: &self.planner,
@@ -138,7 +141,7 @@ impl<'c> Session<'c> {
                 cache: self.cache.as_ref(),
                 budget: &self.budget,
                 rebuild: self.rebuild,
-                changed,
+                changed: changes.as_ref(),
                 old_jobs,
                 report,
                 summary: Summary {
@@ -200,7 +203,8 @@ impl<'c> Session<'c> {
                 .iter()
                 .any(|it| it.output_extension == extension)
         };
-        let keep = |name: &str| !is_compiled(paths::split_extension(name).1);
+        let keep =
+            |name: &str, is_folder: bool| is_folder || !is_compiled(paths::split_extension(name).1);
         scan::scan_where(root, "", folder, &keep)
             .files
             .iter()

@@ -3,6 +3,7 @@
 mod build;
 mod inspect;
 mod listing;
+mod schema;
 mod unpack;
 mod verify;
 
@@ -65,6 +66,9 @@ fn dispatch(compiler: &Compiler, arguments: Arguments, console: &mut Console) ->
         Command::Watch(build) => build::watch(compiler, &build, console),
         Command::Clean(place) => build::clean(&place, console),
         Command::Unpack(unpack) => unpack::unpack(compiler, &unpack, console),
+        Command::Schema { assemblies, output } => {
+            schema::schema(&assemblies, output.as_deref(), console)
+        }
         Command::Inspect { file } => inspect::inspect(&file, console),
         Command::Verify { paths, target } => verify::verify(&paths, target, console),
     }

@@ -5,6 +5,7 @@ mod cache;
 mod command_line;
 mod example;
 mod folders;
+mod game_data;
 mod image_formats;
 mod incremental;
 mod manifest;

@@ -10,7 +10,7 @@ compress = 'lzx'
 
 [[rule]]
 match = 'textures\\**'
-format = 'dxt'
+format = 'DXT'
 mipmaps = true
 
 [[rule]]
@@ -19,7 +19,7 @@ format = 'color'
 
 [[rule]]
 match = 'Raw/**'
-as = 'copy'
+as = 'Copy'
 
 [[rule]]
 match = '**/*-old.*'

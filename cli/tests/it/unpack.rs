@@ -51,7 +51,7 @@ fn payloads(folder: &Path) -> BTreeMap<String, (Option<Header>, Vec<u8>)> {
 }
 
 /// Builds, and gives the files that differ from the game's.
-fn rebuild(studio: &Studio) -> Vec<String> {
+pub fn rebuild(studio: &Studio) -> Vec<String> {
     studio.build(&[]);
     let (ours, theirs) = (payloads(&studio.output("")), payloads(&studio.path("Game")));
     assert!(ours.keys().eq(theirs.keys()));

@@ -1,12 +1,13 @@
 //! Unpacks one file.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
 use std::io::{self, Write};
 
+use cna_data::Schema;
 use cna_formats::verify::Finding;
-use cna_formats::xnb::Container;
-use cna_formats::{Compression, Header, Xnb};
+use cna_formats::xnb::{Container, ReadError, ReadErrorKind};
+use cna_formats::{Compression, Header, Target, Xnb};
 use cna_pipeline::{Diagnostic, Result, Utf8Path, Utf8PathBuf};
 use cna_writers::export::{self, Export, Style};
 
@@ -37,6 +38,8 @@ pub(super) struct Unpacker<'a> {
     pub output: &'a Utf8Path,
     /// The paths, in lower case, of the game's loose files.
     pub taken: &'a HashSet<String>,
+    /// The game's own types, as each target stores them.
+    pub schemas: HashMap<Target, Schema>,
 }
 
 impl Unpacker<'_> {
@@ -82,18 +85,22 @@ impl Unpacker<'_> {
     fn try_unpack(&self, file: &Utf8Path, style: Style) -> Result<Sources> {
         let path = self.root.join(file);
         let bytes = fs::read(&path).map_err(|error| Diagnostic::io("read", &path, &error))?;
-        let unreadable = |error: cna_formats::xnb::ReadError| match error.is_unsupported() {
+        let unreadable = |error: ReadError| match error.is_unsupported() {
+            true if matches!(*error.kind, ReadErrorKind::UnknownReader(_)) => self
+                .kept_raw(file, error)
+                .with_help("name the game's assembly or a schema with `--schema`"),
             true => self.kept_raw(file, error),
             false => diagnostic(&Finding::from(&error), &path).with_note("it is kept as it is"),
         };
         let container = Container::open(&bytes).map_err(unreadable)?;
-        let mut xnb = container.read().map_err(unreadable)?;
         let header = container.header;
+        let schema = &self.schemas[&super::manifest::target_of(header)];
+        let mut xnb = container.read_with(schema).map_err(unreadable)?;
         let Export {
             kind,
             mut settings,
             files,
-        } = sources_of(&xnb, style).map_err(|reason| self.kept_raw(file, reason))?;
+        } = sources_of(&xnb, style, schema).map_err(|reason| self.kept_raw(file, reason))?;
 
         xnb.header.compression = Compression::None;
         let mut hasher = blake3::Hasher::new();
@@ -104,7 +111,10 @@ impl Unpacker<'_> {
         cna_writers::xnb::write_container(&plain, &mut hasher)
             .map_err(|error| self.kept_raw(file, error))?;
         let hash = hasher.finalize();
-        let readers = std::mem::take(&mut xnb.readers);
+        let usual = schema
+            .readers([&xnb.root].into_iter().chain(&xnb.shared))
+            .unwrap_or_default();
+        let readers = std::mem::replace(&mut xnb.readers, usual);
         if cna_writers::xnb::write(&xnb, hasher.reset()).is_err() || hasher.finalize() != hash {
             settings.push((
                 "readers",
@@ -165,9 +175,17 @@ impl Unpacker<'_> {
     }
 }
 
-fn sources_of(xnb: &Xnb, style: Style) -> Result<Export, Box<dyn std::error::Error>> {
+fn sources_of(
+    xnb: &Xnb,
+    style: Style,
+    schema: &Schema,
+) -> Result<Export, Box<dyn std::error::Error>> {
     Ok(match export::export(xnb, style) {
         Some(export) => export?,
-        None => Export::new("data", "xml", cna_data::write(&xnb.root, &xnb.shared)?),
+        None => Export::new(
+            "data",
+            "xml",
+            cna_data::write_with(&xnb.root, &xnb.shared, schema)?,
+        ),
     })
 }

@@ -63,19 +63,19 @@ pub(super) fn write(folder: &Utf8Path, assets: &[Asset], loose: &[Utf8PathBuf]) 
     std::fs::write(&path, text).map_err(|error| Diagnostic::io("write", &path, &error))
 }
 
+/// The target to build a file with this header for.
+pub(super) fn target_of(header: Header) -> Target {
+    match (header.platform, header.compression) {
+        (_, Compression::Lz4) => Target::MonoGame,
+        // FNA takes any size and format, so it stands for XNA too.
+        (Platform::Windows | Platform::Xbox360 | Platform::WindowsPhone7, _) => Target::Fna,
+        _ => Target::MonoGame,
+    }
+}
+
 fn header_settings(header: Header) -> Vec<(&'static str, Value)> {
-    // FNA takes any size and format, so it stands for XNA too.
-    let is_xnas = matches!(
-        header.platform,
-        Platform::Windows | Platform::Xbox360 | Platform::WindowsPhone7
-    );
-    let target = if is_xnas && header.compression != Compression::Lz4 {
-        Target::Fna
-    } else {
-        Target::MonoGame
-    };
     let values = [
-        ("target", Value::try_from(target)),
+        ("target", Value::try_from(target_of(header))),
         ("platform", Value::try_from(header.platform)),
         ("profile", Value::try_from(header.profile)),
         ("compress", Value::try_from(header.compression)),

@@ -12,6 +12,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::num::NonZeroUsize;
 use std::time::Instant;
 
+use cna_data::Schema;
 use cna_formats::verify::verify;
 use cna_formats::{ReferenceKind, Target};
 use cna_pipeline::{
@@ -27,6 +28,9 @@ use super::listing::Listing;
 use crate::arguments::Unpack;
 use crate::report::{Console, time};
 
+/// The build finds it by its extension.
+const SCHEMA_NAME: &str = "Game.cnaschema";
+
 pub(super) fn unpack(
     compiler: &Compiler,
     arguments: &Unpack,
@@ -37,6 +41,7 @@ pub(super) fn unpack(
     if !arguments.path.is_dir() {
         add_references(&mut listing);
     }
+    let schema = Schema::load(&arguments.schema)?;
     if output
         .read_dir()
         .is_ok_and(|mut entries| entries.next().is_some())
@@ -47,6 +52,11 @@ pub(super) fn unpack(
         );
     }
     std::fs::create_dir_all(output).map_err(|error| Diagnostic::io("create", output, &error))?;
+    if !schema.is_empty() {
+        let path = output.join(SCHEMA_NAME);
+        std::fs::write(&path, schema.to_string())
+            .map_err(|error| Diagnostic::io("write", &path, &error))?;
+    }
     let mut problems = Vec::new();
     listing.loose.retain(|file| {
         let is_project = file.as_str().eq_ignore_ascii_case(MANIFEST_NAME);
@@ -69,6 +79,9 @@ pub(super) fn unpack(
         root: &listing.root,
         output,
         taken: &taken,
+        schemas: [Target::Fna, Target::MonoGame]
+            .map(|target| (target, schema.for_target(target)))
+            .into(),
     };
     let pool = rayon::ThreadPoolBuilder::new()
         .num_threads(arguments.jobs.map_or(0, NonZeroUsize::get))
