@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use cna_formats::{SurfaceFormat, Texture2D, xnb};
+use image::RgbaImage;
 use rayon::prelude::*;
 use texpresso::Format;
 
@@ -32,19 +33,35 @@ fn of_image(source: &Path, output: &Path) -> Result<f64> {
         SurfaceFormat::Dxt5 => Format::Bc3,
         other => bail!("{other:?} is not compressed"),
     };
-    // Like Pillow, texpresso rounds interpolated colours down.
-    let mut decoded = vec![0; source.len()];
-    let (width, height) = (texture.width as usize, texture.height as usize);
-    format.decompress(&texture.levels[0], width, height, &mut decoded);
+    Ok(of_blocks(
+        &keyed_and_premultiplied(source),
+        format,
+        &texture.levels[0],
+    ))
+}
 
-    let mut squares = 0;
-    for (wanted, found) in source.pixels().zip(decoded.chunks(4)) {
-        let alpha = if wanted.0 == COLOR_KEY { 0 } else { wanted[3] };
-        for channel in 0..3 {
-            let premultiplied = u64::from(wanted[channel]) * u64::from(alpha) / 255;
-            squares += premultiplied.abs_diff(found[channel].into()).pow(2);
-        }
+/// The pixels that a default build compresses.
+pub fn keyed_and_premultiplied(mut image: RgbaImage) -> RgbaImage {
+    for pixel in image.pixels_mut() {
+        let alpha = if pixel.0 == COLOR_KEY { 0 } else { pixel[3] };
+        let scale = |channel: u8| (u16::from(channel) * u16::from(alpha) / 255) as u8;
+        pixel.0 = [scale(pixel[0]), scale(pixel[1]), scale(pixel[2]), alpha];
     }
-    let mean_square = squares as f64 / (width * height * 3) as f64;
-    Ok(10.0 * (255.0 * 255.0 / mean_square).log10())
+    image
+}
+
+/// The RGB PSNR of `blocks` against `wanted`.
+pub fn of_blocks(wanted: &RgbaImage, format: Format, blocks: &[u8]) -> f64 {
+    // Like Pillow, texpresso rounds interpolated colours down.
+    let mut decoded = vec![0; wanted.len()];
+    let (width, height) = (wanted.width() as usize, wanted.height() as usize);
+    format.decompress(blocks, width, height, &mut decoded);
+    let channels = wanted
+        .chunks(4)
+        .zip(decoded.chunks(4))
+        .flat_map(|(wanted, found)| wanted[..3].iter().zip(found));
+    let squares: u64 = channels
+        .map(|(wanted, found)| u64::from(wanted.abs_diff(*found)).pow(2))
+        .sum();
+    10.0 * (255.0 * 255.0 * (width * height * 3) as f64 / squares as f64).log10()
 }

@@ -77,9 +77,14 @@ impl Executor<'_> {
             Err(error) => {
                 record.failed = true;
                 record.diagnostics.push(error);
-                record
-                    .outputs
-                    .extend(previous.into_iter().flat_map(|it| it.outputs.clone()));
+                // If publishing failed midway, either version of a file may be the one in place.
+                let old_files = previous.map_or(&[][..], |it| &it.outputs);
+                record.outputs.retain(|new| {
+                    !old_files
+                        .iter()
+                        .any(|old| (&old.path, old.hash) == (&new.path, new.hash))
+                });
+                record.outputs.extend_from_slice(old_files);
                 record.requests = previous.map(|it| it.requests.clone()).unwrap_or_default();
                 (record, false)
             }

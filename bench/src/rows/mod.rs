@@ -2,6 +2,7 @@
 
 mod audio;
 mod cache;
+mod encoders;
 mod fonts;
 mod lzx;
 mod many_assets;
@@ -29,6 +30,7 @@ pub struct Row {
 pub fn all() -> impl Iterator<Item = &'static Row> {
     let groups = [
         textures::ROWS,
+        encoders::ROWS,
         many_assets::ROWS,
         platformer::ROWS,
         audio::ROWS,
