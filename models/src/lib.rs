@@ -1,0 +1,17 @@
+//! 3D models: glTF, FBX, DirectX X and OBJ to XNA's `Model`, and a `Model` back to glTF.
+//!
+//! [`ModelImporter`] reads any of the formats into a [`Scene`](scene::Scene), and
+//! [`ModelProcessor`] makes a `Model` of it. The processor asks the build for each image as an
+//! asset of the kind [`TEXTURE_KIND`], which [`ModelImageImporter`] and [`ModelTextureProcessor`]
+//! make. What `Model` has no field for rides in the [`tags`].
+
+mod import;
+mod process;
+pub mod scene;
+pub mod tags;
+mod texture;
+
+pub use import::x::{XError, XObject, parse_x};
+pub use import::{ImportSettings, ModelImporter};
+pub use process::{DefaultEffect, ModelProcessor, ModelSettings};
+pub use texture::{ImageChoice, ModelImageImporter, ModelTextureProcessor, TEXTURE_KIND};

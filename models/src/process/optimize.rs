@@ -1,0 +1,54 @@
+//! Welds vertices and orders triangles for the vertex cache, with meshoptimizer.
+
+use meshopt::VertexStream;
+
+use crate::scene::Geometry;
+
+/// How many streams meshoptimizer compares at once.
+const MOST_STREAMS: usize = 16;
+/// Past this many triangles, the quicker of the two orderings is used.
+const MOST_THOROUGH: usize = 1 << 16;
+/// The size of cache that the quicker ordering assumes.
+const CACHE_SIZE: u32 = 16;
+
+/// Points the indices at one of each set of equal vertices. The others become unused.
+pub(super) fn weld(geometry: &mut Geometry) {
+    let count = geometry.vertex_count();
+    // Vertices are equal if they were in every earlier round, and are in this one.
+    let mut groups: Vec<u32> = Vec::new();
+    for attributes in geometry.attributes.chunks(MOST_STREAMS - 1) {
+        let mut streams: Vec<_> = attributes
+            .iter()
+            .map(|it| stream(&it.values, it.usage.width()))
+            .collect();
+        streams.extend((!groups.is_empty()).then(|| stream(&groups, 1)));
+        let (distinct, next) = meshopt::generate_vertex_remap_multi(count, &streams, None);
+        if distinct == count {
+            return;
+        }
+        groups = next;
+    }
+    let mut members = vec![0; count];
+    for (vertex, &group) in groups.iter().enumerate() {
+        members[group as usize] = vertex as u32;
+    }
+    geometry
+        .indices
+        .iter_mut()
+        .for_each(|it| *it = members[groups[*it as usize] as usize]);
+}
+
+fn stream<T>(values: &[T], width: usize) -> VertexStream<'_> {
+    let mut stream = VertexStream::new(values.as_ptr());
+    stream.size = width * size_of::<T>();
+    stream.stride = stream.size;
+    stream
+}
+
+pub(super) fn order_for_cache(geometry: &mut Geometry) {
+    let count = geometry.vertex_count();
+    geometry.indices = match geometry.indices.len() / 3 {
+        ..=MOST_THOROUGH => meshopt::optimize_vertex_cache(&geometry.indices, count),
+        _ => meshopt::optimize_vertex_cache_fifo(&geometry.indices, count, CACHE_SIZE),
+    };
+}
