@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::query::{Query, World};
+use crate::scan::Tree;
 use crate::{Diagnostic, Result, Session, Sources, paths};
 
 impl Session<'_> {
@@ -12,7 +13,7 @@ impl Session<'_> {
     /// result. Paths are absolute or relative to the working directory.
     pub fn inputs(&self) -> BTreeSet<Utf8PathBuf> {
         let project = self.project();
-        let world = World::new(&project.root, &self.output.from_root);
+        let world = World::new(Tree::of(project, &self.output));
         let mut inputs: BTreeSet<String> = project.files.iter().map(ToString::to_string).collect();
         let mut listed: Vec<String> = Vec::new();
         for record in self.records() {

@@ -77,7 +77,7 @@ pub struct Summary {
     pub removed: usize,
     /// How many files were not shipped because nothing takes them, by lower-case extension.
     pub not_shipped: BTreeMap<String, usize>,
-    /// The `bin` and `obj` folders that were passed over although they hold sources.
+    /// The ignored folders that were passed over although they hold sources.
     pub ignored_folders: Vec<String>,
     /// How long it took.
     #[serde(skip)]

@@ -7,13 +7,13 @@ use serde_json::Value;
 use toml::Spanned;
 use toml::de::{DeString, DeTable, DeValue};
 
-use crate::{Diagnostic, Project, Result, Rule, Setting, Span, Text};
+use crate::{Diagnostic, Project, Result, Rule, Setting, Span, Text, paths};
 
 /// The name of a folder's project file.
 pub const MANIFEST_NAME: &str = "content.toml";
 
 /// The keys that this file reads itself. All others belong to parts.
-pub(crate) const OWN_KEYS: [&str; 4] = ["output", "rule", "match", "as"];
+pub(crate) const OWN_KEYS: [&str; 5] = ["output", "ignored-folders", "rule", "match", "as"];
 
 impl Project {
     /// The folder that holds the `content.toml` at `path`, as that file describes it.
@@ -28,6 +28,14 @@ impl Project {
                 "output" => {
                     let (folder, _) = string(&text, &value, "output = \"../Game/Content\"")?;
                     project.output = project.root.join(folder.replace('\\', "/"));
+                }
+                "ignored-folders" => {
+                    let folders =
+                        strings(&text, &value, "ignored-folders = [\"bin\", \"Drafts\"]")?;
+                    project.ignored_folders = folders
+                        .iter()
+                        .map(|(folder, _)| paths::join("", folder))
+                        .collect();
                 }
                 "rule" => project.rules = rules(&text, value)?,
                 "match" | "as" => {
@@ -84,15 +92,9 @@ fn rule(text: &Text, span: std::ops::Range<usize>, table: DeTable) -> Result<Rul
     let mut rule = Rule::default();
     for (key, value) in table {
         match key.get_ref().as_ref() {
-            "match" => {
-                let several = value.get_ref().as_array().map(|array| &array[..]);
-                for pattern in several.unwrap_or(std::slice::from_ref(&value)) {
-                    rule.patterns
-                        .push(string(text, pattern, "match = \"Textures/**\"")?);
-                }
-            }
+            "match" => rule.patterns = strings(text, &value, "match = \"Textures/**\"")?,
             "as" => rule.kind = Some(string(text, &value, "as = \"copy\"")?),
-            "output" | "rule" => {
+            "output" | "ignored-folders" | "rule" => {
                 return Err(
                     invalid(text, key.span(), format!("`{key}` cannot be in a rule"))
                         .with_help("move it above the first `[[rule]]`"),
@@ -123,6 +125,20 @@ fn setting(text: &Text, key: Spanned<DeString>, value: Spanned<DeValue>) -> Resu
         value: value.map_err(|error| syntax_error(text, &error))?,
         span: Some(span),
     })
+}
+
+/// One string, or a list of them.
+fn strings(
+    text: &Text,
+    value: &Spanned<DeValue>,
+    example: &str,
+) -> Result<Vec<(String, Option<Span>)>> {
+    let several = value.get_ref().as_array().map(|array| &array[..]);
+    several
+        .unwrap_or(std::slice::from_ref(value))
+        .iter()
+        .map(|it| string(text, it, example))
+        .collect()
 }
 
 fn string(text: &Text, value: &Spanned<DeValue>, example: &str) -> Result<(String, Option<Span>)> {

@@ -11,7 +11,7 @@ use crate::query::{self, World};
 use crate::recipe::{self, Recipe, Table};
 use crate::record::Request;
 use crate::rules::{self, PatternId, RuleSet};
-use crate::scan::{self, Scan};
+use crate::scan::{self, Scan, Tree};
 use crate::{Compiler, Diagnostic, Item, Project, Result, Setting, Sources, paths};
 
 /// A project whose rules and settings have been checked against a compiler.
@@ -50,7 +50,7 @@ impl<'c> Planner<'c> {
     /// Lists the sources of a project that does not list them itself.
     pub fn scan(&self, output: &OutputFolder) -> Scan {
         match self.project.sources {
-            Sources::Folder => scan::scan(&self.project.root, &output.from_root, ""),
+            Sources::Folder => scan::scan(Tree::of(&self.project, output), ""),
             Sources::Listed(_) => Scan::default(),
         }
     }

@@ -91,6 +91,8 @@ pub struct Project {
     pub files: Vec<Utf8PathBuf>,
     /// What it builds.
     pub sources: Sources,
+    /// The folders, from the root, in which no source is looked for.
+    pub ignored_folders: Vec<String>,
     /// Settings for every asset.
     pub settings: Vec<Setting>,
     /// Settings for some assets.
@@ -114,6 +116,8 @@ impl Project {
             name: String::new(),
             files: Vec::new(),
             sources: Sources::Folder,
+            // Other tools build into these.
+            ignored_folders: vec!["bin".into(), "obj".into()],
             settings: Vec::new(),
             rules: Vec::new(),
             overrides: Vec::new(),

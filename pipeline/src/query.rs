@@ -11,6 +11,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
+use crate::scan::Tree;
 use crate::stamp::FileState;
 use crate::{Diagnostic, Result, paths, rules, scan};
 
@@ -80,19 +81,18 @@ type Listing = HashMap<String, Vec<(String, bool)>>;
 /// The world as one build sees it. Each question is answered once, however many assets ask.
 pub(crate) struct World<'a> {
     pub root: &'a Utf8Path,
-    /// The output folder's project path. Listings leave it out.
-    pub output: &'a str,
+    pub tree: Tree<'a>,
     answers: Memo<Query, Arc<Answer>>,
     listings: Memo<String, Arc<Listing>>,
     files: Memo<String, Option<FileState>>,
 }
 
 impl<'a> World<'a> {
-    pub fn new(root: &'a Utf8Path, output: &'a str) -> Self {
+    pub fn new(tree: Tree<'a>) -> Self {
         let (answers, listings, files) = Default::default();
         Self {
-            root,
-            output,
+            root: tree.root,
+            tree,
             answers,
             listings,
             files,
@@ -125,7 +125,7 @@ impl<'a> World<'a> {
                 let mut files = Vec::new();
                 for folder in self.spellings(folder, true) {
                     let prefix = paths::child(&folder, "").len();
-                    let found = scan::scan_where(self.root, self.output, &folder, &keep)
+                    let found = scan::scan_where(self.tree, &folder, &keep)
                         .files
                         .into_iter();
                     files.extend(found.filter(|file| glob.is_match(file[prefix..].to_lowercase())));
@@ -210,8 +210,7 @@ pub(crate) fn only(reference: &str, spellings: &[String]) -> Result<Option<Strin
 /// Resolves `reference` against `root`, with either slash and in any letter case, to a path from
 /// `root`. This is for readers of project files; parts use [`Context::find`](crate::Context::find).
 pub fn find_file(root: &Utf8Path, reference: &str) -> Result<Option<Utf8PathBuf>> {
-    let spellings =
-        World::new(paths::or_current(root), "").spellings(&paths::join("", reference), false);
+    let spellings = World::new(Tree::whole(root)).spellings(&paths::join("", reference), false);
     Ok(only(reference, &spellings)?.map(Into::into))
 }
 
@@ -230,7 +229,7 @@ pub struct Found {
 impl<'a> FileFinder<'a> {
     /// A finder that sees each folder as it is when first asked about it.
     pub fn new(root: &'a Utf8Path) -> Self {
-        Self(World::new(paths::or_current(root), ""))
+        Self(World::new(Tree::whole(root)))
     }
 
     /// The first file that `reference`, written in a file in `folder`, could mean.

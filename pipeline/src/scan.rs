@@ -3,11 +3,9 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use rayon::prelude::*;
 
-use crate::Diagnostic;
+use crate::output::OutputFolder;
 use crate::paths::{self, STATE_FOLDER};
-
-/// Folders at a project's top that hold other tools' output.
-const BUILD_FOLDERS: [&str; 2] = ["bin", "obj"];
+use crate::{Diagnostic, Project};
 
 const LEFTOVER_NAMES: [&str; 4] = ["thumbs.db", "desktop.ini", "__macosx", "icon\r"];
 const LEFTOVER_EXTENSIONS: [&str; 10] = [
@@ -23,26 +21,61 @@ const LEFTOVER_EXTENSIONS: [&str; 10] = [
     "blend2",
 ];
 
+/// A project's folder, and the parts of it that hold no sources.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Tree<'a> {
+    pub root: &'a Utf8Path,
+    /// The output folder's project path.
+    pub output: &'a str,
+    /// The project paths of the folders that are passed over, in any letter case.
+    pub ignored: &'a [String],
+}
+
+impl<'a> Tree<'a> {
+    pub fn of(project: &'a Project, output: &'a OutputFolder) -> Self {
+        Self {
+            root: &project.root,
+            output: &output.from_root,
+            ignored: &project.ignored_folders,
+        }
+    }
+
+    /// All that is below `root`.
+    pub fn whole(root: &'a Utf8Path) -> Self {
+        Self {
+            root: paths::or_current(root),
+            output: "",
+            ignored: &[],
+        }
+    }
+
+    fn ignores(&self, folder: &str) -> bool {
+        self.ignored
+            .iter()
+            .any(|ignored| ignored.eq_ignore_ascii_case(folder))
+    }
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Scan {
     /// Project paths, sorted.
     pub files: Vec<String>,
     /// Those of `files` that are links.
     pub links: Vec<String>,
-    /// The `bin` and `obj` folders that were passed over.
-    pub build_folders: Vec<String>,
+    /// The ignored folders that were passed over.
+    pub ignored_folders: Vec<String>,
     /// What could not be listed. While there is any, nobody knows which sources have gone.
     pub errors: Vec<Diagnostic>,
 }
 
 impl Scan {
     /// Looks again at the file or folder `path`, and gives whether the list of files changed.
-    pub fn refresh(&mut self, root: &Utf8Path, output: &str, path: &str) -> bool {
-        let there = root.join(path);
+    pub fn refresh(&mut self, tree: Tree, path: &str) -> bool {
+        let there = tree.root.join(path);
         let mut now = Scan::default();
-        if !is_out_of_reach(root, output, path) {
+        if !is_out_of_reach(tree, path) {
             if there.is_dir() {
-                now = scan(root, output, path);
+                now = scan(tree, path);
             } else if there.is_symlink() || there.is_file() {
                 now.files.push(path.to_owned());
                 now.links
@@ -66,7 +99,7 @@ impl Scan {
     fn absorb(mut self, other: Self) -> Self {
         self.files.extend(other.files);
         self.links.extend(other.links);
-        self.build_folders.extend(other.build_folders);
+        self.ignored_folders.extend(other.ignored_folders);
         self.errors.extend(other.errors);
         self
     }
@@ -83,37 +116,30 @@ fn is_leftover(name: &str) -> bool {
         || among(&LEFTOVER_EXTENSIONS, paths::split_extension(name).1)
 }
 
-fn is_build_folder(path: &str) -> bool {
-    BUILD_FOLDERS
-        .iter()
-        .any(|folder| folder.eq_ignore_ascii_case(path))
-}
-
 /// Whether a scan from the root would never reach the project path `path`.
-fn is_out_of_reach(root: &Utf8Path, output: &str, path: &str) -> bool {
+fn is_out_of_reach(tree: Tree, path: &str) -> bool {
     paths::leaves_root(path)
         || path.split('/').any(is_leftover)
         || paths::ancestors(path).any(|folder| {
-            let folder_there = root.join(folder);
-            folder == output
-                || (is_build_folder(folder) && folder_there.is_dir())
+            let folder_there = tree.root.join(folder);
+            folder == tree.output
+                || (tree.ignores(folder) && folder_there.is_dir())
                 || folder_there.join(STATE_FOLDER).exists()
         })
 }
 
 /// Lists the files below the project path `folder`. Output folders are left out: `output`, and any
 /// other that holds a build's state.
-pub(crate) fn scan(root: &Utf8Path, output: &str, folder: &str) -> Scan {
-    scan_where(root, output, folder, &|_, _| true)
+pub(crate) fn scan(tree: Tree, folder: &str) -> Scan {
+    scan_where(tree, folder, &|_, _| true)
 }
 
 type Filter<'a> = dyn Fn(&str, bool) -> bool + Sync + 'a;
 
 /// Like [`scan`], but only for the entries that `keep` accepts, by name and whether they are folders.
-pub(crate) fn scan_where(root: &Utf8Path, output: &str, folder: &str, keep: &Filter) -> Scan {
+pub(crate) fn scan_where(tree: Tree, folder: &str, keep: &Filter) -> Scan {
     let mut scan = Scanner {
-        root,
-        output,
+        tree,
         top: folder,
         keep,
     }
@@ -123,8 +149,7 @@ pub(crate) fn scan_where(root: &Utf8Path, output: &str, folder: &str, keep: &Fil
 }
 
 struct Scanner<'a> {
-    root: &'a Utf8Path,
-    output: &'a str,
+    tree: Tree<'a>,
     top: &'a str,
     keep: &'a Filter<'a>,
 }
@@ -134,7 +159,7 @@ impl Scanner<'_> {
     fn folder(&self, folder: &str, entered: &[Utf8PathBuf]) -> Scan {
         let mut scan = Scan::default();
         let mut subfolders = Vec::new();
-        let here = self.root.join(folder);
+        let here = self.tree.root.join(folder);
         let failed = |error| Diagnostic::io("list", &here, &error);
         let entries = match here.read_dir() {
             Ok(entries) => entries,
@@ -164,7 +189,8 @@ impl Scanner<'_> {
             if name.to_str().is_none() {
                 let error = Diagnostic::error("bad-asset-name", "this name is not valid Unicode");
                 scan.errors.push(error.in_file(path).with_help("rename it"));
-            } else if !(kind.is_dir() || (kind.is_symlink() && self.root.join(&path).is_dir())) {
+            } else if !(kind.is_dir() || (kind.is_symlink() && self.tree.root.join(&path).is_dir()))
+            {
                 // A broken link is kept, so that it fails by name.
                 if kind.is_symlink() {
                     scan.links.push(path.clone());
@@ -172,9 +198,9 @@ impl Scanner<'_> {
                 if kind.is_file() || kind.is_symlink() {
                     scan.files.push(path);
                 }
-            } else if is_build_folder(&path) {
-                scan.build_folders.push(path);
-            } else if path != self.output {
+            } else if self.tree.ignores(&path) {
+                scan.ignored_folders.push(path);
+            } else if path != self.tree.output {
                 subfolders.push((path, kind.is_symlink()));
             }
         }
@@ -189,7 +215,7 @@ impl Scanner<'_> {
 
     /// Follows a link to a folder, unless that would come back to where the scan has been.
     fn link(&self, path: String, parent: &Utf8Path, entered: &[Utf8PathBuf]) -> Scan {
-        let target = self.root.join(&path).canonicalize_utf8();
+        let target = self.tree.root.join(&path).canonicalize_utf8();
         let (Ok(target), Ok(parent)) = (target, parent.canonicalize_utf8()) else {
             return Scan::default();
         };

@@ -14,7 +14,7 @@ use crate::plan::Plan;
 use crate::planner::Planner;
 use crate::query::World;
 use crate::record::{Changes, Record};
-use crate::scan::{self, Scan};
+use crate::scan::{self, Scan, Tree};
 use crate::{
     CacheOptions, Compiler, Diagnostic, Event, Project, Reporter, Result, Sources, Summary, paths,
 };
@@ -120,7 +120,7 @@ impl<'c> Session<'c> {
             .is_some_and(|known| known.scan.errors.is_empty());
         let changed = changed.filter(|_| listed_whole);
         let (known, summary) = self.pool.install(|| {
-            let world = World::new(&self.project().root, &self.output.from_root);
+            let world = World::new(Tree::of(self.project(), &self.output));
             let mut old_jobs = None;
             let (mut known, ignored_folders) = match (earlier, changed) {
                 (Some(mut known), Some(changed)) => {
@@ -180,7 +180,7 @@ impl<'c> Session<'c> {
             .iter()
             .for_each(|diagnostic| report(Event::Diagnostic(diagnostic)));
         let ignored = scan
-            .build_folders
+            .ignored_folders
             .iter()
             .filter(|folder| self.holds_sources(folder, &journal));
         let ignored = ignored.cloned().collect();
@@ -205,7 +205,7 @@ impl<'c> Session<'c> {
         };
         let keep =
             |name: &str, is_folder: bool| is_folder || !is_compiled(paths::split_extension(name).1);
-        scan::scan_where(root, "", folder, &keep)
+        scan::scan_where(Tree::whole(root), folder, &keep)
             .files
             .iter()
             .any(|file| {
@@ -266,7 +266,9 @@ impl<'c> Session<'c> {
             };
         }
         let earlier_len = known.scan.files.len();
-        let list_changed = known.scan.refresh(root, &self.output.from_root, path);
+        let list_changed = known
+            .scan
+            .refresh(Tree::of(self.project(), &self.output), path);
         let is_source = known.scan.files.binary_search(path).is_ok();
         let is_new = list_changed && known.scan.files.len() == earlier_len + 1;
         if is_source && (is_new || (may_change_kind && !list_changed)) {

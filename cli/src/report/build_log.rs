@@ -175,7 +175,7 @@ impl<'a> BuildLog<'a> {
         }
         for folder in &summary.ignored_folders {
             self.console.status(&format!(
-                "{folder}/ holds sources, but is never built; move them out of it"
+                "{folder}/ holds sources, but is ignored; move them, or set `ignored-folders`"
             ));
         }
     }

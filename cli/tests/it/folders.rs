@@ -34,7 +34,7 @@ fn each_file_is_built_copied_passed_over_or_counted() {
         lines[1..],
         [
             "not shipped: 2 files (.blend, .kra); to ship them, add a [[rule]] with match = \"**/*.kra\" and as = \"copy\"",
-            "obj/ holds sources, but is never built; move them out of it"
+            "obj/ holds sources, but is ignored; move them, or set `ignored-folders`"
         ]
     );
 }

@@ -370,3 +370,17 @@ fn a_lone_file_brings_what_it_names_but_nothing_from_outside_its_folder() {
             .eq(["Out/content.toml", "Out/song.media"])
     );
 }
+
+#[test]
+fn content_in_folders_named_bin_and_obj_comes_back() {
+    let studio = Studio::new();
+    ["Obj/tree", "bin/lid"]
+        .iter()
+        .for_each(|name| compile(&studio, name, Value::list(vec![1])));
+    unpack(&studio).succeeded();
+    assert_eq!(studio.build(&[]).summary()["output"], "Content/bin_");
+    assert_eq!(
+        contents(&studio.source("bin_")),
+        contents(&studio.path("Game"))
+    );
+}

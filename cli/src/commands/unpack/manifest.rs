@@ -1,6 +1,6 @@
 //! Writes the `content.toml` of an unpacked folder.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use cna_formats::{Compression, Header, Platform, Target};
 use cna_pipeline::{Diagnostic, MANIFEST_NAME, Result, Rule, Utf8Path, Utf8PathBuf};
@@ -9,7 +9,7 @@ use toml::Value;
 use super::asset::Asset;
 
 const PREAMBLE: &str = "\
-# `cna-content build` on this folder gives the original files back, in `bin`.
+# `cna-content build` on this folder gives the original files back.
 # Edit the sources, and only their assets change. New sources need no rule.
 
 ";
@@ -51,7 +51,8 @@ pub(super) fn write(folder: &Utf8Path, assets: &[Asset], loose: &[Utf8PathBuf]) 
             .push(file)
     });
 
-    let mut text = PREAMBLE.to_owned() + &lines(common);
+    let files = assets.iter().map(|asset| &asset.file).chain(loose);
+    let mut text = PREAMBLE.to_owned() + &lines(folder_settings(files).into_iter().chain(common));
     for (rule, files) in rules {
         let patterns: Vec<_> = files
             .iter()
@@ -61,6 +62,26 @@ pub(super) fn write(folder: &Utf8Path, assets: &[Asset], loose: &[Utf8PathBuf]) 
     }
     let path = folder.join(MANIFEST_NAME);
     std::fs::write(&path, text).map_err(|error| Diagnostic::io("write", &path, &error))
+}
+
+/// Makes room for a game that keeps content in the folders that a build would pass over.
+fn folder_settings<'a>(files: impl Iterator<Item = &'a Utf8PathBuf>) -> Vec<(&'static str, Value)> {
+    let tops: BTreeSet<_> = files
+        .filter_map(|file| file.iter().next())
+        .map(str::to_lowercase)
+        .collect();
+    if !tops.contains("bin") && !tops.contains("obj") {
+        return Vec::new();
+    }
+    let mut outputs =
+        std::iter::successors(Some("bin".to_owned()), |name| Some(format!("{name}_")));
+    let output = outputs
+        .find(|name| !tops.contains(name))
+        .expect("the names never end");
+    vec![
+        ("output", output.into()),
+        ("ignored-folders", Value::Array(Vec::new())),
+    ]
 }
 
 /// The target to build a file with this header for.
