@@ -107,6 +107,28 @@ pub struct CustomType {
     pub is_value_type: bool,
 }
 
+impl CustomType {
+    /// The class of this full name in this assembly, which a `ReflectiveReader` reads.
+    pub fn class(name: &str, assembly: &str) -> Self {
+        let name = TypeName::new(name, Some(assembly));
+        Self {
+            reader: name.clone().reflective_reader(),
+            name,
+            is_value_type: false,
+        }
+    }
+}
+
+impl TypeName {
+    /// The name of the `ReflectiveReader` of this type.
+    pub fn reflective_reader(self) -> Self {
+        Self {
+            arguments: vec![self],
+            ..Self::new([READER_NAMESPACE, "ReflectiveReader`1"].concat(), None)
+        }
+    }
+}
+
 impl Type {
     /// `List<element>`
     pub fn list(element: Self) -> Self {
