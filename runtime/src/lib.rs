@@ -14,17 +14,21 @@
 mod content;
 mod media;
 
+#[cfg(feature = "derive")]
+pub use cna_derive::Asset;
 /// Every type that a compiled file can hold.
 pub use cna_formats as formats;
 pub use cna_formats::{
     BoundingBox, BoundingFrustum, BoundingSphere, Color, Curve, Glyph, Matrix, Plane, Point,
     Quaternion, Ray, Rectangle, SoundEffect, SpriteFont, SurfaceFormat, Texture2D, Texture3D,
-    TextureCube, Value, Vector2, Vector3, Vector4, WaveFormat,
+    TextureCube, TimeSpan, Value, Vector2, Vector3, Vector4, WaveFormat,
 };
 #[cfg(feature = "hot-reload")]
 pub use content::Reload;
+#[doc(hidden)]
+pub use content::game::derived as __derive;
 pub use content::{
-    Asset, ContentManager, Handle, LoadContext, LoadError, LoadErrorKind, MAX_REFERENCE_DEPTH,
-    RootError,
+    Asset, ContentManager, ContentReader, Handle, LoadContext, LoadError, LoadErrorKind,
+    MAX_REFERENCE_DEPTH, RootError, Shared, Types,
 };
 pub use media::{Song, Video};

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, LazyLock, MutexGuard};
 
-use cna_formats::{CustomType, EnumType, READER_NAMESPACE, Type, TypeName};
+use cna_formats::{CustomType, EnumType, Type, TypeName};
 use foldhash::HashMap;
 
 use super::definition::{Definition, Form, Key};
@@ -188,15 +188,8 @@ fn instantiate(definition: &Definition, arguments: Vec<TypeName>) -> Result<Type
     let runtime = named_by(definition, Key::RuntimeType, &arguments)?;
     let name = runtime.unwrap_or(TypeName { arguments, ..own });
     Ok(Type::Custom(Arc::new(CustomType {
-        reader: reader.unwrap_or_else(|| reflective_reader(name.clone())),
+        reader: reader.unwrap_or_else(|| name.clone().reflective_reader()),
         name,
         is_value_type: definition.form == Form::Struct,
     })))
-}
-
-pub(super) fn reflective_reader(target: TypeName) -> TypeName {
-    TypeName {
-        arguments: vec![target],
-        ..TypeName::new([READER_NAMESPACE, "ReflectiveReader`1"].concat(), None)
-    }
 }

@@ -7,7 +7,7 @@ use cna_formats::xnb::ReaderEntry;
 use cna_formats::{Field, Items, Target, Type, Value};
 use foldhash::HashSet;
 
-use super::resolve::{address, reflective_reader};
+use super::resolve::address;
 use super::{Schema, Storage, TypeError};
 
 /// A generic type can name ever larger ones. Real assets need a few hundred at most.
@@ -123,7 +123,7 @@ impl Table<'_> {
                 }
                 // Only XNA has an `ObjectReader`.
                 Type::Object if self.schema.target != Target::Xna => {
-                    name = reflective_reader(ty.name())
+                    name = ty.name().reflective_reader()
                 }
                 _ => pending.extend(
                     ty.arguments()

@@ -2,15 +2,30 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::hash::{BuildHasher, Hash};
+use std::sync::Arc;
 
 use cna_formats::*;
 
-use super::{Handle, LoadContext, LoadErrorKind};
+use super::game::Objects;
+use super::{Handle, LoadContext, LoadErrorKind, Types};
 
 /// A type that can be made from what an XNB file holds, as a whole asset or as a part of one.
 ///
 /// Implementing it is all that a type needs in order to be cached, shared between threads and
-/// reloaded.
+/// reloaded. The derive reads a game's own class, with its fields in the order of the file:
+///
+/// ```no_run
+/// #[derive(cna::Asset)]
+/// struct Level {
+///     name: String,
+///     spawns: Vec<cna::Vector2>,
+/// }
+///
+/// let level = cna::ContentManager::new("Content/bin")?.load::<Level>("levels/1")?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// By hand, a type converts from another:
 ///
 /// ```
 /// use cna::{Asset, Handle, LoadContext, LoadErrorKind, Texture2D, Value};
@@ -28,7 +43,21 @@ use super::{Handle, LoadContext, LoadErrorKind};
 /// ```
 pub trait Asset: Sized + Send + Sync + 'static {
     /// Takes the data over. Other assets and files must be reached through `context`.
-    fn from_value(value: Value, context: &mut LoadContext<'_>) -> Result<Self, LoadErrorKind>;
+    ///
+    /// The default takes what a [registered reader](super::ContentManager::register_reader) made.
+    fn from_value(value: Value, context: &mut LoadContext<'_>) -> Result<Self, LoadErrorKind> {
+        Objects::take(value, context)
+    }
+
+    /// The type that files store this one as, which tells a struct from a class. A type that
+    /// converts from another returns what that one's `declare` does, and so makes the game's types
+    /// in it known. The default is a class, or whatever a registered reader reads.
+    fn declare(types: &mut Types) -> Type {
+        types.of::<Self>().unwrap_or(Type::Object)
+    }
+
+    #[doc(hidden)]
+    const IS_SHARED: bool = false;
 
     /// Lets a packed vector of numbers move whole.
     #[doc(hidden)]
@@ -58,8 +87,12 @@ fn convert_each<T: Asset>(
 }
 
 macro_rules! built_in {
-    ($ty:ident { $($more:item)* }) => {
+    ($ty:ident: $stored:ident { $($more:item)* }) => {
         impl Asset for $ty {
+            fn declare(_: &mut Types) -> Type {
+                Type::$stored
+            }
+
             fn from_value(value: Value, _: &mut LoadContext<'_>) -> Result<Self, LoadErrorKind> {
                 Self::try_from(value)
                     .map_err(|other| LoadErrorKind::wrong_type(stringify!($ty), &other))
@@ -72,8 +105,11 @@ macro_rules! built_in {
 
 /// For the types whose vectors [`Items`] stores packed.
 macro_rules! packed {
-    ($($ty:ident)*) => {$(
-        built_in!($ty {
+    ($($ty:ident: $stored:ident),*; $($same:ident)*) => {
+        packed!($($ty: $stored,)* $($same: $same),*);
+    };
+    ($($ty:ident: $stored:ident),*) => {$(
+        built_in!($ty: $stored {
             fn vec_from_value(
                 value: Value,
                 context: &mut LoadContext<'_>,
@@ -85,17 +121,46 @@ macro_rules! packed {
 }
 
 macro_rules! classes {
-    ($($ty:ident)*) => { $(built_in!($ty {});)* };
+    ($($ty:ident)*) => { $(built_in!($ty: $ty {});)* };
 }
 
 packed! {
-    bool char u8 i8 u16 i16 u32 i32 u64 i64 f32 f64 TimeSpan DateTime Decimal Vector2 Vector3 Vector4
-    Matrix Quaternion Color Plane Point Rectangle BoundingBox BoundingSphere Ray
+    bool: Boolean, char: Char, u8: Byte, i8: SByte, u16: UInt16, i16: Int16, u32: UInt32, i32: Int32,
+    u64: UInt64, i64: Int64, f32: Single, f64: Double;
+    TimeSpan DateTime Decimal Vector2 Vector3 Vector4 Matrix Quaternion Color Plane Point Rectangle
+    BoundingBox BoundingSphere Ray
 }
 
 classes! {
-    String ExternalReference Enum BoundingFrustum Curve Texture2D Texture3D TextureCube SpriteFont
+    String ExternalReference BoundingFrustum Curve Texture2D Texture3D TextureCube SpriteFont
     SoundEffect Song Video Effect
+}
+
+/// Any enumeration. As a field of a derived type, one that is stored as an `int`.
+impl Asset for Enum {
+    fn declare(_: &mut Types) -> Type {
+        Type::Enum(Arc::new(EnumType {
+            name: TypeName::new("System.Enum", None),
+            underlying: Type::Int32,
+        }))
+    }
+
+    fn from_value(value: Value, _: &mut LoadContext<'_>) -> Result<Self, LoadErrorKind> {
+        Self::try_from(value).map_err(|other| LoadErrorKind::wrong_type("Enum", &other))
+    }
+}
+
+/// For types that hold themselves.
+impl<T: Asset> Asset for Box<T> {
+    const IS_SHARED: bool = T::IS_SHARED;
+
+    fn declare(types: &mut Types) -> Type {
+        T::declare(types)
+    }
+
+    fn from_value(value: Value, context: &mut LoadContext<'_>) -> Result<Self, LoadErrorKind> {
+        T::from_value(value, context).map(Self::new)
+    }
 }
 
 /// Whatever the file holds.
@@ -107,6 +172,10 @@ impl Asset for Value {
 
 /// An external reference, followed.
 impl<T: Asset> Asset for Handle<T> {
+    fn declare(_: &mut Types) -> Type {
+        Type::ExternalReference
+    }
+
     fn from_value(value: Value, context: &mut LoadContext<'_>) -> Result<Self, LoadErrorKind> {
         match ExternalReference::from_value(value, context)?.path() {
             Some(path) => context.load(path),
@@ -117,6 +186,13 @@ impl<T: Asset> Asset for Handle<T> {
 
 /// A `T?`, a class that may be null, or a reference that may be empty.
 impl<T: Asset> Asset for Option<T> {
+    const IS_SHARED: bool = T::IS_SHARED;
+
+    fn declare(types: &mut Types) -> Type {
+        let inner = T::declare(types);
+        Type::nullable(inner.clone()).unwrap_or(inner)
+    }
+
     fn from_value(value: Value, context: &mut LoadContext<'_>) -> Result<Self, LoadErrorKind> {
         let present = match value {
             Value::Null => None,
@@ -131,6 +207,10 @@ impl<T: Asset> Asset for Option<T> {
 
 /// A `List<T>` or a `T[]`.
 impl<T: Asset> Asset for Vec<T> {
+    fn declare(types: &mut Types) -> Type {
+        Type::list(T::declare(types))
+    }
+
     fn from_value(value: Value, context: &mut LoadContext<'_>) -> Result<Self, LoadErrorKind> {
         T::vec_from_value(value, context)
     }
@@ -143,6 +223,10 @@ where
     V: Asset,
     S: BuildHasher + Default + Send + Sync + 'static,
 {
+    fn declare(types: &mut Types) -> Type {
+        Type::dictionary(K::declare(types), V::declare(types))
+    }
+
     fn from_value(value: Value, context: &mut LoadContext<'_>) -> Result<Self, LoadErrorKind> {
         convert_entries(value, context)
     }
@@ -150,6 +234,10 @@ where
 
 /// A `Dictionary<K, V>`.
 impl<K: Asset + Ord, V: Asset> Asset for BTreeMap<K, V> {
+    fn declare(types: &mut Types) -> Type {
+        Type::dictionary(K::declare(types), V::declare(types))
+    }
+
     fn from_value(value: Value, context: &mut LoadContext<'_>) -> Result<Self, LoadErrorKind> {
         convert_entries(value, context)
     }

@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use cna_formats::{SharedReference, Value, xnb};
+use cna_formats::{SharedReference, Value};
 
 use super::cache::Key;
+use super::game::{self, Objects, Resources, Types};
 use super::name::Name;
 use super::{Asset, ContentManager, Handle, LoadErrorKind};
 
@@ -19,6 +20,9 @@ pub struct LoadContext<'a> {
     key: &'a Key,
     depth: usize,
     shared: Vec<Value>,
+    pub(super) types: Types,
+    pub(super) objects: Objects,
+    pub(super) resources: Resources,
 }
 
 impl<'a> LoadContext<'a> {
@@ -34,6 +38,9 @@ impl<'a> LoadContext<'a> {
             key,
             depth,
             shared: Vec::new(),
+            types: manager.types.clone(),
+            objects: Objects::default(),
+            resources: Resources::default(),
         }
     }
 
@@ -44,12 +51,13 @@ impl<'a> LoadContext<'a> {
             reloader.forget(self.key);
         }
         let path = self.find(self.name.xnb())?;
+        T::declare(&mut self.types);
         let file = match std::fs::read(&path) {
-            Ok(bytes) => xnb::read(&bytes)?,
+            Ok(bytes) => game::read(&bytes, self)?,
             Err(reason) => return Err(LoadErrorKind::Io { path, reason }),
         };
         self.shared = file.shared;
-        T::from_value(file.root, self)
+        Resources::convert(file.root, self)
     }
 
     /// The name of the asset that is loading, with forward slashes.

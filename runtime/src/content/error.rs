@@ -70,6 +70,15 @@ pub enum LoadErrorKind {
         /// What the file holds.
         found: String,
     },
+    /// A number is no member of the named Rust enumeration.
+    #[error("{1} is no variant of `{0}`")]
+    UnknownMember(&'static str, i64),
+    /// A field has a type that no member of the file's types has.
+    #[error("no member in the file is of type {0}")]
+    NotInFile(String),
+    /// The named field of a derived type does not fit the file.
+    #[error("`{0}`: {1}")]
+    Member(&'static str, Box<LoadErrorKind>),
     /// Assets refer to each other in a circle. These are their names, with the first again last.
     #[error("its references run in a circle: {}", .0.join(" -> "))]
     Cycle(Vec<String>),

@@ -6,6 +6,7 @@ mod cache;
 mod changes;
 mod context;
 mod error;
+pub(crate) mod game;
 mod handle;
 mod name;
 #[cfg(feature = "hot-reload")]
@@ -23,6 +24,7 @@ pub use asset::Asset;
 use cache::{Cache, Key, Lookup};
 pub use context::{LoadContext, MAX_REFERENCE_DEPTH};
 pub use error::{LoadError, LoadErrorKind, RootError};
+pub use game::{ContentReader, Shared, Types};
 pub use handle::Handle;
 use handle::Slot;
 use name::Name;
@@ -34,6 +36,8 @@ use root::Root;
 pub struct ContentManager {
     root: Root,
     cache: Cache,
+    /// What the game has registered.
+    types: Types,
     #[cfg(feature = "hot-reload")]
     reloader: Option<reload::Reloader>,
 }
@@ -49,6 +53,7 @@ impl ContentManager {
                 reason,
             })?,
             cache: Cache::default(),
+            types: Types::default(),
             #[cfg(feature = "hot-reload")]
             reloader: None,
         })
@@ -57,6 +62,45 @@ impl ContentManager {
     /// The content folder, as an absolute path.
     pub fn root(&self) -> &Path {
         self.root.path()
+    }
+
+    /// Has `read` do the work of the game's `ContentTypeReader` of this .NET name, which may lack
+    /// its namespace. `T` needs only an empty `impl Asset`.
+    ///
+    /// ```no_run
+    /// struct Spell { name: String, cost: i32 }
+    /// impl cna::Asset for Spell {}
+    ///
+    /// let mut content = cna::ContentManager::new("Content/bin")?;
+    /// content.register_reader("Game.SpellReader", |input| {
+    ///     Ok(Spell { name: input.raw()?, cost: input.raw()? })
+    /// });
+    /// let fire = content.load::<Spell>("spells/fire")?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn register_reader<T: Asset>(
+        &mut self,
+        reader: &str,
+        read: impl Fn(&mut ContentReader<'_, '_>) -> Result<T, LoadErrorKind> + Send + Sync + 'static,
+    ) {
+        self.types.register(reader, None, read);
+    }
+
+    /// Like [`register_reader`](Self::register_reader), for a reader of the .NET struct `name`.
+    /// Collections and reflective types store a struct without its reader's number.
+    pub fn register_struct_reader<T: Asset>(
+        &mut self,
+        reader: &str,
+        name: &str,
+        read: impl Fn(&mut ContentReader<'_, '_>) -> Result<T, LoadErrorKind> + Send + Sync + 'static,
+    ) {
+        self.types.register(reader, Some(name), read);
+    }
+
+    /// Makes a derived type known to every load. Only one that the loaded type does not lead to
+    /// needs this: one inside a [`Value`](crate::Value), or a struct in a registered reader's list.
+    pub fn register<T: Asset>(&mut self) {
+        T::declare(&mut self.types);
     }
 
     /// Loads an asset, or finds it among those already loaded as a `T`.

@@ -3,7 +3,9 @@
 mod corpus;
 mod data;
 mod folder;
+mod game;
 mod names;
+mod readers;
 mod references;
 mod reload;
 mod threads;

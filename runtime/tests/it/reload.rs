@@ -3,11 +3,24 @@
 use std::fs;
 use std::time::{Duration, Instant};
 
-use cna::{ContentManager, Handle, Song};
+use cna::{ContentManager, Handle, Reload, Song};
 
 use crate::folder::{Folder, Node, references, song, xnb};
 
 const FENCE: &str = "~fence";
+
+/// Runs frames until one has reloads.
+pub fn next_reloads(content: &ContentManager) -> Vec<Reload> {
+    let start = Instant::now();
+    loop {
+        let reloads = content.reload_changed();
+        if !reloads.is_empty() {
+            return reloads;
+        }
+        assert!(start.elapsed() < Duration::from_secs(60), "no event came");
+        std::thread::sleep(Duration::from_millis(2));
+    }
+}
 
 struct Game {
     folder: Folder,
