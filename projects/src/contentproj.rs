@@ -1,6 +1,6 @@
 //! Reads XNA's `.contentproj` files.
 
-use cna_pipeline::{Result, Utf8Path};
+use cna_pipeline::{Result, Utf8Path, Utf8PathBuf, find_file};
 
 use crate::listing::{Entry, Listing, Recipe, Word};
 use crate::msbuild::{Item, Project};
@@ -40,8 +40,36 @@ pub(crate) fn read(path: &Utf8Path) -> Result<Listing> {
     listing.references = assemblies
         .filter(|path| path.file_stem() != Some(OLD_PROCESSORS))
         .collect();
-    listing.files = project.files;
+    for reference in project.items(&["ProjectReference"])? {
+        // A project that cannot be read matters only to data that needs its types, which says so.
+        if let Ok(Some(file)) = find_file(root, &relative(&reference.path, root)) {
+            let file = join(root, file.as_str());
+            listing.built_references.extend(assembly_of(&file).ok());
+            listing.files.push(file);
+        }
+    }
+    listing.files.splice(..0, project.files);
     Ok(listing)
+}
+
+/// Where a code project's default configuration puts its assembly.
+fn assembly_of(path: &Utf8Path) -> Result<Utf8PathBuf> {
+    let properties = Project::read(path)?.properties;
+    let property = |name, default: &str| {
+        let value = properties.get(name)?.trim();
+        Result::<_>::Ok(if value.is_empty() { default } else { value }.to_owned())
+    };
+    let is_program = property("OutputType", "")?.to_lowercase().ends_with("exe");
+    let framework = property("TargetFramework", "")?;
+    // Only .NET Framework's programs are assemblies themselves.
+    let is_exe = is_program && (framework.is_empty() || framework.starts_with("net4"));
+    let file = [
+        property("OutputPath", "bin/Debug")?,
+        framework,
+        property("AssemblyName", path.file_stem().unwrap_or_default())?,
+    ];
+    let file = file.join("/") + if is_exe { ".exe" } else { ".dll" };
+    Ok(join(path.parent().unwrap_or(path), &file))
 }
 
 fn is_copied(item: &Item) -> Result<bool> {

@@ -25,6 +25,8 @@ pub(crate) struct Listing {
     pub compress: bool,
     pub keep_orphans: bool,
     pub references: Vec<Utf8PathBuf>,
+    /// The assemblies that the projects it refers to are built into.
+    pub built_references: Vec<Utf8PathBuf>,
     pub entries: Vec<Entry>,
     pub overrides: Vec<Setting>,
     pub switches: Switches,

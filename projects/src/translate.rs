@@ -21,7 +21,13 @@ pub(crate) fn translate(listing: Listing, target: Option<Target>) -> Result<Impo
         Some(Target::MonoGame) => Compression::Lz4,
         _ => Compression::Lzx,
     });
+    let assemblies = listing.references.iter().chain(&listing.built_references);
+    let assemblies: Vec<_> = assemblies.map(|it| relative(it, &listing.root)).collect();
     let settings = [
+        (
+            "schema",
+            json!(Some(assemblies).filter(|it| !it.is_empty())),
+        ),
         ("target", json!(target)),
         ("platform", json!(platform.map(|it| it.header))),
         ("profile", json!(listing.profile)),

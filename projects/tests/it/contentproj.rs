@@ -60,7 +60,7 @@ fn parameters_references_and_properties_are_read() {
         table(&item.settings),
         json!({ "color-key": [0, 255, 0, 255] })
     );
-    let expected = json!({ "profile": "reach", "compress": "lzx", "exif-orientation": false });
+    let expected = json!({ "profile": "reach", "schema": ["../lib/Parts.dll"], "compress": "lzx", "exif-orientation": false });
     assert_eq!(table(&imported.project.settings), expected);
     assert_eq!(imported.references, [folder.path("lib/Parts.dll")]);
     assert_eq!(imported.project.output, folder.path("Content/bin"));
@@ -173,4 +173,28 @@ fn every_truncation_is_an_error() {
                 .is_err()
         );
     }
+}
+
+#[test]
+fn referenced_assemblies_and_projects_become_the_schema() {
+    let folder = Folder::new();
+    let old = r"<PropertyGroup>
+        <Configuration Condition=' $(Configuration) == `` '>Debug</Configuration>
+        <AssemblyName>DataTypes</AssemblyName></PropertyGroup>
+        <PropertyGroup Condition='$(Configuration) == Debug'><OutputPath>bin\x86\Debug\</OutputPath></PropertyGroup>";
+    let new = "<PropertyGroup><OutputType>WinExe</OutputType><TargetFramework>net8.0</TargetFramework></PropertyGroup>";
+    folder.put("Types/Old.csproj", project(&old.replace('`', "&apos;")));
+    folder.put("New/New.csproj", project(new));
+    let body = r"<ItemGroup>
+        <Reference Include='A'><HintPath>..\lib\A.dll</HintPath></Reference>
+        <ProjectReference Include='..\types\old.csproj;..\New\New.csproj;..\Gone\Gone.csproj' />
+    </ItemGroup>";
+    let imported = read(&folder, body).unwrap();
+    let expected = [
+        "../lib/A.dll",
+        "../Types/bin/x86/Debug/DataTypes.dll",
+        "../New/bin/Debug/net8.0/New.dll",
+    ];
+    assert_eq!(table(&imported.project.settings)["schema"], json!(expected));
+    assert_eq!(imported.references, [folder.path("lib/A.dll")]);
 }
