@@ -2,6 +2,7 @@
 
 mod audio;
 mod cache;
+mod data;
 mod encoders;
 mod fonts;
 mod lzx;
@@ -35,6 +36,7 @@ pub fn all() -> impl Iterator<Item = &'static Row> {
         platformer::ROWS,
         audio::ROWS,
         fonts::ROWS,
+        data::ROWS,
         watch::ROWS,
         cache::ROWS,
         lzx::ROWS,
