@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use cna_formats::xnb::ReaderEntry;
 use cna_formats::{Header, Target, Xnb};
 use cna_pipeline::{Context, Diagnostic, Importer, Result, Settings, Source, Text, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
@@ -111,6 +112,19 @@ impl XmlImporter {
             root: document.root,
             shared: document.shared,
         })
+    }
+
+    /// The table of readers for an asset that holds what [`compile`](Self::compile) made. It is
+    /// needed only if that had readers of its own.
+    pub fn readers(
+        &self,
+        xnb: &Xnb,
+        settings: &DataSettings,
+        context: &mut Context,
+    ) -> Result<Vec<ReaderEntry>> {
+        let schema = self.schema(settings, context, &mut Vec::new())?;
+        let readers = schema.readers(std::iter::once(&xnb.root).chain(&xnb.shared));
+        readers.map_err(|error| Diagnostic::error("xml-type", error))
     }
 
     /// A project may refer to assemblies that its data does not need, so one that is missing only

@@ -82,6 +82,15 @@ impl Table<'_> {
                 self.element(&it.value, value)
             }),
             Value::Nullable(_) => self.raw(value),
+            Value::Model(model) => {
+                // For the names of its bones.
+                self.list(Type::String)?;
+                for mesh in &model.meshes {
+                    self.tagged(&mesh.tag)?;
+                    mesh.parts.iter().try_for_each(|it| self.tagged(&it.tag))?;
+                }
+                self.tagged(&model.tag)
+            }
             Value::Custom(it) => it.fields.iter().try_for_each(|field| match field {
                 Field::Raw(value) => self.raw(value),
                 Field::Object(value) => self.tagged(value),
@@ -121,6 +130,7 @@ impl Table<'_> {
                         pending.extend_from_slice(&layout.arguments);
                     }
                 }
+                Type::VertexBuffer => pending.push(Type::VertexDeclaration),
                 // Only XNA has an `ObjectReader`.
                 Type::Object if self.schema.target != Target::Xna => {
                     name = ty.name().reflective_reader()

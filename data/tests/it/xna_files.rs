@@ -69,16 +69,19 @@ fn a_models_skinning_data_goes_through_xml_unchanged() {
     let xml = cna_data::write_with(&std::mem::take(&mut model.tag), &[], &types).unwrap();
     assert!(xml.contains("<Key>Take 001</Key>"));
     model.tag = cna_data::parse_with(&xml, &types).unwrap().root;
-    let readers = types.readers([&model.tag]).unwrap();
-    assert_eq!(readers.len(), 11);
-    assert!(readers.iter().all(|it| xnb.readers.contains(it)));
+    xnb.readers = types
+        .readers([&xnb.root].into_iter().chain(&xnb.shared))
+        .unwrap();
     assert_same_payload(&cna_writers::xnb::to_vec(&xnb).unwrap(), &file);
 }
 
 #[test]
 fn a_type_is_found_by_its_runtime_name_and_an_inline_model_is_not_xml() {
     let (types, file) = (types(), corpus("xnb/xna/reach-graphics-demo/sky.xnb"));
-    let xnb = Container::open(&file).unwrap().read_with(&types).unwrap();
+    let mut xnb = Container::open(&file).unwrap().read_with(&types).unwrap();
+    xnb.readers = types
+        .readers([&xnb.root].into_iter().chain(&xnb.shared))
+        .unwrap();
     assert_same_payload(&cna_writers::xnb::to_vec(&xnb).unwrap(), &file);
     let error = cna_data::write_with(&xnb.root, &xnb.shared, &types).unwrap_err();
     assert!(matches!(error, WriteError::NotData(_)), "{error}");
