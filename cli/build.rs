@@ -7,11 +7,14 @@
 use std::hash::{DefaultHasher, Hasher};
 use std::path::Path;
 
-const CRATES: [&str; 7] = [
+/// Every crate that has a say in the bytes of an output.
+const CRATES: &[&str] = &[
     "cli",
     "data",
     "formats",
+    "fx",
     "importers",
+    "models",
     "pipeline",
     "processors",
     "writers",

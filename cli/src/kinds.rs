@@ -5,6 +5,9 @@ use cna_importers::audio::{EFFECT_EXTENSIONS, SONG_EXTENSIONS, SoundImporter};
 use cna_importers::font::{FONT_FILE_EXTENSIONS, FontDescriptionImporter};
 use cna_importers::image::ImageImporter;
 use cna_importers::unpacked::{EffectBinaryImporter, MediaLinkImporter, SIDECAR_EXTENSIONS};
+use cna_models::{
+    ModelImageImporter, ModelImporter, ModelProcessor, ModelTextureProcessor, TEXTURE_KIND,
+};
 use cna_pipeline::{Compiler, Kind, PassThrough};
 use cna_processors::audio::{SongProcessor, SoundEffectProcessor};
 use cna_processors::font::{BitmapFontProcessor, FontProcessor, FontSheetProcessor};
@@ -53,6 +56,12 @@ pub fn compiler() -> Compiler {
         .importer_on_request(&["fxb", "mgfxo"], EffectBinaryImporter);
     let media_link = Kind::new("media-link", PassThrough::new(), "xnb", write_xnb)
         .importer(&["media"], MediaLinkImporter);
+    let model = Kind::new("model", ModelProcessor, "xnb", write_asset)
+        .importer(ModelImporter::EXTENSIONS, ModelImporter)
+        .importer_on_request(ModelImporter::OTHER_EXTENSIONS, ModelImporter)
+        .companion("texture");
+    let model_texture = Kind::new(TEXTURE_KIND, ModelTextureProcessor, "xnb", write_xnb)
+        .importer_on_request(ImageImporter::EXTENSIONS, ModelImageImporter);
     Compiler::new(concat!(
         env!("CARGO_PKG_VERSION"),
         "+",
@@ -64,6 +73,8 @@ pub fn compiler() -> Compiler {
     .kind(font)
     .kind(bitmap_font)
     .kind(font_sheet)
+    .kind(model)
+    .kind(model_texture)
     .kind(data)
     .kind(effect_binary)
     .kind(media_link)
