@@ -64,6 +64,7 @@ pub(crate) fn framework_type(name: &TypeName) -> Option<Type> {
 }
 
 /// What the names in one document mean.
+#[derive(Clone)]
 pub(crate) struct Scope<'a> {
     /// The namespace of each prefix.
     pub prefixes: HashMap<String, String>,

@@ -1,6 +1,10 @@
 //! Steps through elements and their text.
+//!
+//! Most of a data file is bare tags that the parser can name beforehand, around plain text. Those
+//! are matched in place, and `quick_xml` reads everything else.
 
 use std::borrow::Cow;
+use std::io::BufRead;
 use std::ops::Range;
 
 use quick_xml::events::Event;
@@ -67,7 +71,8 @@ pub(super) struct Text<'a> {
 #[derive(Clone)]
 enum Tag<'a> {
     Start(Element<'a>),
-    End(Range<usize>),
+    /// With its name, unless it is the end of an empty element.
+    End(Range<usize>, Option<&'a str>),
     EndOfFile,
 }
 
@@ -77,7 +82,12 @@ pub(super) struct Cursor<'a> {
     reader: Reader<&'a [u8]>,
     /// The bytes of `source` before what the reader was given.
     skipped: usize,
+    /// Where reading goes on. The reader catches up when it is needed.
+    position: usize,
+    /// The tag before `position`, if it has been read but not yet entered or left.
     next: Option<Tag<'a>>,
+    /// Whether the last tag was an empty element's, whose end is still to come.
+    is_in_empty: bool,
 }
 
 fn malformed(span: Range<usize>, problem: impl ToString) -> XmlError {
@@ -86,23 +96,79 @@ fn malformed(span: Range<usize>, problem: impl ToString) -> XmlError {
 
 impl<'a> Cursor<'a> {
     pub fn new(source: &'a str) -> Self {
-        let body = source.trim_start_matches('\u{FEFF}');
-        let mut reader = Reader::from_str(body);
-        reader.config_mut().expand_empty_elements = true;
+        Self::starting_at(
+            source,
+            source.len() - source.trim_start_matches('\u{FEFF}').len(),
+        )
+    }
+
+    pub fn starting_at(source: &'a str, position: usize) -> Self {
+        let mut reader = Reader::from_str(&source[position..]);
+        // It does not see every tag, so `leave` matches them up.
+        reader.config_mut().check_end_names = false;
+        reader.config_mut().allow_unmatched_ends = true;
         Self {
             source,
             reader,
-            skipped: source.len() - body.len(),
+            skipped: position,
+            position,
             next: None,
+            is_in_empty: false,
         }
     }
 
-    fn position(&self) -> usize {
-        self.skipped + self.reader.buffer_position() as usize
+    /// How far the text has been read.
+    pub fn position(&self) -> usize {
+        self.position
+    }
+
+    /// Goes from just after one element to just after a later one.
+    pub fn go_to(&mut self, position: usize) {
+        self.position = position;
+    }
+
+    /// Whether the search for a child has run into the end of the text.
+    pub fn is_at_end(&self) -> bool {
+        matches!(self.next, Some(Tag::EndOfFile))
+    }
+
+    /// What is left to read, if it may be matched in place. The reader must have started, since it
+    /// would take a character at the start for a byte-order mark.
+    #[inline]
+    fn plain(&self) -> Option<&'a [u8]> {
+        let is_plain = self.next.is_none() && !self.is_in_empty && self.position > self.skipped;
+        self.source
+            .as_bytes()
+            .get(self.position..)
+            .filter(|_| is_plain)
+    }
+
+    /// The same, after any white space.
+    #[inline]
+    fn plain_tag(&self) -> Option<&'a [u8]> {
+        self.plain().map(<[u8]>::trim_ascii_start)
+    }
+
+    /// Reads up to the next tag.
+    #[inline]
+    pub fn text(&mut self) -> Result<Text<'a>, XmlError> {
+        if let Some(rest) = self.plain()
+            && let Some(len) = rest.iter().position(|it| matches!(it, b'<' | b'&' | b'\r'))
+            && rest[len..].starts_with(b"</")
+        {
+            let span = self.position..self.position + len;
+            self.position = span.end;
+            let text = self.source[span.clone()].into();
+            return Ok(Text { text, span });
+        }
+        self.any_text()
     }
 
     /// Reads up to the next tag, and leaves that in `next`.
-    pub fn text(&mut self) -> Result<Text<'a>, XmlError> {
+    fn any_text(&mut self) -> Result<Text<'a>, XmlError> {
+        if self.next.is_none() && std::mem::take(&mut self.is_in_empty) {
+            self.next = Some(Tag::End(self.position..self.position, None));
+        }
         if let Some(tag) = &self.next {
             let start = self.span_of(tag).start;
             return Ok(Text {
@@ -110,16 +176,19 @@ impl<'a> Cursor<'a> {
                 span: start..start,
             });
         }
-        let (first, mut text) = (self.position(), Cow::Borrowed(""));
+        let behind = self.position - self.skipped - self.reader.buffer_position() as usize;
+        self.reader.stream().consume(behind);
+        let (first, mut text) = (self.position, Cow::Borrowed(""));
         loop {
-            let start = self.position();
+            let start = self.position;
             let event = self.reader.read_event().map_err(|error| {
                 let start = self
                     .source
                     .floor_char_boundary(self.skipped + self.reader.error_position() as usize);
                 malformed(start..self.source.ceil_char_boundary(start + 1), error)
             })?;
-            let span = start..self.position();
+            self.position = self.skipped + self.reader.buffer_position() as usize;
+            let span = start..self.position;
             let piece = match event {
                 Event::Text(piece) => piece.xml10_content(),
                 Event::CData(piece) => piece.xml10_content(),
@@ -128,8 +197,9 @@ impl<'a> Cursor<'a> {
                 Event::Comment(_) | Event::Decl(_) | Event::PI(_) => continue,
                 Event::DocType(_) => return Err(XmlError::new(span, XmlErrorKind::Doctype)),
                 tag => {
+                    self.is_in_empty = matches!(tag, Event::Empty(_));
                     self.next = Some(match tag {
-                        Event::Start(tag) => {
+                        Event::Start(tag) | Event::Empty(tag) => {
                             let (name, attributes) =
                                 self.source[start + 1..][..tag.len()].split_at(tag.name().0.len());
                             Tag::Start(Element {
@@ -138,8 +208,11 @@ impl<'a> Cursor<'a> {
                                 span,
                             })
                         }
-                        Event::Eof => Tag::EndOfFile,
-                        _ => Tag::End(span),
+                        Event::End(_) => {
+                            let name = self.source[start + 2..span.end - 1].trim_ascii_end();
+                            Tag::End(span, Some(name))
+                        }
+                        _ => Tag::EndOfFile,
                     });
                     return Ok(Text {
                         text,
@@ -158,17 +231,22 @@ impl<'a> Cursor<'a> {
     fn span_of(&self, tag: &Tag<'_>) -> Range<usize> {
         match tag {
             Tag::Start(element) => element.span.clone(),
-            Tag::End(span) => span.clone(),
+            Tag::End(span, _) => span.clone(),
             Tag::EndOfFile => self.source.len()..self.source.len(),
         }
     }
 
     /// The fault of the next tag not being what is `expected`.
+    #[cold]
     pub fn unexpected(&self, expected: impl ToString) -> XmlError {
-        let tag = self.next.as_ref().unwrap_or(&Tag::EndOfFile);
+        let mut cursor = self.clone();
+        if let Err(error) = cursor.skip_space() {
+            return error;
+        }
+        let tag = cursor.next.as_ref().unwrap_or(&Tag::EndOfFile);
         let found = match tag {
             Tag::Start(element) => format!("<{}>", element.name),
-            Tag::End(_) => "the end of the element".into(),
+            Tag::End(..) => "the end of the element".into(),
             Tag::EndOfFile => "the end of the file".into(),
         };
         XmlError::unexpected(self.span_of(tag), expected, found)
@@ -180,8 +258,12 @@ impl<'a> Cursor<'a> {
     }
 
     /// The name of the next child, if another follows.
+    #[inline]
     pub fn next_child(&mut self) -> Result<Option<&'a str>, XmlError> {
-        self.skip_space()?;
+        match self.plain_tag() {
+            Some([b'<', b'/', ..]) => return Ok(None),
+            _ => self.skip_space()?,
+        }
         Ok(match &self.next {
             Some(Tag::Start(element)) => Some(element.name),
             _ => None,
@@ -193,7 +275,7 @@ impl<'a> Cursor<'a> {
         if self.next.is_some() {
             return Ok(());
         }
-        let text = self.text()?;
+        let text = self.any_text()?;
         self.check_blank(&text)
     }
 
@@ -209,7 +291,25 @@ impl<'a> Cursor<'a> {
     }
 
     /// Enters the next child if it has this name.
+    #[inline]
     pub fn optional_child(&mut self, name: &str) -> Result<Option<Element<'a>>, XmlError> {
+        match self.plain_tag() {
+            Some([b'<', b'/', ..]) => return Ok(None),
+            Some(rest @ [b'<', tag @ ..]) if is_bare(tag, name) => {
+                let start = self.source.len() - rest.len();
+                self.position = start + name.len() + 2;
+                return Ok(Some(Element {
+                    name: &self.source[start + 1..self.position - 1],
+                    span: start..self.position,
+                    attributes: "",
+                }));
+            }
+            _ => {}
+        }
+        self.any_child(name)
+    }
+
+    fn any_child(&mut self, name: &str) -> Result<Option<Element<'a>>, XmlError> {
         self.skip_space()?;
         match self.next.take() {
             Some(Tag::Start(element)) if element.name == name => Ok(Some(element)),
@@ -221,12 +321,14 @@ impl<'a> Cursor<'a> {
     }
 
     /// Enters the next child, which must have this name.
+    #[inline]
     pub fn child(&mut self, name: &str) -> Result<Element<'a>, XmlError> {
         self.optional_child(name)?
             .ok_or_else(|| self.unexpected(format_args!("<{name}>")))
     }
 
     /// Enters the next child, which must have this name, unless the parent has no more.
+    #[inline]
     pub fn item(&mut self, name: &str) -> Result<Option<Element<'a>>, XmlError> {
         match self.optional_child(name)? {
             None if self.is_at_child() => Err(self.unexpected(format_args!("<{name}>"))),
@@ -235,6 +337,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Enters the next of a collection's children, if there is one.
+    #[inline]
     pub fn item_in(&mut self, format: Format<'_>) -> Result<Option<Element<'a>>, XmlError> {
         match format.is_flat {
             true => self.optional_child(format.item()),
@@ -243,21 +346,37 @@ impl<'a> Cursor<'a> {
     }
 
     /// Leaves an element that has no more children.
+    #[inline]
     pub fn leave(&mut self, element: &Element<'_>) -> Result<(), XmlError> {
+        match self.plain_tag() {
+            Some([b'<', b'/', tag @ ..]) if is_bare(tag, element.name) => {
+                self.position = self.source.len() - tag.len() + element.name.len() + 1;
+                Ok(())
+            }
+            _ => self.leave_any(element),
+        }
+    }
+
+    fn leave_any(&mut self, element: &Element<'_>) -> Result<(), XmlError> {
         self.skip_space()?;
-        let end = self.next.take_if(|tag| matches!(tag, Tag::End(_)));
-        end.map(drop)
-            .ok_or_else(|| self.unexpected(format_args!("</{}>", element.name)))
+        match self.next.take_if(|tag| matches!(tag, Tag::End(..))) {
+            Some(Tag::End(span, Some(name))) if name != element.name => {
+                let problem = format_args!("expected `</{}>` but found `</{name}>`", element.name);
+                Err(malformed(span, problem))
+            }
+            Some(_) => Ok(()),
+            None => Err(self.unexpected(format_args!("</{}>", element.name))),
+        }
     }
 
     /// Leaves the present element, whatever is left in it.
     pub fn skip_element(&mut self) -> Result<(), XmlError> {
         let mut depth = 1_usize;
         while depth > 0 {
-            self.text()?;
+            self.any_text()?;
             match self.next.take() {
                 Some(Tag::Start(_)) => depth += 1,
-                Some(Tag::End(_)) => depth -= 1,
+                Some(Tag::End(..)) => depth -= 1,
                 _ => return Err(self.unexpected("a closing tag")),
             }
         }
@@ -266,10 +385,9 @@ impl<'a> Cursor<'a> {
 
     pub fn finish(&mut self) -> Result<(), XmlError> {
         self.skip_space()?;
-        if self.is_at_child() {
-            Err(self.unexpected("the end of the file"))
-        } else {
-            Ok(())
+        match self.is_at_end() {
+            true => Ok(()),
+            false => Err(self.unexpected("the end of the file")),
         }
     }
 
@@ -286,6 +404,12 @@ impl<'a> Cursor<'a> {
             None => text.span.clone(),
         }
     }
+}
+
+/// Whether `tag` starts with this name and a `>`.
+#[inline]
+fn is_bare(tag: &[u8], name: &str) -> bool {
+    tag.get(name.len()) == Some(&b'>') && tag.iter().zip(name.as_bytes()).all(|(a, b)| a == b)
 }
 
 /// What `&name;` stands for. XML forbids most control characters, but .NET's strings hold them.

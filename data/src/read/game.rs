@@ -166,9 +166,8 @@ impl Parser<'_> {
             slot.repeats.map(|it| &mut fields[it])
         {
             *earlier = value;
-        } else if !self.unstored.iter().any(|it| it.0 == slot.title) {
-            self.unstored
-                .push((slot.title.clone(), element.span.clone()));
+        } else {
+            self.note_unstored(&slot.title, element.span.clone());
         }
         Ok(())
     }

@@ -2,11 +2,12 @@
 
 mod cursor;
 mod game;
+mod parallel;
 mod values;
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use cna_formats::{EnumType, ExternalReference, SharedReference, Type};
 
@@ -42,12 +43,15 @@ pub fn parse_with(text: &str, schema: &Schema) -> Result<Document, XmlError> {
 /// The state of reading one document: XNA's `IntermediateReader`.
 struct Parser<'a> {
     cursor: Cursor<'a>,
-    scope: Scope<'a>,
+    scope: Arc<Scope<'a>>,
     /// What each `Type` attribute so far has meant.
     types: HashMap<String, Type>,
     /// The schema's layouts so far, by the addresses of their types, without its lock.
     layouts: foldhash::HashMap<usize, Arc<Layout>>,
-    ids: Option<Ids>,
+    /// The whole document, of which the cursor may have only a piece.
+    whole: &'a str,
+    is_piece: bool,
+    ids: Arc<OnceLock<Result<Ids, XmlError>>>,
     /// Each resource that a member names, with that member's type and first place.
     expected: foldhash::HashMap<(usize, Type), Range<usize>>,
     unstored: Vec<(String, Range<usize>)>,
@@ -81,7 +85,7 @@ impl Ids {
             }
             cursor.leave(&section)?;
         }
-        if cursor.optional_child("ExternalReferences")?.is_some() {
+        if let Some(section) = cursor.optional_child("ExternalReferences")? {
             while let Some(reference) = cursor.item("ExternalReference")? {
                 number(&mut ids.external, &reference)?;
                 let text = cursor.text()?;
@@ -91,6 +95,7 @@ impl Ids {
                 });
                 cursor.leave(&reference)?;
             }
+            cursor.leave(&section)?;
         }
         Ok(ids)
     }
@@ -107,18 +112,38 @@ impl<'a> Parser<'a> {
     fn new(text: &'a str, schema: &'a Schema) -> Self {
         Self {
             cursor: Cursor::new(text),
-            scope: Scope {
+            scope: Arc::new(Scope {
                 prefixes: HashMap::new(),
                 declared: HashMap::new(),
                 schema,
-            },
+            }),
             types: HashMap::new(),
             layouts: Default::default(),
-            ids: None,
+            whole: text,
+            is_piece: false,
+            ids: Arc::default(),
             expected: Default::default(),
             unstored: Vec::new(),
             scratch: Vec::new(),
             depth: 0,
+        }
+    }
+
+    /// A parser for some of the children of the present element.
+    fn for_piece(&self, piece: Range<usize>) -> Self {
+        Self {
+            cursor: Cursor::starting_at(&self.whole[..piece.end], piece.start),
+            scope: self.scope.clone(),
+            is_piece: true,
+            ids: self.ids.clone(),
+            depth: self.depth,
+            ..Self::new(self.whole, self.scope.schema)
+        }
+    }
+
+    fn note_unstored(&mut self, member: &str, span: Range<usize>) {
+        if !self.unstored.iter().any(|(known, _)| known == member) {
+            self.unstored.push((member.into(), span));
         }
     }
 
@@ -127,7 +152,9 @@ impl<'a> Parser<'a> {
         for attribute in content.attributes() {
             let (name, namespace) = attribute?;
             if let Some(prefix) = name.strip_prefix("xmlns:") {
-                self.scope.prefixes.insert(prefix.into(), namespace.into());
+                Arc::make_mut(&mut self.scope)
+                    .prefixes
+                    .insert(prefix.into(), namespace.into());
             }
         }
         self.declared_enums()?;
@@ -141,7 +168,7 @@ impl<'a> Parser<'a> {
         }
         let mut external = Vec::new();
         if self.cursor.optional_child("ExternalReferences")?.is_some() {
-            external = std::mem::take(&mut self.ids()?.files);
+            external = self.ids()?.files.clone();
             self.cursor.skip_element()?;
         }
         self.cursor.leave(&content)?;
@@ -185,7 +212,7 @@ impl<'a> Parser<'a> {
                 .parse()
                 .map_err(|_| element.error(XmlErrorKind::UnknownType(name.to_string())))?;
             let ty = Type::Enum(Arc::new(EnumType { name, underlying }));
-            self.scope
+            Arc::make_mut(&mut self.scope)
                 .declared
                 .insert(element.required("ID")?.into(), ty);
             self.cursor.leave(&element)?;
@@ -205,12 +232,9 @@ impl<'a> Parser<'a> {
         Ok(ty)
     }
 
-    fn ids(&mut self) -> Result<&mut Ids, XmlError> {
-        let ids = self
-            .ids
-            .take()
-            .map_or_else(|| Ids::find(self.cursor.source), Ok)?;
-        Ok(self.ids.insert(ids))
+    fn ids(&self) -> Result<&Ids, XmlError> {
+        let ids = self.ids.get_or_init(|| Ids::find(self.whole));
+        ids.as_ref().map_err(Clone::clone)
     }
 
     /// Reads the ID of a shared resource, or nothing, for the member at `span`.

@@ -1,12 +1,13 @@
 //! Reads values from elements.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use cna_formats::xnb::MAX_DEPTH;
 use cna_formats::{
     Curve, CurveKey, Dictionary, Enum, EnumType, Items, Nullable, Numbered, Ray, Type, Value,
 };
+
+use foldhash::HashSetExt;
 
 use super::cursor::Text;
 use super::{Element, Parser};
@@ -113,8 +114,19 @@ impl Parser<'_> {
                 value: Some(self.nested(element, inner, format)?),
             }
             .into(),
+            Type::Int32 => self.number::<i32>(ty)?.into(),
+            Type::Single => self.number::<f32>(ty)?.into(),
             Type::Custom(custom) => self.instance(element, custom, format)?,
             _ => self.leaf(element, ty, format)?,
+        })
+    }
+
+    /// The commonest values, without the steps that a struct of several words needs.
+    fn number<S: Scalar>(&mut self, ty: &Type) -> Result<S, XmlError> {
+        let text = self.cursor.text()?;
+        S::parse(text.text.trim_ascii()).ok_or_else(|| {
+            let error = self.flat(&text, ty, &mut Vec::new(), true);
+            error.expect_err("the text is not one number")
         })
     }
 
@@ -239,24 +251,28 @@ impl Parser<'_> {
             }
             self.cursor.check_blank(&text)?;
         }
-        let mut items = Items::new(ty.clone());
-        while let Some(element) = self.cursor.item_in(format)? {
-            let value = self.value(&element, ty)?;
-            items
-                .push(value)
-                .map_err(|found| XmlError::unexpected(element.span, ty, found.type_name()))?;
-        }
-        Ok(items)
+        let values = self.children(format, |parser, element| parser.value(&element, ty))?;
+        Ok(match Items::new(ty.clone()) {
+            Items::Values(ty, _) => Items::Values(ty, values),
+            mut packed => {
+                let pushed = values.into_iter().try_for_each(|value| packed.push(value));
+                pushed.expect("each was read as this type");
+                packed
+            }
+        })
     }
 
-    fn flat_items(&self, text: &Text<'_>, ty: &Type) -> Result<Items, XmlError> {
+    fn flat_items(&mut self, text: &Text<'_>, ty: &Type) -> Result<Items, XmlError> {
         Ok(match ty {
             Type::Boolean => self.words::<bool>(text)?.into(),
             Type::Char => self.words::<char>(text)?.into(),
             _ => {
-                let mut bytes = Vec::new();
+                let mut bytes = std::mem::take(&mut self.scratch);
+                bytes.clear();
                 self.flat(text, ty, &mut bytes, false)?;
-                Items::from_plain_bytes(ty, &bytes).expect("whole values of a flat type were read")
+                let items = Items::from_plain_bytes(ty, &bytes);
+                self.scratch = bytes;
+                items.expect("whole values of a flat type were read")
             }
         })
     }
@@ -268,31 +284,29 @@ impl Parser<'_> {
         value: &Type,
         format: Format<'_>,
     ) -> Result<Dictionary, XmlError> {
-        let (mut entries, mut spans) = (Vec::new(), Vec::new());
-        while let Some(item) = self.cursor.item_in(format)? {
-            let element = self.cursor.child("Key")?;
-            entries.push((self.value(&element, key)?, self.member("Value", value)?));
-            spans.push(element.span);
-            self.cursor.leave(&item)?;
-        }
+        let entries = self.children(format, |parser, item| {
+            let element = parser.cursor.child("Key")?;
+            let entry = (parser.value(&element, key)?, parser.member("Value", value)?);
+            parser.cursor.leave(&item).map(|()| (entry, element.span))
+        })?;
         // The runtimes refuse both of these when they load the asset.
-        let mut seen = HashSet::with_capacity(entries.len());
-        for ((key, _), span) in entries.iter().zip(spans) {
+        let mut seen = foldhash::HashSet::with_capacity(entries.len());
+        for ((key, _), span) in &entries {
             if *key == Value::Null {
-                return Err(XmlError::unexpected(span, "a key", "null"));
+                return Err(XmlError::unexpected(span.clone(), "a key", "null"));
             }
             if key
                 .identity()
                 .is_some_and(|identity| !seen.insert(identity))
             {
-                return Err(XmlError::new(span, XmlErrorKind::Repeated("key")));
+                return Err(XmlError::new(span.clone(), XmlErrorKind::Repeated("key")));
             }
         }
         drop(seen);
         Ok(Dictionary {
             key: key.clone(),
             value: value.clone(),
-            entries,
+            entries: entries.into_iter().map(|(entry, _)| entry).collect(),
         })
     }
 

@@ -8,6 +8,7 @@ mod errors;
 mod examples;
 mod game_errors;
 mod game_peers;
+mod large;
 mod peers;
 mod round_trip;
 mod schemas;
