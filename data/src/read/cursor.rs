@@ -257,17 +257,20 @@ impl<'a> Cursor<'a> {
         matches!(self.next, Some(Tag::Start(_)))
     }
 
-    /// The name of the next child, if another follows.
+    /// Whether another child follows, whose name starts with `start`.
     #[inline]
-    pub fn next_child(&mut self) -> Result<Option<&'a str>, XmlError> {
+    pub fn is_before(&mut self, start: &str) -> Result<bool, XmlError> {
         match self.plain_tag() {
-            Some([b'<', b'/', ..]) => return Ok(None),
+            Some([b'<', b'/', ..]) => return Ok(false),
+            Some([b'<', tag @ ..])
+                if tag.first().is_some_and(u8::is_ascii_alphabetic)
+                    && !tag.starts_with(start.as_bytes()) =>
+            {
+                return Ok(false);
+            }
             _ => self.skip_space()?,
         }
-        Ok(match &self.next {
-            Some(Tag::Start(element)) => Some(element.name),
-            _ => None,
-        })
+        Ok(matches!(&self.next, Some(Tag::Start(element)) if element.name.starts_with(start)))
     }
 
     /// Goes to the next tag, over white space only.

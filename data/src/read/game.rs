@@ -62,10 +62,7 @@ impl Parser<'_> {
     ) -> Result<Value, XmlError> {
         let layout = self.layout(element, ty)?;
         // A collection of references has the type of what they refer to.
-        if layout.may_be_referred_to
-            && !format.is_flat
-            && self.cursor.next_child()? == Some("Reference")
-        {
+        if layout.may_be_referred_to && !format.is_flat && self.cursor.is_before("Reference")? {
             return self.external().map(Value::from);
         }
         if layout.is_abstract {
@@ -78,7 +75,24 @@ impl Parser<'_> {
             if slot.is_flat {
                 fields.extend(self.flat_member(element, slot, slot.format(&layout, format))?);
             } else if let Some(child) = self.cursor.optional_child(&slot.element)? {
-                self.given_member(&child, slot, &mut fields)?;
+                // Moving a value up through the general steps takes longer than reading these.
+                match (&slot.xml_type, slot.storage, child.has_attributes()) {
+                    (Type::Int32, Storage::Raw, false) => {
+                        fields.push(Field::Raw(Value::Int32(self.number(&Type::Int32)?)));
+                        self.cursor.leave(&child)?;
+                    }
+                    (Type::Single, Storage::Raw, false) => {
+                        fields.push(Field::Raw(Value::Single(self.number(&Type::Single)?)));
+                        self.cursor.leave(&child)?;
+                    }
+                    (Type::String, Storage::Tagged, false) => {
+                        fields.push(Field::Object(Value::String(
+                            self.cursor.text()?.text.into(),
+                        )));
+                        self.cursor.leave(&child)?;
+                    }
+                    _ => self.given_member(&child, slot, &mut fields)?,
+                }
             } else if !slot.is_optional {
                 return Err(self.misplaced(&layout.slots[passed_over..=index], &layout, None));
             } else {
@@ -87,7 +101,7 @@ impl Parser<'_> {
             }
             passed_over = index + 1;
         }
-        if !format.is_flat && self.cursor.next_child()?.is_some() {
+        if !format.is_flat && self.cursor.is_before("")? {
             return Err(self.misplaced(&layout.slots[passed_over..], &layout, Some(element)));
         }
         let ty = ty.clone();

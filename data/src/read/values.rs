@@ -122,7 +122,7 @@ impl Parser<'_> {
     }
 
     /// The commonest values, without the steps that a struct of several words needs.
-    fn number<S: Scalar>(&mut self, ty: &Type) -> Result<S, XmlError> {
+    pub(super) fn number<S: Scalar>(&mut self, ty: &Type) -> Result<S, XmlError> {
         let text = self.cursor.text()?;
         S::parse(text.text.trim_ascii()).ok_or_else(|| {
             let error = self.flat(&text, ty, &mut Vec::new(), true);

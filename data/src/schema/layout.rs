@@ -174,7 +174,7 @@ impl Builder<'_> {
             }
             layout.slots.push(slot);
         }
-        let is_unmistakable = |it: &Slot| !it.is_flat && it.element != "Reference";
+        let is_unmistakable = |it: &Slot| !it.is_flat && !it.element.starts_with("Reference");
         layout.may_be_referred_to =
             definition.form != Form::Struct && layout.slots.iter().all(is_unmistakable);
         Ok(layout)

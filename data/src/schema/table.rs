@@ -3,12 +3,15 @@
 //! A `ReflectiveReader` asks for the reader of every member before it reads anything, so the table
 //! must hold those even where no value has their type.
 
-use cna_formats::xnb::ReaderEntry;
-use cna_formats::{Field, Items, Target, Type, Value};
-use foldhash::HashSet;
+use std::sync::Arc;
+
+use cna_formats::xnb::{MAX_DEPTH, ReaderEntry};
+use cna_formats::{CustomType, Field, Items, Target, Type, Value};
+use foldhash::{HashMap, HashSet};
 
 use super::resolve::address;
 use super::{Schema, Storage, TypeError};
+use crate::shape;
 
 /// A generic type can name ever larger ones. Real assets need a few hundred at most.
 pub(super) const MAX_READERS: usize = 10_000;
@@ -19,6 +22,7 @@ struct Table<'a> {
     listed: HashSet<Type>,
     /// Spares the hashing of a long name for each instance.
     listed_addresses: HashSet<usize>,
+    closed: HashMap<usize, bool>,
 }
 
 impl Schema {
@@ -33,6 +37,7 @@ impl Schema {
             entries: Vec::new(),
             listed: HashSet::default(),
             listed_addresses: HashSet::default(),
+            closed: HashMap::default(),
         };
         values.into_iter().try_for_each(|it| table.tagged(it))?;
         if !table.listed.iter().any(|it| matches!(it, Type::Custom(_))) {
@@ -91,6 +96,7 @@ impl Table<'_> {
                 }
                 self.tagged(&model.tag)
             }
+            Value::Custom(it) if self.is_closed(&it.ty, 0)? => Ok(()),
             Value::Custom(it) => it.fields.iter().try_for_each(|field| match field {
                 Field::Raw(value) => self.raw(value),
                 Field::Object(value) => self.tagged(value),
@@ -98,6 +104,30 @@ impl Table<'_> {
             }),
             _ => Ok(()),
         }
+    }
+
+    /// Whether listing this type lists all that its instances can need, as it does unless they may
+    /// hold a derived class, a reference or a reader of the game's own.
+    fn is_closed(&mut self, ty: &Arc<CustomType>, depth: usize) -> Result<bool, TypeError> {
+        if let Some(known) = self.closed.get(&address(ty)) {
+            return Ok(*known);
+        }
+        let layout = self.schema.layout(ty)?;
+        let mut pending: Vec<_> = layout.slots.iter().map(|it| &it.xml_type).collect();
+        let mut is_closed = layout.is_reflective && layout.ancestors.is_empty();
+        // A struct may hold a list of itself.
+        self.closed.insert(address(ty), false);
+        while is_closed && let Some(part) = pending.pop() {
+            pending.extend(part.arguments());
+            is_closed = match part {
+                Type::Custom(inner) => {
+                    inner.is_value_type && depth < MAX_DEPTH && self.is_closed(inner, depth + 1)?
+                }
+                _ => *part != Type::Object && !shape::is_asset(part),
+            };
+        }
+        self.closed.insert(address(ty), is_closed);
+        Ok(is_closed)
     }
 
     /// Adds a type's reader, then depth first the readers that it asks for.
