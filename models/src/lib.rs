@@ -5,12 +5,14 @@
 //! asset of the kind [`TEXTURE_KIND`], which [`ModelImageImporter`] and [`ModelTextureProcessor`]
 //! make. What `Model` has no field for rides in the [`tags`].
 
+mod export;
 mod import;
 mod process;
 pub mod scene;
 pub mod tags;
 mod texture;
 
+pub use export::{ExportError, TAGS_EXTENSION, UNPACKED_KIND, UnpackedImporter, export};
 pub use import::x::{XError, XObject, parse_x};
 pub use import::{ImportSettings, ModelImporter};
 pub use process::{DefaultEffect, ModelProcessor, ModelSettings};

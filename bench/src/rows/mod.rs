@@ -7,6 +7,7 @@ mod encoders;
 mod fonts;
 mod lzx;
 mod many_assets;
+mod models;
 mod platformer;
 mod textures;
 mod watch;
@@ -36,6 +37,7 @@ pub fn all() -> impl Iterator<Item = &'static Row> {
         platformer::ROWS,
         audio::ROWS,
         fonts::ROWS,
+        models::ROWS,
         data::ROWS,
         watch::ROWS,
         cache::ROWS,

@@ -132,7 +132,11 @@ fn own_joint(skin: &mut Skin, node: usize) -> impl FnMut() -> u32 {
 
 /// Decodes a format from before Unicode, whose comments and names may be in any code page.
 fn lenient_text(path: &Utf8Path, bytes: &[u8]) -> Result<Text> {
-    let text = encoding_rs::UTF_8.decode(bytes).0;
+    let mut text = encoding_rs::UTF_8.decode(bytes).0;
+    // Lines from the classic Mac OS end in a carriage return alone.
+    if !text.trim_end().contains('\n') {
+        text = text.replace('\r', "\n").into();
+    }
     // X files may end in a NUL. One before that is for `Text` to explain.
     Text::decode(path, text.trim_end_matches('\0').as_bytes())
 }

@@ -1,6 +1,9 @@
 //! Wavefront OBJ, with its material libraries.
+//!
+//! `ufbx` parses them. It gives no line for a fault, takes a wrong index for an absent one and
+//! skips a material's bad numbers, so those are looked for here.
 
-use cna_pipeline::{Diagnostic, Result, Source, Text, Utf8PathBuf};
+use cna_pipeline::{Result, Source, Text, Utf8PathBuf};
 
 use super::files::Files;
 use super::{damaged, fbx, lenient_text};
@@ -9,12 +12,8 @@ use crate::scene::{Loss, Scene};
 pub(super) fn import(source: &Source, files: &mut Files) -> Result<Scene> {
     let text = lenient_text(&source.path, &source.bytes)?;
     let home = files.context.source_folder();
-    let (mut libraries, mut missing) = (Vec::new(), Vec::new());
-    for names in text
-        .lines()
-        .filter_map(|line| line.trim().strip_prefix("mtllib"))
-        .map(str::trim)
-    {
+    let (mut libraries, mut missing) = (Vec::<Utf8PathBuf>::new(), Vec::new());
+    for names in check_indices(&text)? {
         // The format separates names by spaces, but exporters write names that contain them.
         let mut found = Vec::from_iter(files.search(&home, names.trim_matches('"'))?);
         if found.is_empty() {
@@ -24,18 +23,25 @@ pub(super) fn import(source: &Source, files: &mut Files) -> Result<Scene> {
         }
         missing.extend(found.is_empty().then_some(names));
         found.retain(|it| !libraries.contains(it));
-        libraries.extend::<Vec<Utf8PathBuf>>(found);
+        libraries.extend(found);
     }
     let mut materials = String::new();
     for path in &libraries {
         let library = lenient_text(path, &files.context.read(path)?)?;
-        if load("", &library).is_err() {
-            return Err(locate(&library, |start| load("", start).err()));
-        }
+        check_numbers(&library, &["Kd", "Ks", "Ke", "Ns", "d", "Tr"])?;
         materials.extend([&*library, "\n"]);
     }
-    let loaded = load(&text, &materials)
-        .map_err(|_| locate(&text, |start| load(start, &materials).err()))?;
+    let options = ufbx::LoadOpts {
+        file_format: ufbx::FileFormat::Obj,
+        obj_mtl_data: materials.as_bytes().into(),
+        index_error_handling: ufbx::IndexErrorHandling::NoIndex,
+        ..fbx::options()
+    };
+    let loaded = ufbx::load_memory(text.as_bytes(), options).map_err(|error| {
+        check_numbers(&text, &["v", "vt", "vn"])
+            .err()
+            .unwrap_or_else(|| fbx::explain(&error))
+    })?;
     if loaded.meshes.iter().all(|it| it.num_faces == 0) {
         return Err(damaged("it has no faces"));
     }
@@ -50,28 +56,75 @@ pub(super) fn import(source: &Source, files: &mut Files) -> Result<Scene> {
     Ok(scene)
 }
 
-fn load(geometry: &str, materials: &str) -> Result<ufbx::SceneRoot> {
-    let options = ufbx::LoadOpts {
-        file_format: ufbx::FileFormat::Obj,
-        obj_mtl_data: materials.as_bytes().into(),
-        ..fbx::options()
-    };
-    // `ufbx` takes no empty file.
-    let geometry = if geometry.is_empty() { "#\n" } else { geometry };
-    ufbx::load_memory(geometry.as_bytes(), options).map_err(|error| fbx::explain(&error))
+/// Each line's keyword, and the rest of it.
+fn statements(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    text.lines()
+        .filter_map(|line| line.trim_ascii().split_once([' ', '\t']))
 }
 
-/// `ufbx` gives no line for a fault, so this finds the shortest start of the text that has one.
-fn locate(text: &Text, fault_in: impl Fn(&str) -> Option<Diagnostic>) -> Diagnostic {
-    let ends: Vec<_> = text
-        .match_indices('\n')
-        .map(|it| it.0)
-        .chain([text.len()])
-        .collect();
-    let line = ends
-        .partition_point(|&end| fault_in(&text[..end]).is_none())
-        .min(ends.len() - 1);
-    let start = line.checked_sub(1).map_or(0, |it| ends[it] + 1);
-    let fault = fault_in(&text[..ends[line]]).unwrap_or_else(|| damaged("it is not OBJ"));
-    fault.at(&text.span(start..ends[line]))
+/// The words of a statement, up to its comment or its continuation.
+fn words(rest: &str) -> impl Iterator<Item = &str> {
+    rest.split_ascii_whitespace()
+        .take_while(|it| !it.starts_with(['#', '\\']))
+}
+
+fn fault_at(text: &Text, word: &str, fault: String) -> cna_pipeline::Diagnostic {
+    let start = word.as_ptr().addr() - text.as_ptr().addr();
+    damaged(fault).at(&text.span(start..start + word.len()))
+}
+
+/// Refuses indices that are out of range, and lists what each `mtllib` names.
+fn check_indices(text: &Text) -> Result<Vec<&str>> {
+    const KINDS: [&str; 3] = ["v", "vt", "vn"];
+    // For each kind: how many there are so far, and the greatest index, which may refer ahead.
+    let (mut counts, mut greatest, mut libraries) = ([0; 3], [(0, ""); 3], Vec::new());
+    let out_of_range = |word: &str, kind: usize, count: i64| {
+        fault_at(
+            text,
+            word,
+            format!(
+                "`{word}` is not the number of one of the {count} `{}` lines",
+                KINDS[kind]
+            ),
+        )
+    };
+    for (keyword, rest) in statements(text) {
+        match keyword {
+            "mtllib" => libraries.push(rest.trim()),
+            "f" | "l" | "p" => {
+                let indices = words(rest).flat_map(|corner| corner.split('/').take(3).enumerate());
+                for (kind, word) in indices.filter(|&(kind, word)| kind == 0 || !word.is_empty()) {
+                    match word.parse::<i64>() {
+                        Ok(index) if index > greatest[kind].0 => greatest[kind] = (index, word),
+                        // Some exporters write zero for no texture coordinate or normal.
+                        Ok(index) if index >= -counts[kind] && (index != 0 || kind > 0) => {}
+                        _ => return Err(out_of_range(word, kind, counts[kind])),
+                    }
+                }
+            }
+            _ => KINDS
+                .iter()
+                .zip(&mut counts)
+                .for_each(|(kind, count)| *count += i64::from(*kind == keyword)),
+        }
+    }
+    // An index of a kind that the file has none of stands for nothing.
+    match (0..3).find(|&kind| greatest[kind].0 > counts[kind] && (kind == 0 || counts[kind] > 0)) {
+        Some(kind) => Err(out_of_range(greatest[kind].1, kind, counts[kind])),
+        None => Ok(libraries),
+    }
+}
+
+fn check_numbers(text: &Text, keywords: &[&str]) -> Result<()> {
+    let mut values = statements(text)
+        .filter(|it| keywords.contains(&it.0))
+        .flat_map(|it| words(it.1));
+    match values.find(|word| word.parse::<f64>().is_err() && !["xyz", "-halo"].contains(word)) {
+        Some(word) => Err(fault_at(
+            text,
+            word,
+            format!("`{word}` is not a number such as 0.5"),
+        )),
+        None => Ok(()),
+    }
 }

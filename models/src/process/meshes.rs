@@ -301,6 +301,9 @@ fn look_of(
     {
         losses.add(Loss::StockEffect, "vertex colours");
     }
+    if material.double_sided && !settings.back_faces && geometry.topology == Topology::Triangles {
+        losses.add(Loss::DoubleSided, "");
+    }
     if is_mask && effect.is_some_and(|it| it != DefaultEffect::AlphaTest) {
         losses.add(Loss::StockEffect, "an alpha mask");
     }

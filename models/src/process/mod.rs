@@ -81,6 +81,7 @@ fn complete_materials(
     settings: &ModelSettings,
     context: &mut Context,
 ) -> Result<()> {
+    show_invisible_model(scene);
     scene.materials.push(match scene.convention {
         Convention::Xna => Material::from_phong(Phong::default()),
         Convention::Gltf => Material::default(),
@@ -121,6 +122,22 @@ fn complete_materials(
             .for_each(|it| it.maps.extend([(Slot::Environment, map)]));
     }
     Ok(())
+}
+
+/// Some exporters write zero for an alpha that was never set. Nobody makes a whole model invisible.
+fn show_invisible_model(scene: &mut Scene) {
+    let is_invisible = |it: &Material| it.phong.is_some_and(|phong| phong.alpha == 0.0);
+    if !scene.materials.iter().all(is_invisible) {
+        return;
+    }
+    for material in &mut scene.materials {
+        material.phong.iter_mut().for_each(|it| it.alpha = 1.0);
+        (material.base_color.w, material.alpha_mode) = (1.0, tags::AlphaMode::Opaque);
+        scene.losses.add(
+            Loss::Approximated,
+            "an alpha of zero in every material, as opaque",
+        );
+    }
 }
 
 /// Refuses places that no longer fit a float, or never did.

@@ -47,6 +47,9 @@ losses! {
     NotTriangles Note "model-not-triangles"
         "a part of lines or points is in the model, but `Model.Draw` skips it" "";
     StockEffect Note "model-stock-effect" "a part's stock effect cannot show a feature" "";
+    DoubleSided Note "model-double-sided"
+        "a double-sided part shows one side unless the game turns culling off"
+        "draw it with `RasterizerState.CullNone`, or set `back-faces = true`";
     TagsOff Note "model-tags-off" "`tags = false` leaves something out" "";
 }
 

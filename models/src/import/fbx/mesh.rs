@@ -5,7 +5,7 @@ use cna_pipeline::Result;
 use glam::Vec3;
 
 use super::vec3;
-use crate::import::Allowance;
+use crate::import::{Allowance, damaged, own_joint};
 use crate::scene::{Geometry, Loss, Mesh, Primitive, Scene, Usage};
 use crate::tags::{Skin, Topology};
 
@@ -56,6 +56,16 @@ pub(super) fn add(
             add_shape(shape, target, &mut whole);
         }
     }
+    if mesh
+        .vertex_indices
+        .iter()
+        .any(|&it| it as usize >= mesh.vertices.len())
+    {
+        return Err(damaged(format!(
+            "the mesh `{}` has an index out of range",
+            mesh.element.name
+        )));
+    }
     whole.gather(&mesh.vertex_indices);
     add_corner_attributes(mesh, &mut whole);
 
@@ -94,16 +104,24 @@ pub(super) fn blend_channels(mesh: &ufbx::Mesh) -> impl Iterator<Item = &ufbx::B
         .flat_map(|it| it.channels.iter().map(AsRef::as_ref))
 }
 
+/// In OBJ, some faces may lack an attribute that others have.
 fn add_corner_attributes(mesh: &ufbx::Mesh, whole: &mut Geometry) {
-    let corners = 0..mesh.num_indices;
+    fn each<'a, T>(values: &'a [T], indices: &'a [u32]) -> impl Iterator<Item = Option<&'a T>> {
+        indices.iter().map(|&it| values.get(it as usize))
+    }
     if mesh.vertex_normal.exists {
-        whole.set_vectors(
-            Usage::Normal,
-            corners
-                .clone()
-                .map(|it| vec3(mesh.vertex_normal[it]))
-                .collect(),
-        );
+        let given = each(&mesh.vertex_normal.values, &mesh.vertex_normal.indices);
+        let mut normals: Vec<_> = given
+            .map(|it| it.copied().map_or(Vec3::ZERO, vec3))
+            .collect();
+        for &face in &mesh.faces {
+            let corners = &mut normals[face.index_begin as usize..][..face.num_indices as usize];
+            if corners.contains(&Vec3::ZERO) {
+                let flat = vec3(ufbx::get_weighted_face_normal(&mesh.vertex_position, face));
+                corners.fill(flat.normalize_or(Vec3::Y));
+            }
+        }
+        whole.set_vectors(Usage::Normal, normals);
     }
     for (set, uvs) in mesh
         .uv_sets
@@ -112,10 +130,9 @@ fn add_corner_attributes(mesh: &ufbx::Mesh, whole: &mut Geometry) {
         .enumerate()
         .filter(|it| it.1.exists)
     {
-        let values = corners
-            .clone()
-            .flat_map(|it| [uvs[it].x as f32, (1.0 - uvs[it].y) as f32]);
-        whole.set(Usage::TexCoord(set), values.collect());
+        let values = each(&uvs.values, &uvs.indices)
+            .flat_map(|it| it.map_or([0.0; 2], |it| [it.x, 1.0 - it.y]));
+        whole.set(Usage::TexCoord(set), values.map(|it| it as f32).collect());
     }
     for (set, colors) in mesh
         .color_sets
@@ -124,10 +141,8 @@ fn add_corner_attributes(mesh: &ufbx::Mesh, whole: &mut Geometry) {
         .enumerate()
         .filter(|it| it.1.exists)
     {
-        let values = corners
-            .clone()
-            .map(|it| colors[it])
-            .flat_map(|it| [it.x, it.y, it.z, it.w]);
+        let values = each(&colors.values, &colors.indices)
+            .flat_map(|it| it.map_or([1.0; 4], |it| [it.x, it.y, it.z, it.w]));
         whole.set(Usage::Color(set), values.map(|it| it as f32).collect());
     }
 }
@@ -186,11 +201,7 @@ fn read_skin(
             );
         }
     };
-    whole.set_influences(
-        influences,
-        crate::import::own_joint(&mut skin, node),
-        &mut scene.losses,
-    );
+    whole.set_influences(influences, own_joint(&mut skin, node), &mut scene.losses);
     skin
 }
 

@@ -8,7 +8,7 @@ use cna_formats::Matrix;
 use cna_pipeline::{Diagnostic, Result, Utf8Path};
 use foldhash::HashMap;
 use glam::{Mat4, Quat, Vec3};
-use ufbx::{ElementType, LightType, LoadOpts, ProjectionMode, WarningType};
+use ufbx::{LightType, LoadOpts, ProjectionMode, WarningType};
 
 use self::material::Materials;
 use super::files::Files;
@@ -169,7 +169,7 @@ fn add_nodes(loaded: &ufbx::Scene, scene: &mut Scene) -> Vec<Option<usize>> {
 /// Whether a node is one of the editor's own cameras, which FBX 6 files carry outside their scene.
 fn is_viewport(node: &ufbx::Node) -> bool {
     let is_producer = node.camera.is_some() && node.element.name.starts_with("Producer ");
-    node.children.is_empty() && (is_producer || node.attrib_type == ElementType::CameraSwitcher)
+    node.children.is_empty() && (is_producer || node.element.name == "Camera Switcher")
 }
 
 fn camera(camera: &ufbx::Camera, node: &ufbx::Node, bone: usize) -> Camera {

@@ -18,6 +18,7 @@ use serde_json::Value;
 
 pub(crate) use self::document::Document;
 pub(crate) use self::material::convert_specular_glossiness;
+pub(crate) use self::nodes::transform_of;
 use super::files::Files;
 use crate::scene::{Convention, Loss, Scene};
 
