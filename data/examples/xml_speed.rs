@@ -5,7 +5,7 @@ use cna_formats::{Dictionary, Items, Rectangle, Type, Value, Vector3};
 /// The result of `work`, and the processor seconds of its quickest run of three.
 fn quickest<T>(work: impl Fn() -> T) -> (T, f64) {
     let time = |_| {
-        let start = cpu_time::ThreadTime::now();
+        let start = cpu_time::ProcessTime::now();
         (work(), start.elapsed().as_secs_f64())
     };
     (0..3)

@@ -1,5 +1,7 @@
 //! Reads values from elements.
 
+use std::hash::BuildHasher;
+use std::ops::Range;
 use std::sync::Arc;
 
 use cna_formats::xnb::MAX_DEPTH;
@@ -8,12 +10,16 @@ use cna_formats::{
 };
 
 use foldhash::HashSetExt;
+use rayon::prelude::*;
 
 use super::cursor::Text;
 use super::{Element, Parser};
 use crate::scalar::Scalar;
 use crate::shape::{self, Format, with_scalar};
 use crate::{XmlError, XmlErrorKind, enums};
+
+/// From this many keys, a set outgrows the cache, and sorting their hashes clears them sooner.
+const MANY_KEYS: usize = 20_000;
 
 impl Parser<'_> {
     /// Reads the next child, which must have this name, as a value in a place of type `declared`.
@@ -289,20 +295,7 @@ impl Parser<'_> {
             let entry = (parser.value(&element, key)?, parser.member("Value", value)?);
             parser.cursor.leave(&item).map(|()| (entry, element.span))
         })?;
-        // The runtimes refuse both of these when they load the asset.
-        let mut seen = foldhash::HashSet::with_capacity(entries.len());
-        for ((key, _), span) in &entries {
-            if *key == Value::Null {
-                return Err(XmlError::unexpected(span.clone(), "a key", "null"));
-            }
-            if key
-                .identity()
-                .is_some_and(|identity| !seen.insert(identity))
-            {
-                return Err(XmlError::new(span.clone(), XmlErrorKind::Repeated("key")));
-            }
-        }
-        drop(seen);
+        check_keys(&entries)?;
         Ok(Dictionary {
             key: key.clone(),
             value: value.clone(),
@@ -371,6 +364,31 @@ impl Parser<'_> {
             keys: keys.iter().map(key).collect::<Result<_, XmlError>>()?,
         })
     }
+}
+
+/// The runtimes refuse a null or a repeated key when they load the asset.
+fn check_keys(entries: &[((Value, Value), Range<usize>)]) -> Result<(), XmlError> {
+    if entries.len() >= MANY_KEYS {
+        let hasher = foldhash::fast::RandomState::default();
+        let hashes = entries
+            .par_iter()
+            .map(|((key, _), _)| key.identity().map(|it| hasher.hash_one(it)));
+        let mut hashes: Vec<_> = hashes.map(Option::unwrap_or_default).collect();
+        hashes.par_sort_unstable();
+        if hashes[0] != 0 && hashes.is_sorted_by(|a, b| a < b) {
+            return Ok(());
+        }
+    }
+    let mut seen = foldhash::HashSet::with_capacity(entries.len());
+    for ((key, _), span) in entries {
+        if *key == Value::Null {
+            return Err(XmlError::unexpected(span.clone(), "a key", "null"));
+        }
+        if key.identity().is_some_and(|it| !seen.insert(it)) {
+            return Err(XmlError::new(span.clone(), XmlErrorKind::Repeated("key")));
+        }
+    }
+    Ok(())
 }
 
 #[cold]

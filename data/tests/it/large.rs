@@ -2,7 +2,7 @@
 
 use cna_data::{Document, XmlError};
 
-use crate::schema;
+use crate::{document, schema};
 
 /// Reads on one thread and on several, which must agree.
 fn parse(items: &str) -> Result<Document, XmlError> {
@@ -56,4 +56,24 @@ fn pieces_give_what_one_thread_does_even_where_the_guesses_are_wrong() {
         assert_eq!(error.to_string(), message);
         assert!(error.span.start < long.len() + 100);
     }
+}
+
+#[test]
+fn a_bad_key_is_found_among_many() {
+    let entry = |key: &str| format!("<Item>{key}<Value>0</Value></Item>");
+    let many: String = (0..25_000)
+        .map(|n| entry(&format!("<Key>{n}</Key>")))
+        .collect();
+    let code = |last| {
+        let xml = document(
+            "Generic:Dictionary[string,int]",
+            &(many.clone() + &entry(last)),
+        );
+        cna_data::parse(&xml).err().map(|it| it.code())
+    };
+    let lasts = ["<Key>new</Key>", "<Key>7</Key>", "<Key Null='true'/>"];
+    assert_eq!(
+        lasts.map(code),
+        [None, Some("xml-id"), Some("xml-structure")]
+    );
 }
