@@ -30,9 +30,19 @@ const TEXTURE_FORMATS: [(&str, TextureFormat); 10] = [
     ("AstcCompressed", TextureFormat::MobileOnly),
 ];
 
-/// What the meaning of `TextureFormat` depends on.
+const DEFAULT_EFFECTS: [(&str, &str); 5] = [
+    ("BasicEffect", "basic"),
+    ("SkinnedEffect", "skinned"),
+    ("AlphaTestEffect", "alpha-test"),
+    ("DualTextureEffect", "dual-texture"),
+    ("EnvironmentMapEffect", "environment-map"),
+];
+
+/// What the meaning of parameters depends on.
 #[derive(Clone, Copy)]
 pub(crate) struct Circumstances {
+    /// Whether the project is MGCB's, not XNA's.
+    pub is_mgcb: bool,
     pub is_mobile: bool,
     pub is_dds: bool,
 }
@@ -59,7 +69,10 @@ impl Translator {
             remarks: Vec::new(),
         };
         let is_given = |name: &str| parameters.iter().any(|it| it.0.eq_ignore_ascii_case(name));
-        for (name, text) in presets(processor).iter().filter(|it| !is_given(it.0)) {
+        for (name, text) in presets(processor, circumstances)
+            .iter()
+            .filter(|it| !is_given(it.0))
+        {
             let text = text.to_string();
             translator.parameter(name, &Word { text, span: None })?;
         }
@@ -75,20 +88,22 @@ impl Translator {
 
     fn parameter(&mut self, name: &str, value: &Word) -> Result<()> {
         use Processor::*;
+        let is_model = self.processor == Model;
         let is_texture = matches!(self.processor, Texture | ModelTexture | PlainTexture);
+        let has_textures = is_texture || is_model;
         let is_font = matches!(self.processor, Font | BitmapFont);
         let boolean = || value.boolean(name).map(Value::from);
         let (key, setting) = match name.to_ascii_lowercase().as_str() {
-            "colorkeycolor" if is_texture => ("color-key", json!(color(name, value)?)),
-            "colorkeyenabled" if is_texture => match value.boolean(name)? {
+            "colorkeycolor" if has_textures => ("color-key", json!(color(name, value)?)),
+            "colorkeyenabled" if has_textures => match value.boolean(name)? {
                 true => return Ok(()),
                 false => ("color-key", false.into()),
             },
-            "generatemipmaps" if is_texture => ("mipmaps", boolean()?),
+            "generatemipmaps" if has_textures => ("mipmaps", boolean()?),
             "resizetopoweroftwo" if is_texture => ("power-of-two", boolean()?),
             "makesquare" if is_texture => ("square", boolean()?),
             "premultiplyalpha" if is_texture || is_font => ("premultiply", boolean()?),
-            "textureformat" if is_texture || is_font => {
+            "textureformat" if has_textures || is_font => {
                 let format = self.texture_format(name, value)?;
                 match (is_font, format) {
                     (true, TextureFormat::Dxt) => ("font-format", "dxt3".into()),
@@ -101,6 +116,19 @@ impl Translator {
                     (false, _) => ("format", "color".into()),
                 }
             }
+            "scale" if is_model => ("scale", number(name, value)?),
+            "rotationx" if is_model => ("rotation-x", number(name, value)?),
+            "rotationy" if is_model => ("rotation-y", number(name, value)?),
+            "rotationz" if is_model => ("rotation-z", number(name, value)?),
+            "swapwindingorder" if is_model => ("swap-winding", boolean()?),
+            "generatetangentframes" if is_model => ("tangents", boolean()?),
+            "premultiplyvertexcolors" if is_model => ("premultiply-vertex-colors", boolean()?),
+            "premultiplytexturealpha" if is_model => ("premultiply", boolean()?),
+            "resizetexturestopoweroftwo" if is_model => ("power-of-two", boolean()?),
+            "defaulteffect" if is_model => (
+                "default-effect",
+                value.choose(name, &DEFAULT_EFFECTS)?.into(),
+            ),
             "firstcharacter" if self.processor == BitmapFont => {
                 ("first-character", json!(character(name, value)?))
             }
@@ -115,6 +143,12 @@ impl Translator {
                 self.remarks.push(warning.maybe_at(value.span.as_ref()));
                 return Ok(());
             }
+        };
+        let key = match key {
+            "color-key" | "mipmaps" | "format" | "premultiply" | "power-of-two" if is_model => {
+                format!("texture-{key}")
+            }
+            _ => key.to_owned(),
         };
         self.settings.push(Setting {
             span: value.span.clone(),
@@ -148,8 +182,18 @@ impl Translator {
 }
 
 /// The defaults of a processor, where they may not be those of its kind.
-fn presets(processor: Processor) -> &'static [(&'static str, &'static str)] {
+fn presets(
+    processor: Processor,
+    circumstances: Circumstances,
+) -> &'static [(&'static str, &'static str)] {
     match processor {
+        // A game casts its models' effects, so they are never chosen for it.
+        Processor::Model if circumstances.is_mgcb => &[
+            ("DefaultEffect", "BasicEffect"),
+            ("TextureFormat", "Compressed"),
+            ("ColorKeyColor", "0,0,0,0"),
+        ],
+        Processor::Model => &[("DefaultEffect", "BasicEffect")],
         Processor::Font => &[("TextureFormat", "Compressed")],
         Processor::ModelTexture => &[
             ("TextureFormat", "DxtCompressed"),
@@ -171,6 +215,18 @@ fn color(name: &str, value: &Word) -> Result<[u8; 4]> {
     let numbers: Option<Vec<u8>> = numbers.map(|it| it.parse().ok()).collect();
     let color = numbers.and_then(|numbers| numbers.try_into().ok());
     color.ok_or_else(|| value.invalid(name, "four numbers up to 255, as in 255,0,255,255"))
+}
+
+fn number(name: &str, value: &Word) -> Result<Value> {
+    let number = value
+        .text
+        .trim()
+        .parse()
+        .ok()
+        .and_then(serde_json::Number::from_f64);
+    number
+        .map(Value::Number)
+        .ok_or_else(|| value.invalid(name, "a number, as in 0.5"))
 }
 
 /// The usual value is a space, which the readers have trimmed away.

@@ -17,6 +17,7 @@ pub(crate) enum Processor {
     Font,
     BitmapFont,
     Data,
+    Model,
     /// No kind builds these yet. It holds what they make, in the plural.
     Missing(&'static str),
 }
@@ -33,12 +34,13 @@ impl Processor {
             Font => "font",
             BitmapFont => "bitmap-font",
             Data => "data",
+            Model => "model",
             Missing(_) => return None,
         })
     }
 }
 
-const MODELS: Processor = Missing("models");
+const MATERIALS: Processor = Missing("materials of their own");
 const EFFECTS: Processor = Missing("effects");
 const VIDEOS: Processor = Missing("videos");
 const XACT: Processor = Missing("XACT projects");
@@ -58,11 +60,11 @@ const IMPORTERS: [(&str, Processor, &[&str]); 14] = [
     ("WmaImporter", Song, &["wma"]),
     ("FontDescriptionImporter", Font, &["spritefont"]),
     ("XmlImporter", Data, &["xml"]),
-    ("FbxImporter", MODELS, &["fbx"]),
-    ("XImporter", MODELS, &["x"]),
+    ("FbxImporter", Model, &["fbx"]),
+    ("XImporter", Model, &["x"]),
     (
         "OpenAssetImporter",
-        MODELS,
+        Model,
         &["dae", "gltf", "glb", "obj", "3ds", "blend", "ply", "stl"],
     ),
     ("EffectImporter", EFFECTS, &["fx"]),
@@ -87,9 +89,9 @@ const PROCESSORS: [(&str, Processor); 21] = [
     ("FontTextureProcessor", BitmapFont),
     ("MGSpriteFontTextureProcessor", BitmapFont),
     ("PassThroughProcessor", Data),
-    ("ModelProcessor", MODELS),
-    ("MaterialProcessor", MODELS),
-    ("MGMaterialProcessor", MODELS),
+    ("ModelProcessor", Model),
+    ("MaterialProcessor", MATERIALS),
+    ("MGMaterialProcessor", MATERIALS),
     ("EffectProcessor", EFFECTS),
     ("MGEffectProcessor", EFFECTS),
     ("VideoProcessor", VIDEOS),

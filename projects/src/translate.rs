@@ -64,6 +64,7 @@ pub(crate) fn translate(listing: Listing, target: Option<Target>) -> Result<Impo
 
     let surroundings = Surroundings {
         root,
+        is_mgcb: listing.platform.is_some(),
         is_mobile: platform.is_some_and(|it| it.family == Family::Mobile),
         has_references: !listing.references.is_empty(),
     };
@@ -104,6 +105,7 @@ fn usable_platform(listing: &Listing, target: Option<Target>) -> Result<Option<&
 /// What the whole project means for each item.
 struct Surroundings<'a> {
     root: &'a Utf8Path,
+    is_mgcb: bool,
     is_mobile: bool,
     has_references: bool,
 }
@@ -147,6 +149,7 @@ fn kind_and_settings(
     let chosen = parts::choose(recipe, source, surroundings.has_references)?;
     let processor = chosen.unwrap_or(Processor::Texture);
     let circumstances = Circumstances {
+        is_mgcb: surroundings.is_mgcb,
         is_mobile: surroundings.is_mobile,
         is_dds: has_extension(source.as_str(), "dds"),
     };

@@ -19,7 +19,7 @@ fn outputs(relative: &str) -> (Vec<String>, usize) {
 }
 
 #[test]
-fn every_project_is_read_whole_and_refuses_only_models_and_effects() {
+fn every_project_is_read_whole_and_refuses_only_effects() {
     let paths = files_below(&corpus("")).into_iter();
     let paths = paths.filter_map(|path| Utf8PathBuf::try_from(path).ok());
     let paths: Vec<_> = paths
@@ -34,9 +34,7 @@ fn every_project_is_read_whole_and_refuses_only_models_and_effects() {
         let listed: usize = marks.iter().map(|mark| text.matches(mark).count()).sum();
         assert_eq!(items(&imported).len(), listed, "{path}");
         for item in items(&imported) {
-            let is_later = [".fx", ".x", ".fbx"]
-                .iter()
-                .any(|it| item.source.ends_with(it));
+            let is_later = item.source.ends_with(".fx");
             assert_eq!(item.refusal.is_some(), is_later, "{item:?}");
         }
     }

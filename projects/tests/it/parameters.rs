@@ -51,6 +51,15 @@ fn parameters_become_settings() {
             "/P:TextureFormat=Color|/b:a.DDS",
             json!(["texture", { "format": "auto" }]),
         ),
+        (
+            "/P:Scale=0.5|/P:RotationX=-90|/P:DefaultEffect=SkinnedEffect|/P:SwapWindingOrder=True|\
+             /P:GenerateMipmaps=False|/P:PremultiplyTextureAlpha=False|/b:a.fbx",
+            json!(["model", {
+                "scale": 0.5, "rotation-x": -90.0, "default-effect": "skinned", "swap-winding": true,
+                "texture-mipmaps": false, "texture-premultiply": false, "texture-format": "dxt",
+                "texture-color-key": [0, 0, 0, 0],
+            }]),
+        ),
         ("/p:PassThroughProcessor|/b:a.xml", json!(["data", {}])),
     ] {
         assert_eq!(translated(lines), expected, "{lines}");
