@@ -6,7 +6,8 @@ use cna_importers::font::{FONT_FILE_EXTENSIONS, FontDescriptionImporter};
 use cna_importers::image::ImageImporter;
 use cna_importers::unpacked::{EffectBinaryImporter, MediaLinkImporter, SIDECAR_EXTENSIONS};
 use cna_models::{
-    ModelImageImporter, ModelImporter, ModelProcessor, ModelTextureProcessor, TEXTURE_KIND,
+    ModelImageImporter, ModelImporter, ModelProcessor, ModelTextureProcessor, TAGS_EXTENSION,
+    TEXTURE_KIND, UNPACKED_KIND, UnpackedImporter,
 };
 use cna_pipeline::{Compiler, Kind, PassThrough};
 use cna_processors::audio::{SongProcessor, SoundEffectProcessor};
@@ -62,6 +63,8 @@ pub fn compiler() -> Compiler {
         .companion("texture");
     let model_texture = Kind::new(TEXTURE_KIND, ModelTextureProcessor, "xnb", write_xnb)
         .importer_on_request(ImageImporter::EXTENSIONS, ModelImageImporter);
+    let unpacked_model = Kind::new(UNPACKED_KIND, PassThrough::new(), "xnb", write_asset)
+        .importer_on_request(&["gltf"], UnpackedImporter::default());
     Compiler::new(concat!(
         env!("CARGO_PKG_VERSION"),
         "+",
@@ -78,10 +81,11 @@ pub fn compiler() -> Compiler {
     .kind(data)
     .kind(effect_binary)
     .kind(media_link)
+    .kind(unpacked_model)
     .copied(DATA)
     .copied(COMPILED)
     .dependencies(INCLUDED)
-    .dependencies(&[SCHEMA_EXTENSION])
+    .dependencies(&[SCHEMA_EXTENSION, TAGS_EXTENSION])
     .dependencies(SIDECAR_EXTENSIONS)
     .dependencies(FONT_FILE_EXTENSIONS)
 }

@@ -43,7 +43,7 @@ impl Source {
 
     /// Its contents as text.
     pub fn into_text(self) -> Result<Text> {
-        Text::decode(self.path, &self.bytes)
+        Text::from_vec(self.path, self.bytes)
     }
 }
 

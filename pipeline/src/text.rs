@@ -38,6 +38,17 @@ impl Text {
             .with_help("save it as UTF-8"))
     }
 
+    /// Like [`decode`](Self::decode), but keeps the buffer of a plain UTF-8 file.
+    pub(crate) fn from_vec(path: impl Into<Utf8PathBuf>, bytes: Vec<u8>) -> Result<Self> {
+        match String::from_utf8(bytes) {
+            Ok(text) if !text.starts_with('\u{feff}') && !text.contains('\0') => {
+                Ok(Self::new(path, text))
+            }
+            Ok(text) => Self::decode(path, text.as_bytes()),
+            Err(error) => Self::decode(path, error.as_bytes()),
+        }
+    }
+
     /// Reads and decodes `root/path`. Parts use [`Context::read_text`](crate::Context::read_text).
     pub fn read(root: &Utf8Path, path: &Utf8Path) -> Result<Self> {
         let file = root.join(path);

@@ -108,6 +108,7 @@ fn what_xna_and_mgcb_built_of_a_games_types_comes_back() {
     for (name, file) in [
         ("xna", "pairs/particle3d/xnb/FireSettings.xnb"),
         ("mgcb", "xnb/monogame/particle3d/FireSettings.xnb"),
+        ("dude", "xnb/xna/reach-graphics-demo/dude.xnb"),
         ("map", "pairs/role-playing-game/xnb/MainGameDescription.xnb"),
     ] {
         studio.write(

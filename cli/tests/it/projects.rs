@@ -62,7 +62,7 @@ fn platformer_gives_the_same_assets_from_either_file() {
 }
 
 #[test]
-fn the_other_projects_fail_only_where_a_source_is_missing_or_of_a_kind_that_is_not_built() {
+fn the_other_projects_fail_only_where_the_corpus_lacks_a_source() {
     for (project, file, built, failed) in [
         (
             "NeonShooter",
@@ -84,7 +84,7 @@ fn the_other_projects_fail_only_where_a_source_is_missing_or_of_a_kind_that_is_n
                 "Shaders/GaussianBlur.fx",
             ],
         ),
-        ("PerformanceMeasuring", "", 1, &["Ground.x"]),
+        ("PerformanceMeasuring", "", 3, &[]),
         ("ZombieCharacterEditor", "", 20, &[]),
     ] {
         let run = studio(project).try_build(&[&format!("Content/{file}"), "-o", "Out", FONTS]);

@@ -89,7 +89,7 @@ fn the_whole_corpus_comes_back() {
         .map(|asset| asset["file"].as_str().unwrap());
     let is_readable = |file: &&str| {
         let xnb = cna_formats::xnb::read(&std::fs::read(studio.path("Game").join(file)).unwrap());
-        xnb.is_ok_and(|xnb| !matches!(xnb.root, Value::Model(_)))
+        xnb.is_ok()
     };
     assert_eq!(
         raw.filter(is_readable).collect::<Vec<_>>(),
@@ -383,4 +383,34 @@ fn content_in_folders_named_bin_and_obj_comes_back() {
         contents(&studio.source("bin_")),
         contents(&studio.path("Game"))
     );
+}
+
+#[test]
+fn a_model_is_a_gltf_that_assimp_opens_with_its_texture() {
+    let studio = Studio::new();
+    studio
+        .run(&[
+            "unpack",
+            corpus("pairs/particle3d/xnb/grid.xnb").to_str().unwrap(),
+            "-o",
+            "Content",
+        ])
+        .succeeded();
+    assert!(contents(&studio.source("")).keys().eq([
+        "checker_0.dds",
+        "content.toml",
+        "grid.0.preview.png",
+        "grid.bin",
+        "grid.gltf"
+    ]));
+    let facts = Run::of(
+        std::process::Command::new("assimp")
+            .arg("info")
+            .arg(studio.source("grid.gltf")),
+    )
+    .succeeded()
+    .stdout;
+    assert!(facts.contains("grid.0.preview.png"), "{facts}");
+    studio.build(&[]);
+    assert_eq!(studio.outputs(), ["checker_0.xnb", "grid.xnb"]);
 }

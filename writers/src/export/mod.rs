@@ -6,6 +6,8 @@ mod texture;
 
 use cna_formats::{Value, Xnb};
 
+pub use self::texture::{becomes_png, preview};
+
 /// An asset as sources.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Export {

@@ -6,11 +6,20 @@ use dds::header::{DxgiFormat, Header as DdsHeader};
 use super::{Export, ExportError, Style};
 
 pub(super) fn flat(texture: &Texture2D, style: Style) -> Result<Export, ExportError> {
-    let needs_dds = !fits_png(texture) && texture.format.dxgi_number().is_some();
     match style {
-        Style::Natural if needs_dds => dds(texture.layout(), &texture.levels),
+        Style::Natural if !becomes_png(texture) => dds(texture.layout(), &texture.levels),
         _ => png(texture, style),
     }
+}
+
+/// Whether the texture's source is a PNG file.
+pub fn becomes_png(texture: &Texture2D) -> bool {
+    fits_png(texture) || texture.format.dxgi_number().is_none()
+}
+
+/// A PNG file of the texture's largest level, to look at.
+pub fn preview(texture: &Texture2D) -> Result<Vec<u8>, ExportError> {
+    Ok(picture(texture)?.0)
 }
 
 /// Whether eight bits a channel and one level hold all of it.
@@ -23,9 +32,8 @@ fn fits_png(texture: &Texture2D) -> bool {
         )
 }
 
-/// Level 0 with straight alpha, as paint programs expect. If that is not all of the texture, the
-/// original goes beside it, to be used for as long as the picture is not edited.
-pub(super) fn png(texture: &Texture2D, style: Style) -> Result<Export, ExportError> {
+/// Level 0 with straight alpha, as paint programs expect, and whether the texture is premultiplied.
+fn picture(texture: &Texture2D) -> Result<(Vec<u8>, bool), ExportError> {
     let mut rgba = texture.decode_level(0)?;
     let slack = if texture.format.is_compressed() {
         pixels::BLOCK_ERROR
@@ -44,7 +52,13 @@ pub(super) fn png(texture: &Texture2D, style: Style) -> Result<Export, ExportErr
     encoder.set_color(png::ColorType::Rgba);
     encoder.set_compression(png::Compression::Fast);
     encoder.write_header()?.write_image_data(&rgba)?;
+    Ok((file, premultiplied))
+}
 
+/// If the picture is not all of the texture, the
+/// original goes beside it, to be used for as long as the picture is not edited.
+pub(super) fn png(texture: &Texture2D, style: Style) -> Result<Export, ExportError> {
+    let (file, premultiplied) = picture(texture)?;
     let format = if texture.format.is_xna() {
         texture.format
     } else {

@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use cna_data::Schema;
 use cna_formats::verify::Finding;
 use cna_formats::xnb::{Container, ReadError, ReadErrorKind};
-use cna_formats::{Compression, Header, Target, Xnb};
+use cna_formats::{Compression, Header, Target, Value, Xnb};
 use cna_pipeline::{Diagnostic, Result, Utf8Path, Utf8PathBuf};
 use cna_writers::export::{self, Export, Style};
 
@@ -100,7 +100,9 @@ impl Unpacker<'_> {
             kind,
             mut settings,
             files,
-        } = sources_of(&xnb, style, schema).map_err(|reason| self.kept_raw(file, reason))?;
+        } = self
+            .sources_of(&xnb, file, style, schema)
+            .map_err(|reason| self.kept_raw(file, reason))?;
 
         xnb.header.compression = Compression::None;
         let mut hasher = blake3::Hasher::new();
@@ -150,6 +152,24 @@ impl Unpacker<'_> {
         })
     }
 
+    fn sources_of(
+        &self,
+        xnb: &Xnb,
+        file: &Utf8Path,
+        style: Style,
+        schema: &Schema,
+    ) -> Result<Export, Box<dyn std::error::Error>> {
+        Ok(match (&xnb.root, export::export(xnb, style)) {
+            (_, Some(export)) => export?,
+            (Value::Model(_), _) => super::model::sources(xnb, self.root, file, schema)?,
+            _ => Export::new(
+                "data",
+                "xml",
+                cna_data::write_with(&xnb.root, &xnb.shared, schema)?,
+            ),
+        })
+    }
+
     pub fn copy(&self, file: &Utf8Path) -> Result<()> {
         let from = self.root.join(file);
         let mut source =
@@ -173,19 +193,4 @@ impl Unpacker<'_> {
             let _ = fs::remove_file(self.output.join(file));
         }
     }
-}
-
-fn sources_of(
-    xnb: &Xnb,
-    style: Style,
-    schema: &Schema,
-) -> Result<Export, Box<dyn std::error::Error>> {
-    Ok(match export::export(xnb, style) {
-        Some(export) => export?,
-        None => Export::new(
-            "data",
-            "xml",
-            cna_data::write_with(&xnb.root, &xnb.shared, schema)?,
-        ),
-    })
 }

@@ -7,6 +7,7 @@ use cna_pipeline::{Diagnostic, MANIFEST_NAME, Result, Rule, Utf8Path, Utf8PathBu
 use toml::Value;
 
 use super::asset::Asset;
+use super::model::PREVIEW_SUFFIX;
 
 const PREAMBLE: &str = "\
 # `cna-content build` on this folder gives the original files back.
@@ -43,6 +44,15 @@ pub(super) fn write(folder: &Utf8Path, assets: &[Asset], loose: &[Utf8PathBuf]) 
                 .chain(sources.settings.iter().cloned()),
         );
         rules.entry(rule).or_default().push(&sources.files[0]);
+        for preview in sources.files[1..]
+            .iter()
+            .filter(|file| file.as_str().ends_with(PREVIEW_SUFFIX))
+        {
+            rules
+                .entry(lines([("as", "ignore".into())]))
+                .or_default()
+                .push(preview);
+        }
     }
     loose.iter().for_each(|file| {
         rules

@@ -6,6 +6,7 @@
 
 mod asset;
 mod manifest;
+mod model;
 mod proof;
 
 use std::collections::{BTreeSet, HashSet};
@@ -162,15 +163,6 @@ fn report(assets: &[Asset], mut problems: Vec<Diagnostic>, console: &Console) ->
 /// Adds what a lone file refers to, such as a model's textures, as far as that lies in its folder.
 fn add_references(listing: &mut Listing) {
     let finder = FileFinder::new(&listing.root);
-    let real_root = listing.root.join(".").canonicalize();
-    let is_inside = |file: &Utf8Path| {
-        let real = listing.root.join(file).canonicalize();
-        !file.starts_with("..")
-            && real
-                .ok()
-                .zip(real_root.as_ref().ok())
-                .is_some_and(|(real, root)| real.starts_with(root))
-    };
     let mut seen: HashSet<Utf8PathBuf> = listing.compiled.iter().cloned().collect();
     let mut pending = listing.compiled.clone();
     while let Some(file) = pending.pop() {
@@ -186,7 +178,7 @@ fn add_references(listing: &mut Listing) {
                 .filter_map(|it| finder.find(file.parent().unwrap_or(&file), it));
             for found in found
                 .map(|it| it.path)
-                .filter(|path| is_inside(path) && seen.insert(path.clone()))
+                .filter(|path| is_inside(&listing.root, path) && seen.insert(path.clone()))
             {
                 if need.kind == ReferenceKind::Asset {
                     pending.push(found.clone());
@@ -197,4 +189,14 @@ fn add_references(listing: &mut Listing) {
             }
         }
     }
+}
+
+/// Whether a path that a compiled file names leads, links and all, to a file below `root`.
+fn is_inside(root: &Utf8Path, file: &Utf8Path) -> bool {
+    let [real_root, real] = [root.join("."), root.join(file)].map(|path| path.canonicalize().ok());
+    file.is_relative()
+        && !file.starts_with("..")
+        && real
+            .zip(real_root)
+            .is_some_and(|(real, root)| real.starts_with(root))
 }
