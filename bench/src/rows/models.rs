@@ -50,7 +50,7 @@ fn real_models(bench: &Bench) -> Result<Vec<Line>> {
 
 fn terrain(bench: &Bench, side: u32, with_peer: bool) -> Result<Vec<Line>> {
     let glb = terrain_glb(side);
-    let megabytes = glb.len() as f64 / 1e6;
+    let megabytes = (glb.len() as f64 / 1e6).round();
     write_file(bench.path(CONTENT).join("Terrain.glb"), glb);
     let mut contenders = vec![bench.build(CONTENT, &[]).cold(bench.path(OUR_OUTPUT))];
     // Assimp takes sixteen times the file's size in memory.

@@ -56,11 +56,11 @@ pub(super) fn convert(files: &mut Files) -> Result<Vec<u8>> {
         Ok(glb) if run.status.success() => Ok(glb),
         _ => {
             let log = String::from_utf8_lossy(&run.stdout);
-            let reason = log.lines().rfind(|line| !line.trim().is_empty());
-            Err(damaged(format!(
-                "Assimp failed: {}",
-                reason.unwrap_or("it gave no reason")
-            )))
+            let reason = match log.split_once("ERROR:") {
+                Some((_, reason)) => reason.split_whitespace().collect::<Vec<_>>().join(" "),
+                None => run.status.to_string(),
+            };
+            Err(damaged(format!("Assimp failed: {reason}")))
         }
     }
 }

@@ -60,7 +60,7 @@ impl Importer for ModelImporter {
         let files = &mut Files::new(context, &settings.allow_folders);
         match source.extension().as_str() {
             "gltf" | "glb" => gltf::import(&source.bytes, files),
-            "fbx" => fbx::import(&source.bytes, files),
+            "fbx" => fbx::import(&source, files),
             "obj" => obj::import(&source, files),
             "x" => x::import(&source, files),
             _ => assimp::import(files),
@@ -77,7 +77,7 @@ pub(crate) fn embedded_image(
     let files = &mut Files::new(context, &[]);
     match source.extension().as_str() {
         "gltf" | "glb" => gltf::embedded_image(&source.bytes, index, files),
-        "fbx" => fbx::embedded_image(&source.bytes, index),
+        "fbx" => fbx::embedded_image(source, index),
         _ => gltf::embedded_image(&assimp::convert(files)?, index, files),
     }
 }

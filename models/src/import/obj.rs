@@ -3,7 +3,10 @@
 //! `ufbx` parses them. It gives no line for a fault, takes a wrong index for an absent one and
 //! skips a material's bad numbers, so those are looked for here.
 
+use std::borrow::Cow;
+
 use cna_pipeline::{Result, Source, Text, Utf8PathBuf};
+use foldhash::HashSet;
 
 use super::files::Files;
 use super::{damaged, fbx, lenient_text};
@@ -29,7 +32,7 @@ pub(super) fn import(source: &Source, files: &mut Files) -> Result<Scene> {
     for path in &libraries {
         let library = lenient_text(path, &files.context.read(path)?)?;
         check_numbers(&library, &["Kd", "Ks", "Ke", "Ns", "d", "Tr"])?;
-        materials.extend([&*library, "\n"]);
+        materials.extend([&*with_names(&library), "\n"]);
     }
     let options = ufbx::LoadOpts {
         file_format: ufbx::FileFormat::Obj,
@@ -37,7 +40,7 @@ pub(super) fn import(source: &Source, files: &mut Files) -> Result<Scene> {
         index_error_handling: ufbx::IndexErrorHandling::NoIndex,
         ..fbx::options()
     };
-    let loaded = ufbx::load_memory(text.as_bytes(), options).map_err(|error| {
+    let loaded = ufbx::load_memory(with_names(&text).as_bytes(), options).map_err(|error| {
         check_numbers(&text, &["v", "vt", "vn"])
             .err()
             .unwrap_or_else(|| fbx::explain(&error))
@@ -50,10 +53,46 @@ pub(super) fn import(source: &Source, files: &mut Files) -> Result<Scene> {
         .and_then(|it| it.parent())
         .unwrap_or(&home);
     let mut scene = fbx::convert(&loaded, folder, files)?;
+    if missing.is_empty() {
+        let defined: HashSet<_> = statements(&materials)
+            .filter(|it| it.0 == "newmtl")
+            .map(|it| it.1.trim())
+            .collect();
+        // Exporters name a material in brackets, or `None`, where there is none.
+        let names = loaded.materials.iter().map(|it| &*it.element.name);
+        for name in names.filter(|it| {
+            !defined.contains(it) && !it.starts_with('(') && !["None", "default"].contains(it)
+        }) {
+            scene.losses.add(
+                Loss::Approximated,
+                &format!("the material `{name}`, which no library defines"),
+            );
+        }
+    }
     missing
         .into_iter()
         .for_each(|name| scene.losses.add(Loss::MissingFile, name));
     Ok(scene)
+}
+
+/// Names the material that old versions of Blender leave without one, which `ufbx` refuses.
+fn with_names(text: &str) -> Cow<'_, str> {
+    let lacks_name = |line: &str| matches!(line.trim_ascii(), "usemtl" | "newmtl");
+    if !text.lines().any(lacks_name) {
+        return text.into();
+    }
+    text.lines()
+        .flat_map(|line| {
+            [
+                line,
+                if lacks_name(line) {
+                    " (unnamed)\n"
+                } else {
+                    "\n"
+                },
+            ]
+        })
+        .collect()
 }
 
 /// Each line's keyword, and the rest of it.

@@ -12,6 +12,7 @@ mod part;
 mod settings;
 mod shading;
 mod split;
+mod tangents;
 
 use cna_formats::{Header, Model, Xnb};
 use cna_pipeline::{Context, Diagnostic, Processor, Result};
@@ -54,6 +55,8 @@ impl Processor for ModelProcessor {
         check_finite(&scene)?;
         let (mut shared, mut tag) = (Shared::default(), ModelTag::default());
         let meshes = meshes::build(&mut scene, settings, &mut shared, &mut tag, context)?;
+        let is_empty = meshes.is_empty() && scene.clips.is_empty();
+        scene.losses.count(Loss::Empty, "", is_empty.into());
         let bones = hierarchy::bones(&scene);
         count_losses(&mut scene, settings);
         scene.losses.diagnostics().for_each(|it| context.report(it));

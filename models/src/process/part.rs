@@ -4,7 +4,7 @@ use cna_formats::{Profile, VertexBuffer};
 use glam::{Affine2, Vec2};
 
 use super::buffers::MOST_SHORT_VERTICES;
-use super::{DefaultEffect, ModelSettings, optimize, pack, shading, split};
+use super::{DefaultEffect, ModelSettings, optimize, pack, shading, split, tangents};
 use crate::scene::{
     Convention, Geometry, Loss, Losses, Material, Slot, TextureUse, Usage, linear_to_srgb,
 };
@@ -207,9 +207,9 @@ impl Job {
         let is_shown = settings.tags || self.look.effect.is_none();
         if settings.tangents || (normal_map.is_some() && is_shown) {
             if !geometry.has(Usage::Tangent) && geometry.has(Usage::TexCoord(uv_set)) {
-                shading::add_tangents(geometry, uv_set, convention == Convention::Gltf);
+                tangents::add(geometry, uv_set, convention == Convention::Gltf);
             } else if geometry.has(Usage::Tangent) && !geometry.has(Usage::Binormal) {
-                shading::add_binormals(geometry);
+                tangents::add_binormals(geometry);
             }
         }
         if settings.back_faces && material.double_sided {

@@ -1,4 +1,4 @@
-//! Makes the normals, tangents and second sides that a file left out.
+//! Makes the normals and second sides that a file left out.
 
 use foldhash::HashMap;
 use glam::Vec3;
@@ -61,101 +61,6 @@ pub(super) fn add_smooth_normals(geometry: &mut Geometry) {
 
 fn face_normal([a, b, c]: [Vec3; 3]) -> Vec3 {
     (b - a).cross(c - a)
-}
-
-/// Adds MikkTSpace's tangents and binormals. The binormal points along V, or against it if
-/// `green_is_up`, which is how glTF's normal maps are drawn.
-pub(super) fn add_tangents(geometry: &mut Geometry, uv_set: usize, green_is_up: bool) {
-    let mut frames = Frames {
-        indices: &geometry.indices,
-        positions: geometry.vectors(Usage::Position),
-        normals: geometry.vectors(Usage::Normal),
-        uvs: geometry
-            .get(Usage::TexCoord(uv_set))
-            .unwrap_or_default()
-            .as_chunks()
-            .0,
-        v_sign: if green_is_up { -1.0 } else { 1.0 },
-        found: vec![None; geometry.indices.len()],
-    };
-    // Corners that it could not serve, even all of them, are handled below.
-    bevy_mikktspace::generate_tangents(&mut frames).ok();
-    let found = frames.found;
-    geometry.unweld();
-    let frame = |(found, normal): (Option<[f32; 4]>, &Vec3)| {
-        let [x, y, z, sign] = found.unwrap_or([0.0, 0.0, 0.0, 1.0]);
-        let any = || normal.normalize_or(Vec3::Y).any_orthonormal_vector();
-        let tangent = Vec3::new(x, y, z).try_normalize().unwrap_or_else(any);
-        (tangent + 0.0, normal.cross(tangent) * sign + 0.0)
-    };
-    let (tangents, binormals) = found
-        .into_iter()
-        .zip(geometry.vectors(Usage::Normal))
-        .map(frame)
-        .unzip();
-    geometry.set_vectors(Usage::Tangent, tangents);
-    geometry.set_vectors(Usage::Binormal, binormals);
-}
-
-/// Completes the frames of a file that has tangents alone.
-pub(super) fn add_binormals(geometry: &mut Geometry) {
-    let pairs = geometry
-        .vectors(Usage::Normal)
-        .iter()
-        .zip(geometry.vectors(Usage::Tangent));
-    geometry.set_vectors(
-        Usage::Binormal,
-        pairs
-            .map(|(normal, tangent)| tangent.cross(*normal))
-            .collect(),
-    );
-}
-
-struct Frames<'a> {
-    indices: &'a [u32],
-    positions: &'a [Vec3],
-    normals: &'a [Vec3],
-    uvs: &'a [[f32; 2]],
-    v_sign: f32,
-    found: Vec<Option<[f32; 4]>>,
-}
-
-impl Frames<'_> {
-    fn vertex(&self, face: usize, corner: usize) -> usize {
-        self.indices[face * 3 + corner] as usize
-    }
-}
-
-impl bevy_mikktspace::Geometry for Frames<'_> {
-    fn num_faces(&self) -> usize {
-        self.indices.len() / 3
-    }
-
-    fn num_vertices_of_face(&self, _: usize) -> usize {
-        3
-    }
-
-    fn position(&self, face: usize, corner: usize) -> [f32; 3] {
-        self.positions[self.vertex(face, corner)].into()
-    }
-
-    fn normal(&self, face: usize, corner: usize) -> [f32; 3] {
-        self.normals[self.vertex(face, corner)].into()
-    }
-
-    fn tex_coord(&self, face: usize, corner: usize) -> [f32; 2] {
-        let [u, v] = self.uvs[self.vertex(face, corner)];
-        [u, v * self.v_sign]
-    }
-
-    fn set_tangent(
-        &mut self,
-        space: Option<bevy_mikktspace::TangentSpace>,
-        face: usize,
-        corner: usize,
-    ) {
-        self.found[face * 3 + corner] = space.map(|it| it.tangent_encoded());
-    }
 }
 
 /// Adds a copy of every triangle that faces the other way.

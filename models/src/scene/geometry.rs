@@ -204,7 +204,7 @@ impl Geometry {
 fn renumber(indices: &mut [u32], vertex_count: usize, numbers: &mut Vec<u32>) -> Vec<u32> {
     const UNUSED: u32 = u32::MAX;
     numbers.resize(vertex_count, UNUSED);
-    let mut used = Vec::new();
+    let mut used = Vec::with_capacity(vertex_count.min(indices.len()));
     for index in indices {
         let number = &mut numbers[*index as usize];
         if *number == UNUSED {

@@ -44,6 +44,8 @@ losses! {
         "put the file beside the model; absolute paths are not followed";
     MissingUvs Warning "model-uvs-missing"
         "a textured part lacks its texture coordinates, so it shows one texel" "unwrap the mesh";
+    Empty Warning "model-empty" "the model has no meshes and no clips"
+        "check what was selected or visible when it was exported";
     NotTriangles Note "model-not-triangles"
         "a part of lines or points is in the model, but `Model.Draw` skips it" "";
     StockEffect Note "model-stock-effect" "a part's stock effect cannot show a feature" "";

@@ -171,6 +171,7 @@ fn text_as_people_save_it_gives_the_same_model() {
     let workspace = samples();
     for (source, edited) in [
         ("flag.x", "flag.x"),
+        ("sail.fbx", "sail.fbx"),
         ("step.obj", "step.obj"),
         ("step.obj", "step.mtl"),
     ] {
@@ -179,7 +180,12 @@ fn text_as_people_save_it_gives_the_same_model() {
             .encode_utf16()
             .flat_map(u16::to_le_bytes)
             .collect();
-        let latin = [text.as_bytes(), b"# caf\xe9\n"].concat();
+        let comment = if source.ends_with(".fbx") {
+            b"; caf\xe9\n"
+        } else {
+            b"# caf\xe9\n"
+        };
+        let latin = [text.as_bytes(), comment].concat();
         for bytes in [
             format!("\u{feff}{text}").into(),
             text.replace('\n', "\r\n").into(),
@@ -261,5 +267,46 @@ fn other_formats_go_through_assimp() {
             .error("bad.dae")
             .message()
             .contains("Assimp failed")
+    );
+}
+
+#[test]
+fn what_an_export_left_out_is_reported() {
+    let undefined = samples()
+        .file("step.mtl", "")
+        .model("step.obj", json!({}))
+        .tag()
+        .report;
+    assert_eq!(
+        undefined[0].subject,
+        "the material `Stone`, which no library defines"
+    );
+    let empty = Workspace::new()
+        .file("m.x", "xof 0303txt 0032 Frame Empty {}")
+        .model("m.x", json!({}));
+    assert_eq!(empty.report(), [("model-empty".into(), 1)]);
+    let invisible = sample_text("flag.x").replace("0.25; 1.0; 1.0;;", "0.25; 1.0; 0.0;;");
+    let built = samples()
+        .file("flag.x", invisible)
+        .model("flag.x", json!({}));
+    assert_eq!(
+        (
+            built.effect::<SkinnedEffect>(0).alpha,
+            &*built.report()[0].0
+        ),
+        (1.0, "model-feature-approximated")
+    );
+}
+
+#[test]
+fn obj_faces_may_differ_in_their_attributes() {
+    let text = "usemtl \nv 0 0 0\nv 1 0 0\nv 0 1 0\nvn 1 0 0\nvt 1 0\nf 1/1/1 2/1/1 3/1/1\nf -3 -1 \\\n -2\n";
+    let built = Workspace::new()
+        .file("m.obj", text)
+        .model("m.obj", json!({ "optimize": false }));
+    let normals = built.corners(built.parts()[0], Normal, 0);
+    assert_eq!(
+        [normals[0].truncate(), normals[3].truncate()],
+        [Vec3::X, Vec3::NEG_Z]
     );
 }

@@ -118,3 +118,29 @@ fn vertices_that_differ_only_in_a_late_morph_target_are_not_welded() {
         (4, 1)
     );
 }
+
+#[test]
+fn tangents_have_no_seams_between_the_blocks_that_they_are_solved_in() {
+    use cna_formats::VertexElementUsage::{Binormal, Tangent};
+    let uvs = (0..131 * 131).map(|it| ((it % 131) as f32, (it / 131) as f32));
+    let uvs: Vec<_> = uvs
+        .flat_map(|(x, y)| [x + 0.2 * (y / 3.0).sin(), -y])
+        .collect();
+    let built = shuffled_grid(130)
+        .attribute("TEXCOORD_0", "VEC2", &uvs)
+        .workspace()
+        .model("m.glb", json!({ "tangents": true }));
+    let part = built.parts()[0];
+    assert_eq!(
+        (part.vertex_count, part.primitive_count),
+        (131 * 131, 2 * 130 * 130)
+    );
+    for (usage, expected) in [(Tangent, Vec3::X), (Binormal, Vec3::Y)] {
+        assert!(
+            built
+                .corners(part, usage, 0)
+                .iter()
+                .all(|it| it.truncate().abs_diff_eq(expected, 1e-3))
+        );
+    }
+}

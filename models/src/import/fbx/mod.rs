@@ -5,14 +5,14 @@ mod material;
 mod mesh;
 
 use cna_formats::Matrix;
-use cna_pipeline::{Diagnostic, Result, Utf8Path};
+use cna_pipeline::{Diagnostic, Result, Source, Utf8Path};
 use foldhash::HashMap;
 use glam::{Mat4, Quat, Vec3};
 use ufbx::{LightType, LoadOpts, ProjectionMode, WarningType};
 
 use self::material::Materials;
 use super::files::Files;
-use super::{Allowance, damaged};
+use super::{Allowance, damaged, lenient_text};
 use crate::scene::{Loss, Node, Scene, Transform, to_xna, vector3};
 use crate::tags::{Camera, Light, LightKind};
 
@@ -21,9 +21,8 @@ const METRES_A_UNIT: f64 = 0.01;
 /// What `ufbx` may allocate, for its work and again for its result.
 const MOST_BYTES: usize = u32::MAX as usize;
 
-pub(super) fn import(file: &[u8], files: &mut Files) -> Result<Scene> {
+pub(super) fn import(source: &Source, files: &mut Files) -> Result<Scene> {
     let options = LoadOpts {
-        file_format: ufbx::FileFormat::Fbx,
         target_axes: ufbx::CoordinateAxes::right_handed_y_up(),
         target_unit_meters: METRES_A_UNIT,
         space_conversion: ufbx::SpaceConversion::AdjustTransforms,
@@ -32,23 +31,42 @@ pub(super) fn import(file: &[u8], files: &mut Files) -> Result<Scene> {
         use_blender_pbr_material: true,
         ..options()
     };
-    let loaded = ufbx::load_memory(file, options).map_err(|error| explain(&error))?;
+    let loaded = load(source, options)?;
+    if loaded.root_node.children.is_empty() {
+        return Err(damaged("it has no objects"));
+    }
     let folder = files.context.source_folder();
     convert(&loaded, &folder, files)
 }
 
-pub(super) fn embedded_image(file: &[u8], index: usize) -> Result<Vec<u8>> {
+pub(super) fn embedded_image(source: &Source, index: usize) -> Result<Vec<u8>> {
     let options = LoadOpts {
         ignore_geometry: true,
         ignore_animation: true,
         ..options()
     };
-    let loaded = ufbx::load_memory(file, options).map_err(|error| explain(&error))?;
+    let loaded = load(source, options)?;
     let image = loaded.texture_files.get(index);
     Ok(image
         .ok_or_else(|| damaged(format!("it has no image {index}")))?
         .content
         .to_vec())
+}
+
+fn load(source: &Source, options: LoadOpts) -> Result<ufbx::SceneRoot> {
+    let is_text = !source.bytes.starts_with(b"Kaydara FBX Binary");
+    let text = is_text
+        .then(|| lenient_text(&source.path, &source.bytes))
+        .transpose()?;
+    let bytes = text.as_ref().map_or(&source.bytes[..], |it| it.as_bytes());
+    ufbx::load_memory(
+        bytes,
+        LoadOpts {
+            file_format: ufbx::FileFormat::Fbx,
+            ..options
+        },
+    )
+    .map_err(|error| explain(&error))
 }
 
 pub(super) fn options<'a>() -> LoadOpts<'a> {

@@ -165,9 +165,23 @@ impl Reader<'_> {
         for semantic in self.json.attributes.keys() {
             match semantic {
                 Valid(Semantic::TexCoords(set)) => {
-                    let (values, _) = self
-                        .attribute(Semantic::TexCoords(*set), &[2])?
+                    // Assimp keeps the third coordinate that some formats have.
+                    let widths: &[_] = if self.document.is_converted {
+                        &[2, 3]
+                    } else {
+                        &[2]
+                    };
+                    let (mut values, width) = self
+                        .attribute(Semantic::TexCoords(*set), widths)?
                         .unwrap_or_default();
+                    if width == 3 {
+                        values = values
+                            .as_chunks()
+                            .0
+                            .iter()
+                            .flat_map(|&[u, v, _]| [u, v])
+                            .collect();
+                    }
                     geometry.set(Usage::TexCoord(*set as usize), values);
                 }
                 Valid(Semantic::Colors(set)) => {

@@ -70,7 +70,13 @@ pub(super) fn read_scene(document: &Document, files: &mut Files) -> Result<Scene
     material::read(document, &mut scene, files)?;
     mesh::read(document, &mut scene)?;
     nodes::read(document, &mut scene)?;
-    animation::read(document, &mut scene)?;
+    match animation::read(document, &mut scene) {
+        // Assimp writes NaN for the times of some formats, which is no fault of the file's.
+        Err(_) if document.is_converted => scene
+            .losses
+            .add(Loss::Ignored, "an animation that Assimp could not convert"),
+        result => result?,
+    }
     Ok(scene)
 }
 
