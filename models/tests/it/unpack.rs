@@ -81,7 +81,7 @@ fn every_windows_model_of_the_corpus_comes_back_exactly() {
             count += 1;
         }
     }
-    // One more has a tag that only its game's own reader knows.
+    // One more stores its vertices with its game's own reader, and so stays compiled.
     assert_eq!(count, 18);
 }
 

@@ -81,8 +81,13 @@ impl<'a> Document<'a> {
 
     fn parse(file: &'a [u8], files: &Files) -> Result<(Self, Option<Chunk<'a>>)> {
         let (json, chunk) = split(file)?;
-        let text = Text::decode(files.context.source_path(), json)?;
-        let (root, other_morph_attributes) = parse_json(&text, file.starts_with(b"glTF"))?;
+        let is_binary = file.starts_with(b"glTF");
+        let text =
+            Text::decode(files.context.source_path(), json).map_err(|error| match is_binary {
+                true => damaged("its JSON chunk is not text"),
+                false => error,
+            })?;
+        let (root, other_morph_attributes) = parse_json(&text, is_binary)?;
         let document = Self {
             buffers: root.buffers.iter().map(|_| Buffer::default()).collect(),
             decompressed: vec![OnceCell::new(); root.buffer_views.len()],
