@@ -71,9 +71,8 @@ impl OutputFolder {
             .then(|| real[self.real.len()..].trim_start_matches('/').to_owned())
     }
 
-    /// Makes an empty staging folder, which lasts as long as the result. The lock must be held.
+    /// Makes the staging folder, which lasts as long as the result. The lock must be held.
     pub fn begin(&self) -> Result<Staging<'_>> {
-        self.discard_staging();
         let create = || fs::create_dir_all(&self.staging);
         // Twice, since another project may have just removed the empty folder that we share.
         let created = create().or_else(|_| create());

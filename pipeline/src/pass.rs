@@ -53,6 +53,7 @@ struct Stale<'a> {
 
 impl Pass<'_> {
     pub fn run(mut self, plan: &Plan) -> Result<Summary> {
+        self.output.discard_staging();
         let unlisted = plan
             .diagnostics
             .iter()

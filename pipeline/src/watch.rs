@@ -148,7 +148,16 @@ impl Watcher<'_> {
         let doubtful = doubtful
             .into_inner()
             .expect("nothing panics under this lock");
-        doubtful.into_iter().for_each(|source| queue.retry(source));
+        // A new folder may have gained a file after it was listed and before it was watched.
+        let root = &self.session.project().root;
+        let folders = batch
+            .paths
+            .difference(&batch.retried)
+            .filter(|path| root.join(path).is_dir());
+        doubtful
+            .into_iter()
+            .chain(folders.cloned())
+            .for_each(|path| queue.retry(path));
         Ok(())
     }
 }

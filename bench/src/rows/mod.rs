@@ -10,6 +10,7 @@ mod many_assets;
 mod models;
 mod platformer;
 mod textures;
+mod unpack;
 mod watch;
 
 use anyhow::Result;
@@ -42,6 +43,7 @@ pub fn all() -> impl Iterator<Item = &'static Row> {
         watch::ROWS,
         cache::ROWS,
         lzx::ROWS,
+        unpack::ROWS,
     ];
     groups.into_iter().flatten()
 }

@@ -197,6 +197,42 @@ fn the_project_file_may_appear_break_and_be_mended() {
 }
 
 #[test]
+fn an_mgcb_project_follows_its_items_and_its_own_edits() {
+    let studio = Studio::with_pictures(&["Art/a.png", "unlisted.png", "../Shared/b.png"]);
+    studio.write(
+        "Content.mgcb",
+        "/build:art\\A.png\n/build:../Shared/b.png;b\n/build:later.png\n",
+    );
+    let watch = Watch::start(&studio);
+    ["Art/a.png", "unlisted.png", "../Shared/b.png", "Later.png"]
+        .iter()
+        .for_each(|name| studio.write(name, noise(8, 9)));
+    watch.expect(&["built art/A.xnb", "built b.xnb", "built later.xnb"]);
+    studio.write(
+        "Content.mgcb",
+        "/build:Later.png;later\n/build:../Shared/b.png;b\n",
+    );
+    assert_converges(&studio, &watch);
+    assert_eq!(studio.outputs(), ["b.xnb", "later.xnb"]);
+}
+
+#[test]
+fn a_models_texture_follows_its_picture() {
+    let studio = Studio::with_pictures(&["ship.png"]);
+    studio.write(
+        "ship.obj",
+        "mtllib ship.mtl\nusemtl hull\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n",
+    );
+    studio.write("ship.mtl", "newmtl hull\nmap_Kd ship.png\n");
+    let watch = Watch::start(&studio);
+    assert_eq!(studio.outputs(), ["ship.xnb", "ship_0.xnb"]);
+    studio.write("ship.png", noise(8, 9));
+    watch.expect(&["built ship_0.xnb"]);
+    studio.write("ship.mtl", "newmtl hull\n");
+    watch.expect(&["built ship.xnb", "removed ship_0.xnb"]);
+}
+
+#[test]
 fn a_dependency_outside_the_folder_may_appear_and_change() {
     let (studio, fonts) = (Studio::new(), repository().join("testdata/Content/Fonts"));
     let description = fs::read_to_string(fonts.join("Hud.spritefont")).unwrap();
