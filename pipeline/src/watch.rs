@@ -107,21 +107,20 @@ impl Watcher<'_> {
         }
     }
 
-    /// Whether `path` is or holds a project file, or might be a new one.
+    /// Whether `path` is or holds a project file, or has just become one.
     fn is_project_file(&self, path: &str) -> bool {
-        let is_candidate = path.eq_ignore_ascii_case(MANIFEST_NAME)
-            || self
-                .compiler
-                .dependencies
-                .contains(&paths::extension(path).as_str());
+        let files = &self.session.project().files;
+        let may_be_new = !path.contains('/')
+            && (path.eq_ignore_ascii_case(MANIFEST_NAME)
+                || self
+                    .compiler
+                    .dependencies
+                    .contains(&paths::extension(path).as_str()));
         path.is_empty()
-            || (is_candidate && !path.contains('/'))
-            || self
-                .session
-                .project()
-                .files
+            || files
                 .iter()
                 .any(|file| paths::is_within(file.as_str(), path))
+            || (may_be_new && !(self.load)().is_ok_and(|project| project.files == *files))
     }
 
     fn reload(&mut self) -> Result<()> {
