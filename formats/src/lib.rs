@@ -19,6 +19,7 @@ compile_error!("numbers are moved between files and memory as little-endian byte
 mod numbered;
 
 mod curve;
+pub mod effect;
 mod font;
 pub mod inspect;
 pub mod lzx;

@@ -111,7 +111,14 @@ pub enum EffectKind {
 impl Effect {
     /// Whose compiler made it, going by its first bytes.
     pub fn kind(&self) -> EffectKind {
-        match self.bytecode.first_chunk() {
+        EffectKind::of(&self.bytecode)
+    }
+}
+
+impl EffectKind {
+    /// The kind of effect that starts with these bytes.
+    pub fn of(bytes: &[u8]) -> Self {
+        match bytes.first_chunk() {
             Some([0xCF, 0x0B, 0xF0, 0xBC]) => EffectKind::Xna,
             Some([0x01, 0x09, 0xFF, 0xFE]) => EffectKind::Direct3D9,
             Some(b"MGFX") => EffectKind::Mgfx,

@@ -127,7 +127,7 @@ fn describe(value: &Value) -> Facts {
             indices: it.index_count(), bits: if matches!(**it, IndexBuffer::U16(_)) { 16 } else { 32 },
         },
         Value::Model(it) => model(it),
-        Value::Effect(it) => record! { format: it.kind().to_string(), bytes: it.bytecode.len() },
+        Value::Effect(it) => super::effect::describe(it),
         Value::EffectMaterial(it) => {
             let parameters = it
                 .parameters

@@ -21,6 +21,8 @@ pub enum Facts {
     Double(f64),
     Text(String),
     List(Vec<Facts>),
+    /// A listing, which the text shows whole.
+    Lines(Vec<String>),
     #[serde(serialize_with = "as_map")]
     Record(Vec<(&'static str, Facts)>),
 }
@@ -91,7 +93,7 @@ impl Facts {
     fn outline(&self, f: &mut dyn Write, indent: usize) -> fmt::Result {
         let mut entry = |label: &dyn fmt::Display, facts: &Self| {
             write!(f, "\n{:indent$}{label}:", "")?;
-            if matches!(facts, Self::List(_) | Self::Record(_))
+            if matches!(facts, Self::List(_) | Self::Lines(_) | Self::Record(_))
                 && facts.inline(&mut Line(String::new())).is_err()
             {
                 return facts.outline(f, indent + 2);
@@ -114,6 +116,10 @@ impl Facts {
                     more => write!(f, "\n{:indent$}and {more} more", ""),
                 }
             }
+            Self::Lines(lines) => lines.iter().try_for_each(|line| {
+                write!(f, "\n{:indent$}", "")?;
+                Self::from(line.as_str()).inline(f)
+            }),
             simple => simple.inline(f),
         }
     }
@@ -130,6 +136,8 @@ impl Facts {
                 write!(f, "{it:?}")
             }
             Self::Text(it) => f.write_str(it),
+            // Whatever holds a listing does not fit on one line.
+            Self::Lines(_) => Err(fmt::Error),
             Self::List(items) => {
                 f.write_char('[')?;
                 for (index, item) in items.iter().enumerate() {

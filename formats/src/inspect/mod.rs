@@ -1,12 +1,14 @@
 //! Describes what a file holds, for people (`Display`) and for programs (`Serialize`).
 
 mod describe;
+mod effect;
 mod facts;
 
 use std::fmt;
 
 use serde::Serialize;
 
+pub use effect::inspect_effect;
 pub use facts::Facts;
 
 use crate::xnb::{Container, ReadError, ReaderEntry};

@@ -4,9 +4,8 @@ use std::collections::HashSet;
 
 use super::{Checker, Finding};
 use crate::{
-    Dictionary, Effect, EffectKind, IndexBuffer, Model, ModelMeshPart, Platform, Profile,
-    SharedReference, SoundEffect, SpriteFont, SurfaceFormat, Target, TextureLayout, Type, Value,
-    Version, WaveFormat,
+    Dictionary, IndexBuffer, Model, ModelMeshPart, Platform, Profile, SharedReference, SoundEffect,
+    SpriteFont, SurfaceFormat, Target, TextureLayout, Type, Value, Version, WaveFormat,
 };
 
 const REBUILD: &str = "build it again from its source";
@@ -31,7 +30,7 @@ impl Checker {
         }
     }
 
-    fn over_profile(&mut self, message: impl ToString) {
+    pub(super) fn over_profile(&mut self, message: impl ToString) {
         if self.target.enforces_profile() {
             let remedy = match self.header.profile {
                 Profile::Reach => "change the asset to fit, or build with `--profile hidef`",
@@ -173,25 +172,6 @@ impl Checker {
                 "sound-format",
                 format_args!("a sound at {} Hz, only 8000 to 48000", format.sample_rate),
             );
-        }
-    }
-
-    fn effect(&mut self, effect: &Effect) {
-        match (self.target, effect.kind()) {
-            (Target::Xna | Target::Fna, EffectKind::Xna)
-            | (Target::Fna, EffectKind::Direct3D9)
-            | (Target::MonoGame, EffectKind::Mgfx) => {}
-            (target, found) => {
-                let expected = if target == Target::MonoGame {
-                    EffectKind::Mgfx
-                } else {
-                    EffectKind::Xna
-                };
-                self.refuse(
-                    "effect-format",
-                    format_args!("an effect in {found}; it needs {expected}"),
-                );
-            }
         }
     }
 

@@ -4,6 +4,7 @@
 //! [`Report::needs`].
 
 mod content;
+mod effect;
 mod names;
 mod needs;
 
@@ -14,7 +15,7 @@ use serde::Serialize;
 pub use needs::Need;
 
 use crate::xnb::{Container, ReadError, ReadErrorKind};
-use crate::{Header, Target, Version};
+use crate::{EffectKind, Header, Target, Version};
 
 /// How much a finding matters.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
@@ -98,7 +99,7 @@ pub struct Report {
     pub needs: Vec<Need>,
 }
 
-/// Checks an XNB file for a runtime.
+/// Checks an XNB file, or a bare effect binary, for a runtime.
 pub fn verify(file: &[u8], target: Target) -> Report {
     let mut checker = Checker {
         target,
@@ -138,6 +139,13 @@ impl Checker {
     }
 
     fn file(&mut self, file: &[u8]) -> Result<(), ReadError> {
+        if EffectKind::of(file) != EffectKind::Unknown {
+            self.header.profile = crate::Profile::HiDef;
+            self.effect(&crate::Effect {
+                bytecode: file.to_vec(),
+            });
+            return Ok(());
+        }
         self.header = Header::read(file)?;
         self.check_header();
         let container = Container::open(file)?;

@@ -1,0 +1,145 @@
+//! Chooses each shader's model, and holds it to the target's limits.
+
+use cna_formats::effect::{Model, Shader, Stage, Violation};
+use cna_formats::{Profile, Target};
+
+use super::Assembler;
+use crate::backend;
+use crate::diagnostic::{Code, Fault, Result};
+use crate::syntax::ast::{Compile, Name};
+
+/// The most slots that a device of shader model 3 can have.
+const MOST_SLOTS: usize = 32_768;
+
+/// The model that a target such as `ps_2_0` asks for. Model 1 becomes model 2, as in XNA 4.0, and
+/// the extended forms of model 2 become model 3.
+fn model(profile: Name) -> Result<Model> {
+    let text = profile.text.to_lowercase();
+    let stage = if text.starts_with("vs") {
+        Stage::Vertex
+    } else {
+        Stage::Pixel
+    };
+    match text.split_once('_') {
+        Some(("vs" | "ps", "1_0" | "1_1" | "1_2" | "1_3" | "1_4" | "2_0")) => Ok(Model {
+            stage,
+            major: 2,
+            minor: 0,
+        }),
+        Some(("vs" | "ps", "2_a" | "2_b" | "2_x" | "2_sw" | "3_0" | "3_sw")) => Ok(Model {
+            stage,
+            major: 3,
+            minor: 0,
+        }),
+        Some((_, version)) if version.starts_with(['4', '5', '6']) => profile.span.model_4(
+            &format!("`{}`", profile.text),
+            "compile for `vs_3_0` and `ps_3_0`",
+        ),
+        _ => Err(profile
+            .span
+            .fault(
+                Code::Name,
+                format_args!("unknown target `{}`", profile.text),
+            )
+            .help("use `vs_2_0`, `ps_2_0`, `vs_3_0` or `ps_3_0`")),
+    }
+}
+
+impl<'a> Assembler<'a, '_> {
+    pub(super) fn shader(&mut self, compile: &Compile<'a>, is_pixel: bool) -> Result<Shader> {
+        let (profile, mut model) = (compile.profile, model(compile.profile)?);
+        if model.is_pixel() != is_pixel {
+            return profile.span.fail(
+                Code::Type,
+                format_args!(
+                    "expected a {} shader, found `{}`",
+                    if is_pixel { "pixel" } else { "vertex" },
+                    profile.text
+                ),
+            );
+        }
+        let key = compile
+            .arguments
+            .is_empty()
+            .then_some((compile.function.text, profile.text));
+        if let Some(shader) = key.and_then(|key| self.compiled.get(&key)) {
+            self.module.spend(shader.instructions.len(), profile.span)?;
+            return Ok(shader.clone());
+        }
+        model.major = model.major.max(self.options.lowest_model.min(3));
+        let is_xna = self.options.target == Target::Xna;
+        if is_xna && self.options.profile == Profile::Reach && model.major == 3 {
+            let fault = profile.span.fault(
+                Code::Profile,
+                format_args!(
+                    "the reach profile has shader model 2 only, not `{}`",
+                    profile.text
+                ),
+            );
+            return Err(fault.help("use `vs_2_0` and `ps_2_0`, or build with `--profile hidef`"));
+        }
+        let shader = match self.fit(compile, model) {
+            Err(fault) if fault.0.code == Code::Profile && model.major == 2 && !is_xna => {
+                let promoted = self.fit(compile, Model { major: 3, ..model })?;
+                let message = format!("{}, so it is built for {}", fault.0.message, promoted.model);
+                self.remarks.push(
+                    profile
+                        .span
+                        .fault(Code::Promoted, message)
+                        .help(format_args!("write `{}` to say so", promoted.model)),
+                );
+                promoted
+            }
+            outcome => outcome?,
+        };
+        self.compiled.extend(key.map(|key| (key, shader.clone())));
+        Ok(shader)
+    }
+
+    fn fit(&mut self, compile: &Compile<'a>, model: Model) -> Result<Shader> {
+        let name = compile.function;
+        let program = self.module.lower(compile, model)?;
+        self.module
+            .spend(4 * program.graph.nodes.len(), name.span)?;
+        let (shader, verdict) = backend::generate(
+            &self.module.globals,
+            &program,
+            model,
+            self.options.preshaders && self.options.optimize,
+        );
+        let remark = |code, violation: &Violation| -> Fault {
+            name.span
+                .fault(code, format_args!("`{}` {violation}", name.text))
+        };
+        match verdict {
+            Ok(()) => Ok(shader),
+            // Model 3 promises 512 slots, but devices say how many they have, and have far more.
+            Err(
+                violation @ Violation::Limit {
+                    what: "instruction slots",
+                    used: ..=MOST_SLOTS,
+                    ..
+                },
+            ) if model.major == 3 => {
+                if self.options.target == Target::Xna {
+                    self.remarks.push(
+                        remark(Code::Long, &violation).help("only the oldest devices have so few"),
+                    );
+                }
+                Ok(shader)
+            }
+            Err(violation @ Violation::Limit { .. }) => Err(remark(Code::Profile, &violation)
+                .help(match model.major {
+                    2 => "simplify it, or compile for shader model 3 with the hidef profile",
+                    _ => "simplify it, or split it into several passes",
+                })),
+            Err(violation) => Err(name
+                .span
+                .fault(
+                    Code::Internal,
+                    format_args!("the compiler made invalid code: {violation}"),
+                )
+                .help("please report this effect")),
+        }
+    }
+}

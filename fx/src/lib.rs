@@ -1,0 +1,121 @@
+//! An optimising compiler from HLSL effects (`.fx`) to Direct3D 9 effects, as XNA and FNA load them.
+//!
+//! ```
+//! use cna_fx::{NoIncludes, Options, SourceFile, compile};
+//!
+//! let text = "float4 Tint = 1;
+//!     float4 Main(float4 color : COLOR0) : COLOR0 { return color * Tint; }
+//!     technique Tinted { pass { PixelShader = compile ps_2_0 Main(); } }";
+//! let output = compile(&SourceFile::new("tint.fx", text), &Options::default(), &mut NoIncludes)?;
+//! assert_eq!(output.effect.parameters[0].declaration.name, "Tint");
+//! let bytes = cna_writers::effect::to_xna_vec(&output.effect)?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! | Module | Its job |
+//! | --- | --- |
+//! | `syntax` | Preprocesses and parses |
+//! | `lower` | Checks types, inlines and unrolls |
+//! | `ir` | Holds a shader as a graph of scalar operations, and simplifies it as it grows |
+//! | `backend` | Hoists preshaders, forms vector instructions and allocates registers |
+//! | `effect` | Assembles parameters, states and techniques, and holds shaders to the profile |
+
+mod backend;
+mod diagnostic;
+mod effect;
+mod ir;
+mod limits;
+mod lower;
+#[cfg(feature = "pipeline")]
+pub mod pipeline;
+mod syntax;
+mod types;
+
+use cna_formats::effect::CompiledEffect;
+use cna_formats::{Profile, Target};
+pub use diagnostic::{Code, Diagnostic, SourceFile};
+
+/// How to compile.
+#[derive(Debug, Clone)]
+pub struct Options {
+    /// For XNA a shader must fit its model and the profile; for others it may be promoted.
+    pub target: Target,
+    /// Which shader models XNA allows.
+    pub profile: Profile,
+    /// Macros, by name and replacement.
+    pub defines: Vec<(String, String)>,
+    /// Whether to simplify arithmetic and fuse instructions.
+    pub optimize: bool,
+    /// Whether arithmetic on parameters alone may move to preshaders.
+    pub preshaders: bool,
+    /// The lowest shader model to make: 2 or 3.
+    pub lowest_model: u8,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            target: Target::Fna,
+            profile: Profile::HiDef,
+            defines: Vec::new(),
+            optimize: true,
+            preshaders: true,
+            lowest_model: 2,
+        }
+    }
+}
+
+/// Finds the files that `#include` names.
+pub trait Includes {
+    /// The file that `name` means beside the file whose path is `from`, or `None` if there is none.
+    /// It is asked for each open file in turn, innermost first. An error is shown to the user.
+    fn open(&mut self, name: &str, from: &str) -> Result<Option<SourceFile>, String>;
+}
+
+/// Has no files.
+#[derive(Debug, Clone, Copy)]
+pub struct NoIncludes;
+
+impl Includes for NoIncludes {
+    fn open(&mut self, _: &str, _: &str) -> Result<Option<SourceFile>, String> {
+        Ok(None)
+    }
+}
+
+/// Files in memory, found by their exact paths.
+impl Includes for &[SourceFile] {
+    fn open(&mut self, name: &str, _: &str) -> Result<Option<SourceFile>, String> {
+        Ok(self.iter().find(|it| *it.path == *name).cloned())
+    }
+}
+
+/// An effect that compiled.
+#[derive(Debug, Clone)]
+pub struct Output {
+    /// The effect, which `cna_writers::effect` turns into bytes.
+    pub effect: CompiledEffect,
+    /// What its author should know.
+    pub remarks: Vec<Diagnostic>,
+}
+
+/// Compiles an effect. The result depends on nothing but the arguments.
+pub fn compile(
+    source: &SourceFile,
+    options: &Options,
+    includes: &mut dyn Includes,
+) -> Result<Output, Diagnostic> {
+    let (arena, mut files) = (bumpalo::Bump::new(), Vec::new());
+    let built = syntax::preprocess(&arena, &mut files, source, &options.defines, includes)
+        .and_then(|tokens| {
+            let unit = syntax::parse(&arena, &tokens)?;
+            effect::assemble(
+                &lower::Module::new(&arena, &unit, options.optimize)?,
+                options,
+            )
+        });
+    let (effect, remarks) = built.map_err(|fault| fault.resolve(&files))?;
+    Ok(Output {
+        effect,
+        remarks: remarks.into_iter().map(|it| it.resolve(&files)).collect(),
+    })
+}

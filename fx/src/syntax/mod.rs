@@ -1,0 +1,14 @@
+//! From text to a syntax tree.
+
+pub mod ast;
+mod condition;
+mod declarations;
+mod expressions;
+mod lexer;
+mod macros;
+mod parser;
+mod preprocessor;
+mod statements;
+
+pub use parser::parse;
+pub use preprocessor::preprocess;

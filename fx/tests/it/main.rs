@@ -1,0 +1,7 @@
+//! The compiler's tests. Those of `real` need the effects of the shared folder's `effects.tsv`.
+
+mod language;
+mod mojoshader;
+mod random;
+mod real;
+mod support;
