@@ -3,6 +3,7 @@
 mod audio;
 mod cache;
 mod data;
+mod effects;
 mod encoders;
 mod fonts;
 mod lzx;
@@ -38,6 +39,7 @@ pub fn all() -> impl Iterator<Item = &'static Row> {
         platformer::ROWS,
         audio::ROWS,
         fonts::ROWS,
+        effects::ROWS,
         models::ROWS,
         data::ROWS,
         watch::ROWS,

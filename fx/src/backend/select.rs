@@ -193,10 +193,16 @@ impl Selector<'_> {
 
     fn operand(&self, value: Value) -> Operand {
         match self.graph.matches(value, Op::Abs) {
-            Some([inner]) if self.strategy.model.major == 3 && !self.is_leaf(value) => Operand {
-                value: inner.positive().negated_if(value.is_negated()),
-                absolute: true,
-            },
+            Some([inner])
+                if self.strategy.model.major == 3
+                    && !self.is_leaf(value)
+                    && self.graph.as_constant(inner).is_none() =>
+            {
+                Operand {
+                    value: inner.positive().negated_if(value.is_negated()),
+                    absolute: true,
+                }
+            }
             _ => value.into(),
         }
     }

@@ -243,11 +243,39 @@ impl Graph {
             (_, high) if high < 0.0 => return b,
             _ => {}
         }
+        if let Some(product) = self.switched_product(x, a, b) {
+            return product;
+        }
         let decided = |value: Value, side: usize| match self.matches::<3>(value, Op::Cmp) {
             Some(inner) if inner[0] == x => inner[side].negated_if(value.is_negated()),
             _ => value,
         };
         self.node(Op::Cmp, &[x, decided(a, 1), decided(b, 2)])
+    }
+
+    /// A product that a parameter switches off, as with a light, has its factor switched instead.
+    fn switched_product(&mut self, x: Value, a: Value, b: Value) -> Option<Value> {
+        let product = if a == Value::ZERO { b } else { a };
+        let [varying, factor] = self
+            .matches(product, Op::Mul)
+            .filter(|_| a == Value::ZERO || b == Value::ZERO)?;
+        let (low, high) = self.range(varying);
+        if !(self[x].is_uniform
+            && self[factor].is_uniform
+            && !self[varying].is_uniform
+            && (high - low).is_finite())
+        {
+            return None;
+        }
+        let [a, b] = [a, b].map(|it| {
+            if it == product {
+                factor.negated_if(it.is_negated())
+            } else {
+                it
+            }
+        });
+        let factor = self.cmp(x, a, b);
+        Some(self.mul(varying, factor))
     }
 
     pub fn lerp(&mut self, a: Value, b: Value, t: Value) -> Value {

@@ -256,6 +256,7 @@ impl Graph {
         let (low, high) = match op {
             Op::Constant(bits) => (f64::from_bits(bits) as f32, f64::from_bits(bits) as f32),
             Op::Saturate | Op::Frac | Op::Slt | Op::Sge => (0.0, 1.0),
+            Op::Pow if range(0).0 >= 0.0 && range(0).1 <= 1.0 && range(1).0 > 0.0 => (0.0, 1.0),
             Op::Abs | Op::Rsq | Op::Exp2 | Op::Pow => (0.0, ANY.1),
             Op::Rcp if range(0).0 >= 0.0 => (0.0, ANY.1),
             Op::Mul if range(0).0 >= 0.0 && range(1).0 >= 0.0 => (0.0, range(0).1 * range(1).1),

@@ -6,9 +6,12 @@
 
 use super::{KILL_SLOTS, Lowerer};
 use crate::diagnostic::{Code, Result, Span};
-use crate::ir::{Op, Value};
+use crate::ir::{Graph, Op, Value};
 use crate::syntax::ast::{Attribute, Expr, Stmt};
 use crate::types::Type;
+
+/// How many jumps to one target are set aside before they are merged into one.
+const MOST_HELD_JUMPS: usize = 5;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Goal {
@@ -31,6 +34,7 @@ struct Target {
     jumps: Vec<(Value, Vec<Value>)>,
     /// Whether any of them was taken.
     is_taken: Value,
+    jumps_made: usize,
 }
 
 #[derive(Clone, Default)]
@@ -42,7 +46,6 @@ pub struct Flow {
     pub is_dead: bool,
     /// Whether the function that ended last has a `return` that can be reached.
     pub has_returned: bool,
-    jump_count: usize,
 }
 
 impl Flow {
@@ -51,12 +54,25 @@ impl Flow {
         self.conditions.is_empty() && self.targets.iter().all(|it| it.jumps.is_empty())
     }
 
+    /// Changes whenever a jump is made to a target that is still open.
+    fn open_jumps(&self) -> usize {
+        self.targets.iter().map(|it| it.jumps_made).sum()
+    }
+
     /// How many kept loops lie around the present statement.
     pub fn loop_depth(&self) -> usize {
         self.targets
             .iter()
             .filter(|it| matches!(it.goal, Goal::Leave(_)))
             .count()
+    }
+}
+
+/// Makes `state` become `then` where `truth` holds.
+fn merge(graph: &mut Graph, state: &mut [Value], truth: Value, then: &[Value]) {
+    graph.origin += 1;
+    for (otherwise, &then) in state.iter_mut().zip(then) {
+        *otherwise = graph.select(truth, then, *otherwise);
     }
 }
 
@@ -151,18 +167,20 @@ impl<'a> Lowerer<'a, '_> {
             return self.scoped(|it| it.statement(&arms[usize::from(known == 0.0)]));
         }
         self.spend(self.state.len() / 16, test.span)?;
-        let (before, loops, jumps) = (self.state.clone(), self.loop_count, self.flow.jump_count);
+        let (before, loops, jumps) = (self.state.clone(), self.loop_count, self.flow.open_jumps());
         let then_ends = self.provided(truth, |it| it.statement(&arms[0]))?;
         let then = std::mem::replace(&mut self.state, before);
         let falsehood = self.graph.not(truth);
         let otherwise_ends = self.provided(falsehood, |it| it.statement(&arms[1]))?;
-        let is_wanted =
-            attribute == Some(Attribute::Branch) || attribute.is_none() && self.loop_count > loops;
+        // A vertex shader selects by arithmetic, which would let a NaN in from the arm not taken.
+        let is_wanted = attribute.map_or(self.loop_count > loops || !self.is_pixel(), |it| {
+            it == Attribute::Branch
+        });
         match (then_ends, otherwise_ends) {
-            (false, false) if is_wanted && self.is_model_3() && self.flow.jump_count == jumps => {
+            (false, false) if is_wanted && self.is_model_3() && self.flow.open_jumps() == jumps => {
                 self.merge_by_branch(truth, &then)
             }
-            (false, false) => self.merge(truth, &then),
+            (false, false) => merge(&mut self.graph, &mut self.state, truth, &then),
             (false, true) => self.state = then,
             (true, _) => self.flow.is_dead = otherwise_ends,
         }
@@ -179,13 +197,6 @@ impl<'a> Lowerer<'a, '_> {
         self.scoped(lower)?;
         self.flow.conditions.pop();
         Ok(std::mem::take(&mut self.flow.is_dead))
-    }
-
-    fn merge(&mut self, truth: Value, then: &[Value]) {
-        self.graph.origin += 1;
-        for (otherwise, &then) in self.state.iter_mut().zip(then).filter(|(a, b)| **a != **b) {
-            *otherwise = self.graph.select(truth, then, *otherwise);
-        }
     }
 
     fn merge_by_branch(&mut self, truth: Value, then: &[Value]) {
@@ -272,20 +283,18 @@ impl<'a> Lowerer<'a, '_> {
             slots: self.state.len(),
             jumps: Vec::new(),
             is_taken: Value::ZERO,
+            jumps_made: 0,
         };
-        let jump_count = self.flow.jump_count;
         self.flow.targets.push(target);
         self.scoped(lower)?;
         let jumps = self.flow.targets.pop().map_or(Vec::new(), |it| it.jumps);
         self.flow.has_returned = !jumps.is_empty();
-        // Only jumps that land further out are still open.
-        self.flow.jump_count = (self.flow.jump_count - jumps.len()).max(jump_count);
         for (condition, state) in jumps.into_iter().rev() {
             self.spend(0, span)?;
             if std::mem::take(&mut self.flow.is_dead) {
                 self.state = state
             } else {
-                self.merge(condition, &state)
+                merge(&mut self.graph, &mut self.state, condition, &state)
             }
         }
         Ok(())
@@ -317,9 +326,22 @@ impl<'a> Lowerer<'a, '_> {
         let condition = inner.iter().fold(chosen, |all, it| {
             graph.select(it.is_taken, Value::ZERO, all)
         });
+        // Merging as it goes, and not all at the end, keeps few values alive in a long loop.
+        if target.jumps.len() == MOST_HELD_JUMPS {
+            let merged =
+                target
+                    .jumps
+                    .drain(..)
+                    .rev()
+                    .reduce(|(_, mut later), (condition, earlier)| {
+                        merge(graph, &mut later, condition, &earlier);
+                        (target.is_taken, later)
+                    });
+            target.jumps.extend(merged);
+        }
         target.is_taken = graph.or(condition, target.is_taken);
+        target.jumps_made += 1;
         target.jumps.push((condition, state));
-        self.flow.jump_count += 1;
         self.flow.is_dead = true;
         Ok(())
     }

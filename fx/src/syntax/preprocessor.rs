@@ -121,7 +121,8 @@ impl<'a> Preprocessor<'a, '_> {
             let is_active = conditionals.last().is_none_or(|it| it.is_active);
             match run {
                 [_, name, rest @ ..] if is_directive => {
-                    if !self.conditional(name, rest, &mut conditionals)? && is_active {
+                    let is_conditional = self.conditional(name, rest, &mut conditionals)?;
+                    if is_active && !is_conditional {
                         self.directive(name, rest)?;
                     }
                 }

@@ -1,5 +1,8 @@
 //! The compiler's tests. Those of `real` need the effects of the shared folder's `effects.tsv`.
 
+mod bad_input;
+mod builds;
+mod effects;
 mod language;
 mod mojoshader;
 mod random;

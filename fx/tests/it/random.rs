@@ -5,6 +5,10 @@ use fastrand::Rng;
 
 use crate::support::{compare, compile_with, reread};
 
+/// Ends each pass of a loop, since an overflow that a vertex shader selects away still makes a NaN.
+const BOUND: &str =
+    "a = clamp(a, -4, 4); b = clamp(b, -4, 4); c = clamp(c, -4, 4); d = clamp(d, -4, 4);";
+
 struct Author {
     random: Rng,
     is_pixel: bool,
@@ -123,7 +127,7 @@ impl Author {
                     format!("n{}", self.loops),
                 );
                 let text = format!(
-                    "{attribute} for (int {counter} = 0; {counter} < 3; {counter}++) {{ a.x += {counter}; {} }}\n",
+                    "{attribute} for (int {counter} = 0; {counter} < 3; {counter}++) {{ a.x += {counter}; {} {BOUND} }}\n",
                     self.block(depth - 1)
                 );
                 self.loops -= 1;
@@ -165,7 +169,10 @@ fn optimised_and_plain_code_agree() {
         };
         // The reference also has no loops or branches left, and other registers.
         let plain = build(
-            &text.replace("[loop]", "[unroll]").replace("[branch]", ""),
+            &text
+                .replace("[loop]", "[unroll]")
+                .replace("[branch]", "")
+                .replace("if (", "[flatten] if ("),
             Options {
                 optimize: false,
                 lowest_model: 3,

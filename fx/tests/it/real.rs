@@ -10,7 +10,7 @@ use cna_formats::{Effect, Target};
 use cna_fx::{Diagnostic, Includes, Options, Output, SourceFile};
 
 use crate::mojoshader;
-use crate::support::{compare, reread};
+use crate::support::{World, compare, reread};
 
 struct Listed {
     /// The repository and the path in it.
@@ -344,5 +344,79 @@ fn mojoshader_accepts_ours_and_sees_what_it_sees_in_microsofts() {
             _ => {}
         }
     }
+    assert_none(&faults);
+}
+
+#[test]
+#[ignore = "needs CNA_EFFECTS and CNA_FNA_PROBE"]
+fn fna_draws_the_same_from_either_binary() {
+    let folder = tempfile::tempdir().unwrap();
+    let draw = |mut effect: CompiledEffect, bytecode: Option<Vec<u8>>| {
+        // Most parameters have no default, and zeros would hide the arithmetic.
+        let bytecode = bytecode.unwrap_or_else(|| {
+            effect.parameters = World {
+                seed: 2,
+                jitter: 0.0,
+            }
+            .parameters(&effect.parameters);
+            cna_writers::effect::to_xna_vec(&effect).unwrap()
+        });
+        let xnb = cna_formats::Xnb::new(
+            cna_formats::Header::new(
+                Target::Fna,
+                cna_formats::Profile::HiDef,
+                cna_formats::Compression::None,
+            ),
+            Effect { bytecode },
+        );
+        std::fs::write(
+            folder.path().join("effect.xnb"),
+            cna_writers::xnb::to_vec(&xnb).unwrap(),
+        )
+        .unwrap();
+        let picture = folder.path().join("effect.png");
+        cna_testkit::fna_render(folder.path(), Path::new("effect.xnb"), &picture);
+        let mut reader = png::Decoder::new(std::io::Cursor::new(std::fs::read(picture).unwrap()))
+            .read_info()
+            .unwrap();
+        let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
+        reader.next_frame(&mut pixels).unwrap();
+        pixels
+    };
+    let (mut faults, mut pictures) = (Vec::new(), std::collections::HashSet::new());
+    let samples = listed().into_iter().filter(|it| {
+        it.name.contains("XNA2DShaderExamples") || it.name.contains("DefaultContentSource/effects")
+    });
+    for it in samples {
+        let Some(binary) = it.binary.clone() else {
+            continue;
+        };
+        let (theirs, ours) = (
+            read(&binary).unwrap(),
+            it.compile(Target::Fna).unwrap().effect,
+        );
+        if ours.shaders().any(|it| !it.model.is_pixel()) || it.name.ends_with("/Noise.fx") {
+            continue;
+        }
+        let has_numbers = ours
+            .parameters
+            .iter()
+            .any(|it| matches!(it.value, ParameterValue::Numbers(_)));
+        let (expected, found) = (
+            draw(theirs, (!has_numbers).then_some(binary)),
+            draw(ours, None),
+        );
+        let differing = expected
+            .iter()
+            .zip(&found)
+            .filter(|(a, b)| a.abs_diff(**b) > 1)
+            .count();
+        if differing > 0 {
+            faults.push(format!("{}: {differing} channels differ", it.name));
+        }
+        pictures.insert(expected);
+    }
+    println!("{} different pictures", pictures.len());
+    assert!(pictures.len() >= 10);
     assert_none(&faults);
 }
