@@ -50,7 +50,16 @@ pub fn is_replicating(opcode: Opcode) -> bool {
 /// The temporary register that `it` writes, and the lanes.
 pub fn written(it: &Instruction) -> Option<(usize, u8)> {
     let destination = it.destination.filter(|_| it.opcode != Opcode::TexKill)?;
-    Some((temp_index(destination.register)?, destination.mask))
+    // Before shader model 3, where it has three sources, `sincos` spoils the rest of `xyz`.
+    let spoiled = if it.opcode == Opcode::SinCos && it.sources.len() == 3 {
+        7
+    } else {
+        0
+    };
+    Some((
+        temp_index(destination.register)?,
+        destination.mask | spoiled,
+    ))
 }
 
 /// Each temporary register and lane that `it` may read.

@@ -149,7 +149,12 @@ impl<'s> Emitter<'s> {
             .find(|it| it.register.register == register)
             .is_none_or(|it| it.register.mask == 15);
         if is_scalar && is_whole && vector[1].is_none() {
-            let source = self.plain(&[vector[0]; 4], &[Temp, Input, AddressOrTexture], false);
+            let mut source = self.plain(
+                &[vector[0], None, None, None],
+                &[Temp, Input, AddressOrTexture],
+                false,
+            );
+            source.swizzle = Swizzle::splat(source.swizzle.component(0) as u8);
             self.push(
                 Opcode::Mov,
                 Some(Destination::new(register, 15)),
@@ -285,6 +290,13 @@ impl<'s> Emitter<'s> {
                 return self.two_products(destination, &unit.operands);
             }
             Op::Normalize => destination.mask = 7,
+            // Both results are written each time, so that neither spoils the other.
+            Op::Sin | Op::Cos => {
+                destination.mask = 3 & mask_of(
+                    &self.plan.registers[self.register(node)]
+                        .map(|it| it.filter(|&it| self.selection.units[it].is_some())),
+                )
+            }
             _ => {}
         }
         let mut sources = self.sources(&vectors);

@@ -130,7 +130,12 @@ impl<'s> Scheduler<'s> {
                 Op::Sin | Op::Cos => {
                     let register = *angles
                         .entry((unit.operands[0], self.regions.of[node]))
-                        .or_insert_with(|| self.new_register());
+                        .or_insert_with(|| {
+                            // Nothing else may live in the lanes that `sincos` can spoil.
+                            let spoiled = Some(Value::ZERO.node());
+                            self.plan.registers.push([spoiled, spoiled, spoiled, None]);
+                            first
+                        });
                     self.settle(
                         node,
                         Home {

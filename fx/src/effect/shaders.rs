@@ -1,6 +1,6 @@
 //! Chooses each shader's model, and holds it to the target's limits.
 
-use cna_formats::effect::{Model, Shader, Stage, Violation};
+use cna_formats::effect::{Constant, Model, Opcode, RegisterFile, Shader, Stage, Violation};
 use cna_formats::{Profile, Target};
 
 use super::Assembler;
@@ -43,6 +43,36 @@ fn model(profile: Name) -> Result<Model> {
             )
             .help("use `vs_2_0`, `ps_2_0`, `vs_3_0` or `ps_3_0`")),
     }
+}
+
+/// The names of two parameters that were bound to the same register.
+fn overlap(table: &[Constant]) -> Option<[&str; 2]> {
+    let mut rows: Vec<_> = table.iter().collect();
+    rows.sort_by_key(|it| (it.set as u8, it.first));
+    let pair = rows
+        .windows(2)
+        .find(|it| it[0].set == it[1].set && it[1].first - it[0].first < it[0].count)?;
+    Some([pair[0], pair[1]].map(|it| it.declaration.name.as_str()))
+}
+
+fn has_gradients_in_uneven_loop(shader: &Shader) -> bool {
+    // For each open loop: whether it has a `break`, and whether it has gradients.
+    let mut open = vec![(false, false)];
+    for it in &shader.instructions {
+        let innermost = open.len() - 1;
+        match it.opcode {
+            Opcode::Rep => open.push((false, false)),
+            Opcode::BreakC => open[innermost].0 = true,
+            Opcode::TexLd | Opcode::Dsx | Opcode::Dsy
+                if it.sources[0].register.file == RegisterFile::Temp =>
+            {
+                open.iter_mut().for_each(|it| it.1 = true)
+            }
+            Opcode::EndRep if open.pop() == Some((true, true)) => return true,
+            _ => {}
+        }
+    }
+    false
 }
 
 impl<'a> Assembler<'a, '_> {
@@ -107,6 +137,28 @@ impl<'a> Assembler<'a, '_> {
             model,
             self.options.preshaders && self.options.optimize,
         );
+        if let Some([first, second]) = overlap(&shader.constants).filter(|_| verdict.is_ok()) {
+            return Err(name
+                .span
+                .fault(
+                    Code::Name,
+                    format_args!(
+                        "`{}` uses `{first}` and `{second}`, which share a register",
+                        name.text
+                    ),
+                )
+                .help("change the `register` of one"));
+        }
+        if self.options.target == Target::Xna && has_gradients_in_uneven_loop(&shader) {
+            let fault = name.span.fault(
+                Code::Profile,
+                format_args!(
+                    "`{}` takes gradients in a loop that may end early, which Direct3D 9 forbids",
+                    name.text
+                ),
+            );
+            return Err(fault.help("use `tex2Dlod` there, or mark the loop `[unroll(n)]`"));
+        }
         let remark = |code, violation: &Violation| -> Fault {
             name.span
                 .fault(code, format_args!("`{}` {violation}", name.text))

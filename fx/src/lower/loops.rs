@@ -5,7 +5,7 @@ use super::flow::Goal;
 use crate::diagnostic::{Code, Result};
 use crate::ir::{LoopId, Op, Value};
 use crate::limits;
-use crate::syntax::ast::{Attribute, Loop};
+use crate::syntax::ast::{Attribute, ExprKind, Loop};
 use crate::types::{Scalar, Shape, Type};
 
 /// The most passes of one `rep`.
@@ -81,6 +81,9 @@ impl<'a> Lowerer<'a, '_> {
             .at_most
             .map(|it| self.whole_number(it))
             .transpose()?;
+        let is_endless = repeated
+            .test
+            .is_none_or(|it| matches!(it.kind, ExprKind::Number(_, value) if value != 0.0));
         let (mut passes, mut uncertain, mut is_bounded) = (0, 0, true);
         self.with_goal(Goal::Break, repeated.span, |it| {
             while !it.flow.is_dead && Some(passes) != at_most {
@@ -92,7 +95,7 @@ impl<'a> Lowerer<'a, '_> {
                 if truth == Value::ZERO {
                     break;
                 }
-                uncertain += usize::from(truth != Value::ONE || repeated.test.is_none());
+                uncertain += usize::from(truth != Value::ONE || is_endless);
                 if passes == limits::UNROLLED
                     || uncertain > if may_give_up { 0 } else { MAX_PASSES }
                 {

@@ -15,12 +15,12 @@ mod module;
 mod places;
 mod textures;
 
-use cna_formats::effect::Model;
+use cna_formats::effect::{Model, TextureShape};
 use foldhash::HashMap;
 pub use module::{Global, Module};
 
 use crate::diagnostic::{Code, Result, Span};
-use crate::ir::{Graph, Value, Values};
+use crate::ir::{Graph, Object, Value, Values};
 use crate::limits;
 use crate::types::{Scalar, Shape, Type};
 
@@ -97,6 +97,8 @@ pub struct Lowerer<'a, 'm> {
     searches: usize,
     /// How many operations have needed the neighbouring pixels.
     gradients: usize,
+    /// The shape that each sampler has been read as.
+    shapes: HashMap<Object, TextureShape>,
 }
 
 impl<'a, 'm> Lowerer<'a, 'm> {
@@ -116,6 +118,7 @@ impl<'a, 'm> Lowerer<'a, 'm> {
             loop_count: 0,
             searches: 0,
             gradients: 0,
+            shapes: HashMap::default(),
         }
     }
 

@@ -85,6 +85,14 @@ impl<'a> Lowerer<'a, '_> {
             }
             _ => return Ok(None),
         };
+        if *self.shapes.entry(sampler).or_insert(shape) != shape {
+            return Err(span
+                .fault(
+                    Code::Type,
+                    "one shader reads this sampler as two shapes of texture",
+                )
+                .help("declare a sampler for each"));
+        }
         let has_w = matches!(lookup, Lookup::Projected | Lookup::Biased | Lookup::Level);
         let mut operands = Values::new();
         for argument in &arguments[1..] {

@@ -102,7 +102,7 @@ impl<'a, 't> Parser<'a, 't> {
             ),
             _ => token.span.fail(
                 Code::Syntax,
-                format_args!("expected {what}, found `{}`", token.text),
+                format_args!("expected {what}, found `{}`", token.text.escape_debug()),
             ),
         }
     }

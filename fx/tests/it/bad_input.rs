@@ -19,6 +19,20 @@ fn error(globals: &str, body: &str) -> Diagnostic {
 fn errors_give_the_place_and_the_remedy() {
     let cases = [
         (
+            "float4 A : register(c0), B : register(c0);",
+            "return a * A + B.wzyx * a.x;",
+            Code::Name,
+            "f",
+            "share a register",
+        ),
+        (
+            "sampler S;",
+            "return tex2D(S, a.xy) + texCUBE(S, a.xyz);",
+            Code::Type,
+            "texCUBE",
+            "two shapes",
+        ),
+        (
             "float4 Color;",
             "return Colour;",
             Code::Name,

@@ -238,6 +238,24 @@ fn xna_holds_to_limits_where_fna_promotes() {
             (Code::Promoted, 3)
         );
     }
+    let uneven = pixel_effect(
+        "sampler S;",
+        "ps_3_0",
+        "while (a.x < 9) a += tex2D(S, a.xy); return a;",
+    );
+    assert!(
+        compile_with(
+            &uneven,
+            &Options {
+                target: Target::Xna,
+                ..Options::default()
+            }
+        )
+        .unwrap_err()
+        .message
+        .contains("gradients")
+    );
+    compile(&uneven);
     let reach = Options {
         target: Target::Xna,
         profile: Profile::Reach,

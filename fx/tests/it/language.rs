@@ -384,7 +384,7 @@ fn loops_unrolled_and_kept() {
     check_in(
         MODEL_3,
         "",
-        "int n = 0; while (n++ < a.z) a.x += 1; for (;;) { if (++a.y > 1) break; } return float4(a.xy, n, 0);",
+        "int n = 0; while (n++ < a.z) a.x += 1; while (true) { if (++a.y > 1) break; } return float4(a.xy, n, 0);",
         [3.3, 1.25, 4.0, 0.0],
     );
     check_in(

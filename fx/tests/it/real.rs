@@ -420,3 +420,44 @@ fn fna_draws_the_same_from_either_binary() {
     assert!(pictures.len() >= 10);
     assert_none(&faults);
 }
+
+/// This also reaches the effects that have no binary to compare with.
+#[test]
+#[ignore = "needs CNA_EFFECTS"]
+fn model_3_without_preshaders_computes_the_same() {
+    let (mut faults, mut judged) = (Vec::new(), 0);
+    for it in listed() {
+        let Ok(usual) = it.compile(Target::Fna) else {
+            continue;
+        };
+        for optimize in [true, false] {
+            let options = Options {
+                optimize,
+                preshaders: false,
+                lowest_model: 3,
+                ..Options::default()
+            };
+            let plain = match cna_fx::compile(&load(&it.source), &options, &mut Disk) {
+                Ok(output) => output.effect,
+                Err(error) => {
+                    faults.push(format!(
+                        "{}, optimize {optimize}: {}",
+                        it.name, error.message
+                    ));
+                    continue;
+                }
+            };
+            for (index, (a, b)) in plain.shaders().zip(usual.effect.shaders()).enumerate() {
+                match compare((a, &plain.parameters), (b, &usual.effect.parameters), 4) {
+                    Ok(count) => judged += count,
+                    Err(fault) => faults.push(format!(
+                        "{} #{index}, optimize {optimize}: {fault}",
+                        it.name
+                    )),
+                }
+            }
+        }
+    }
+    println!("{judged} trials judged");
+    assert_none(&faults);
+}
