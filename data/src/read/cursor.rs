@@ -122,6 +122,13 @@ impl<'a> Cursor<'a> {
         self.position
     }
 
+    /// Where what has not been entered or left begins.
+    pub fn unread(&self) -> usize {
+        self.next
+            .as_ref()
+            .map_or(self.position, |tag| self.span_of(tag).start)
+    }
+
     /// Goes from just after one element to just after a later one.
     pub fn go_to(&mut self, position: usize) {
         self.position = position;

@@ -1,5 +1,6 @@
 //! Reads a game's own types from elements, as XNA's `ReflectiveSerializer` does.
 
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use cna_formats::xnb::MAX_DEPTH;
@@ -7,28 +8,30 @@ use cna_formats::{
     Curve, CurveLoopType, Custom, CustomType, Dictionary, Enum, Field, Items, Nullable, Type, Value,
 };
 
-use super::{Element, Parser};
+use super::values::put;
+use super::{Element, KnownCustom, Parser, Stock};
 use crate::schema::definition::Initial;
 use crate::schema::{Layout, MAX_INLINE_VALUES, Slot, Storage, address};
 use crate::shape::Format;
 use crate::{TypeError, XmlError, XmlErrorKind};
 
 impl Parser<'_> {
-    fn layout(
+    #[inline]
+    fn known(
         &mut self,
         element: &Element<'_>,
         ty: &Arc<CustomType>,
-    ) -> Result<Arc<Layout>, XmlError> {
-        if let Some(known) = self.layouts.get(&address(ty)) {
-            return Ok(known.clone());
-        }
-        let layout = self
-            .scope
-            .schema
-            .layout(ty)
-            .map_err(|it| element.error(it.into()))?;
-        self.layouts.insert(address(ty), layout.clone());
-        Ok(layout)
+    ) -> Result<&mut KnownCustom, XmlError> {
+        Ok(match self.customs.entry(address(ty)) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(place) => {
+                let layout = self.scope.schema.layout(ty);
+                place.insert(KnownCustom {
+                    layout: Arc::new(layout.map_err(|it| element.error(it.into()))?),
+                    ty: Stock::new(ty),
+                })
+            }
+        })
     }
 
     /// Whether a place of type `declared` can hold a value that a `Type` attribute described.
@@ -42,9 +45,10 @@ impl Parser<'_> {
             (Type::Custom(base), Value::Custom(it)) if *base != it.ty => {
                 let is_its_base =
                     |it: &Type| matches!(it, Type::Custom(it) if it.name.same_type(&base.name));
-                self.layout(element, base)?.is_interface
+                self.known(element, base)?.layout.is_interface
                     || self
-                        .layout(element, &it.ty)?
+                        .known(element, &it.ty)?
+                        .layout
                         .ancestors
                         .iter()
                         .any(is_its_base)
@@ -59,11 +63,13 @@ impl Parser<'_> {
         element: &Element<'_>,
         ty: &Arc<CustomType>,
         format: Format<'_>,
-    ) -> Result<Value, XmlError> {
-        let layout = self.layout(element, ty)?;
+        out: &mut Value,
+    ) -> Result<(), XmlError> {
+        let known = self.known(element, ty)?;
+        let (layout, ty) = (known.layout.clone(), known.ty.take());
         // A collection of references has the type of what they refer to.
         if layout.may_be_referred_to && !format.is_flat && self.cursor.is_before("Reference")? {
-            return self.external().map(Value::from);
+            return self.external().map(|it| *out = it.into());
         }
         if layout.is_abstract {
             return Err(element.error(XmlErrorKind::Abstract(ty.name.name.clone())));
@@ -75,7 +81,7 @@ impl Parser<'_> {
             if slot.is_flat {
                 fields.extend(self.flat_member(element, slot, slot.format(&layout, format))?);
             } else if let Some(child) = self.cursor.optional_child(&slot.element)? {
-                // Moving a value up through the general steps takes longer than reading these.
+                // The general steps take longer than reading these.
                 match (&slot.xml_type, slot.storage, child.has_attributes()) {
                     (Type::Int32, Storage::Raw, false) => {
                         fields.push(Field::Raw(Value::Int32(self.number(&Type::Int32)?)));
@@ -104,8 +110,8 @@ impl Parser<'_> {
         if !format.is_flat && self.cursor.is_before("")? {
             return Err(self.misplaced(&layout.slots[passed_over..], &layout, Some(element)));
         }
-        let ty = ty.clone();
-        Ok(Custom { ty, fields }.into())
+        put(out, Custom { ty, fields });
+        Ok(())
     }
 
     /// The fault of the next tag being none of `expected`, nor the end of `parent`.
@@ -159,7 +165,14 @@ impl Parser<'_> {
             item_name: slot.item_name.as_deref(),
             is_flat: false,
         };
-        let value = self.formatted(element, &slot.xml_type, format)?;
+        fields.push(match slot.storage {
+            Storage::Raw => Field::Raw(Value::Null),
+            _ => Field::Object(Value::Null),
+        });
+        let Some(Field::Raw(value) | Field::Object(value)) = fields.last_mut() else {
+            unreachable!("it was just added");
+        };
+        self.formatted(element, &slot.xml_type, format, value)?;
         if !slot.allows_null && matches!(value, Value::Null) {
             return Err(null());
         }
@@ -175,8 +188,11 @@ impl Parser<'_> {
             }
         }
         if slot.storage != Storage::Omitted {
-            fields.extend(slot.field(value));
-        } else if let Some(Field::Raw(earlier) | Field::Object(earlier)) =
+            return Ok(());
+        }
+        let value = std::mem::take(value);
+        fields.pop();
+        if let Some(Field::Raw(earlier) | Field::Object(earlier)) =
             slot.repeats.map(|it| &mut fields[it])
         {
             *earlier = value;
@@ -201,7 +217,9 @@ impl Parser<'_> {
                 slot.title
             ))));
         }
-        Ok(slot.field(self.nested(parent, &slot.xml_type, format)?))
+        let mut value = Value::Null;
+        self.nested(parent, &slot.xml_type, format, &mut value)?;
+        Ok(slot.field(value))
     }
 
     /// What a member of `parent` holds when it has no element.
@@ -304,7 +322,7 @@ impl Parser<'_> {
             }
             .into(),
             Type::Custom(ty) => {
-                let (layout, mut fields) = (self.layout(parent, ty)?, Vec::new());
+                let (layout, mut fields) = (self.known(parent, ty)?.layout.clone(), Vec::new());
                 if layout.is_abstract {
                     return Ok(None);
                 }

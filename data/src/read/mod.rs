@@ -2,16 +2,19 @@
 
 mod cursor;
 mod game;
+mod keys;
 mod parallel;
+mod stock;
 mod values;
 
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use cna_formats::{EnumType, ExternalReference, SharedReference, Type};
+use cna_formats::{CustomType, EnumType, ExternalReference, SharedReference, Type};
 
 use cursor::{Cursor, Element};
+use stock::Stock;
 
 use crate::names::Scope;
 use crate::schema::{Layout, Slot};
@@ -46,8 +49,10 @@ struct Parser<'a> {
     scope: Arc<Scope<'a>>,
     /// What each `Type` attribute so far has meant.
     types: HashMap<String, Type>,
-    /// The schema's layouts so far, by the addresses of their types, without its lock.
-    layouts: foldhash::HashMap<usize, Arc<Layout>>,
+    /// The game's classes and structs so far, by their addresses.
+    customs: foldhash::HashMap<usize, KnownCustom>,
+    /// The enumerations so far, by their addresses.
+    enums: foldhash::HashMap<usize, KnownEnum<'a>>,
     /// The whole document, of which the cursor may have only a piece.
     whole: &'a str,
     is_piece: bool,
@@ -58,6 +63,22 @@ struct Parser<'a> {
     /// Room for the bytes of one flat value.
     scratch: Vec<u8>,
     depth: usize,
+}
+
+/// What instances of a type need, without the schema's lock or a count that other threads change.
+struct KnownCustom {
+    #[expect(
+        clippy::redundant_allocation,
+        reason = "the outer count is this thread's alone"
+    )]
+    layout: Arc<Arc<Layout>>,
+    ty: Stock<CustomType>,
+}
+
+/// The same for the values of an enumeration.
+struct KnownEnum<'a> {
+    members: &'a [(String, i64)],
+    ty: Stock<EnumType>,
 }
 
 /// The two sections that follow the asset. They are looked through when an ID is first met, so
@@ -118,7 +139,8 @@ impl<'a> Parser<'a> {
                 schema,
             }),
             types: HashMap::new(),
-            layouts: Default::default(),
+            customs: Default::default(),
+            enums: Default::default(),
             whole: text,
             is_piece: false,
             ids: Arc::default(),

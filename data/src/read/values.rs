@@ -1,7 +1,8 @@
 //! Reads values from elements.
+//!
+//! A value is read into the place where it will stay, `out`, which starts as null: moving it up
+//! through each step would take longer than reading it.
 
-use std::hash::BuildHasher;
-use std::ops::Range;
 use std::sync::Arc;
 
 use cna_formats::xnb::MAX_DEPTH;
@@ -9,17 +10,11 @@ use cna_formats::{
     Curve, CurveKey, Dictionary, Enum, EnumType, Items, Nullable, Numbered, Ray, Type, Value,
 };
 
-use foldhash::HashSetExt;
-use rayon::prelude::*;
-
-use super::cursor::Text;
-use super::{Element, Parser};
+use super::cursor::{Cursor, Text};
+use super::{Element, KnownEnum, Parser, Stock, keys};
 use crate::scalar::Scalar;
 use crate::shape::{self, Format, with_scalar};
 use crate::{XmlError, XmlErrorKind, enums};
-
-/// From this many keys, a set outgrows the cache, and sorting their hashes clears them sooner.
-const MANY_KEYS: usize = 20_000;
 
 impl Parser<'_> {
     /// Reads the next child, which must have this name, as a value in a place of type `declared`.
@@ -35,44 +30,58 @@ impl Parser<'_> {
         element: &Element<'_>,
         declared: &Type,
     ) -> Result<Value, XmlError> {
-        self.formatted(element, declared, Format::default())
+        let mut value = Value::Null;
+        self.formatted(element, declared, Format::default(), &mut value)?;
+        Ok(value)
     }
 
+    #[inline]
     pub(super) fn formatted(
         &mut self,
         element: &Element<'_>,
         declared: &Type,
         format: Format<'_>,
-    ) -> Result<Value, XmlError> {
-        let (is_null, named) = if element.has_attributes() {
-            self.markers(element)?
+        out: &mut Value,
+    ) -> Result<(), XmlError> {
+        if element.has_attributes() || matches!(declared, Type::Object) {
+            self.marked(element, declared, format, out)?;
         } else {
-            (false, None)
-        };
-        let value = match (is_null, named.as_ref().unwrap_or(declared), declared) {
-            (true, Type::Nullable(inner), _) => Nullable {
-                inner: (**inner).clone(),
-                value: None,
+            self.nested(element, declared, format, out)?;
+        }
+        self.cursor.leave(element)
+    }
+
+    /// Reads a value whose element has attributes, or should have.
+    fn marked(
+        &mut self,
+        element: &Element<'_>,
+        declared: &Type,
+        format: Format<'_>,
+        out: &mut Value,
+    ) -> Result<(), XmlError> {
+        let (is_null, named) = self.markers(element)?;
+        match (is_null, named.as_ref().unwrap_or(declared), declared) {
+            (true, Type::Nullable(inner), _) => {
+                let inner = (**inner).clone();
+                *out = Nullable { inner, value: None }.into();
             }
-            .into(),
-            (true, ..) => Value::Null,
+            (true, ..) => {}
             (false, Type::Object, _) => {
                 return Err(element.error(XmlErrorKind::MissingAttribute("Type")));
             }
             (false, ty, Type::Nullable(inner)) if *ty == **inner => {
-                self.nested(element, declared, format)?
+                self.nested(element, declared, format, out)?
             }
-            (false, ty, _) => self.nested(element, ty, format)?,
-        };
-        if (is_null || named.is_some()) && !self.can_hold(element, declared, &value)? {
+            (false, ty, _) => self.nested(element, ty, format, out)?,
+        }
+        if (is_null || named.is_some()) && !self.can_hold(element, declared, out)? {
             return Err(XmlError::unexpected(
                 element.span.clone(),
                 declared,
-                value.type_name(),
+                out.type_name(),
             ));
         }
-        self.cursor.leave(element)?;
-        Ok(value)
+        Ok(())
     }
 
     fn markers(&mut self, element: &Element<'_>) -> Result<(bool, Option<Type>), XmlError> {
@@ -90,19 +99,21 @@ impl Parser<'_> {
         Ok((is_null, named))
     }
 
+    #[inline]
     pub(super) fn nested(
         &mut self,
         element: &Element<'_>,
         ty: &Type,
         format: Format<'_>,
-    ) -> Result<Value, XmlError> {
+        out: &mut Value,
+    ) -> Result<(), XmlError> {
         if self.depth >= MAX_DEPTH {
             return Err(element.error(XmlErrorKind::TooDeep));
         }
         self.depth += 1;
-        let value = self.content(element, ty, format);
+        let read = self.content(element, ty, format, out);
         self.depth -= 1;
-        value
+        read
     }
 
     fn content(
@@ -110,21 +121,25 @@ impl Parser<'_> {
         element: &Element<'_>,
         ty: &Type,
         format: Format<'_>,
-    ) -> Result<Value, XmlError> {
-        Ok(match ty {
-            Type::Array(item) => Value::array(self.items(item, format)?),
-            Type::List(item) => Value::list(self.items(item, format)?),
-            Type::Dictionary(pair) => self.dictionary(&pair[0], &pair[1], format)?.into(),
-            Type::Nullable(inner) => Nullable {
-                inner: (**inner).clone(),
-                value: Some(self.nested(element, inner, format)?),
+        out: &mut Value,
+    ) -> Result<(), XmlError> {
+        match ty {
+            Type::Array(item) => put(out, Value::array(self.items(item, format)?)),
+            Type::List(item) => put(out, Value::list(self.items(item, format)?)),
+            Type::Dictionary(pair) => *out = self.dictionary(&pair[0], &pair[1], format)?.into(),
+            Type::Nullable(inner) => {
+                self.nested(element, inner, format, out)?;
+                let (inner, value) = ((**inner).clone(), Some(std::mem::take(out)));
+                *out = Nullable { inner, value }.into();
             }
-            .into(),
-            Type::Int32 => self.number::<i32>(ty)?.into(),
-            Type::Single => self.number::<f32>(ty)?.into(),
-            Type::Custom(custom) => self.instance(element, custom, format)?,
-            _ => self.leaf(element, ty, format)?,
-        })
+            Type::Int32 => put(out, self.number::<i32>(ty)?),
+            Type::Single => put(out, self.number::<f32>(ty)?),
+            Type::String => put(out, self.cursor.text()?.text.into_owned()),
+            Type::Enum(ty) => put(out, self.enumeration(ty)?),
+            Type::Custom(custom) => self.instance(element, custom, format, out)?,
+            _ => put(out, self.leaf(element, ty, format)?),
+        }
+        Ok(())
     }
 
     /// The commonest values, without the steps that a struct of several words needs.
@@ -178,7 +193,6 @@ impl Parser<'_> {
         } else {
             let text = self.cursor.text()?;
             match ty {
-                Type::String => return Ok(text.text.into_owned().into()),
                 Type::Boolean => {
                     return self
                         .word::<bool>(&text, text.text.trim_ascii())
@@ -193,7 +207,6 @@ impl Parser<'_> {
                         .word::<char>(&text, text.text.trim_ascii())
                         .map(Value::from);
                 }
-                Type::Enum(ty) => return self.enumeration(&text, ty).map(Value::from),
                 _ => self.flat(&text, ty, &mut bytes, true)?,
             }
         }
@@ -257,7 +270,9 @@ impl Parser<'_> {
             }
             self.cursor.check_blank(&text)?;
         }
-        let values = self.children(format, |parser, element| parser.value(&element, ty))?;
+        let values = self.children(format, |parser, element, out| {
+            parser.formatted(&element, ty, Format::default(), out)
+        })?;
         Ok(match Items::new(ty.clone()) {
             Items::Values(ty, _) => Items::Values(ty, values),
             mut packed => {
@@ -290,26 +305,48 @@ impl Parser<'_> {
         value: &Type,
         format: Format<'_>,
     ) -> Result<Dictionary, XmlError> {
-        let entries = self.children(format, |parser, item| {
-            let element = parser.cursor.child("Key")?;
-            let entry = (parser.value(&element, key)?, parser.member("Value", value)?);
-            parser.cursor.leave(&item).map(|()| (entry, element.span))
+        let start = self.cursor.unread();
+        let entries = self.children(format, |parser, item, out: &mut (Value, Value)| {
+            for (name, ty, out) in [("Key", key, &mut out.0), ("Value", value, &mut out.1)] {
+                let element = parser.cursor.child(name)?;
+                parser.formatted(&element, ty, Format::default(), out)?;
+            }
+            parser.cursor.leave(&item)
         })?;
-        check_keys(&entries)?;
+        if let Some(index) = keys::first_bad(&entries) {
+            // Finding the key again costs less than keeping the place of each.
+            let mut cursor = Cursor::starting_at(self.whole, start);
+            for _ in 0..index {
+                cursor.child(format.item())?;
+                cursor.skip_element()?;
+            }
+            cursor.child(format.item())?;
+            let element = cursor.child("Key")?;
+            return Err(match entries[index].0 {
+                Value::Null => XmlError::unexpected(element.span, "a key", "null"),
+                _ => element.error(XmlErrorKind::Repeated("key")),
+            });
+        }
         Ok(Dictionary {
             key: key.clone(),
             value: value.clone(),
-            entries: entries.into_iter().map(|(entry, _)| entry).collect(),
+            entries,
         })
     }
 
-    fn enumeration(&self, text: &Text<'_>, ty: &Arc<EnumType>) -> Result<Enum, XmlError> {
-        let members =
-            enums::framework_members(&ty.name).or_else(|| self.scope.schema.constants(ty));
+    fn enumeration(&mut self, ty: &Arc<EnumType>) -> Result<Enum, XmlError> {
+        let (text, schema) = (&self.cursor.text()?, self.scope.schema);
+        let known = self.enums.entry(Arc::as_ptr(ty).addr()).or_insert_with(|| {
+            let members = enums::framework_members(&ty.name).or_else(|| schema.constants(ty));
+            KnownEnum {
+                members: members.unwrap_or_default(),
+                ty: Stock::new(ty),
+            }
+        });
         let words = text.text.trim_ascii();
-        match enums::parse(ty, members.unwrap_or_default(), words) {
+        match enums::parse(ty, known.members, words) {
             Some(number) => Ok(Enum {
-                ty: ty.clone(),
+                ty: known.ty.take(),
                 number,
             }),
             None => Err(XmlError::new(
@@ -366,29 +403,11 @@ impl Parser<'_> {
     }
 }
 
-/// The runtimes refuse a null or a repeated key when they load the asset.
-fn check_keys(entries: &[((Value, Value), Range<usize>)]) -> Result<(), XmlError> {
-    if entries.len() >= MANY_KEYS {
-        let hasher = foldhash::fast::RandomState::default();
-        let hashes = entries
-            .par_iter()
-            .map(|((key, _), _)| key.identity().map(|it| hasher.hash_one(it)));
-        let mut hashes: Vec<_> = hashes.map(Option::unwrap_or_default).collect();
-        hashes.par_sort_unstable();
-        if hashes[0] != 0 && hashes.is_sorted_by(|a, b| a < b) {
-            return Ok(());
-        }
-    }
-    let mut seen = foldhash::HashSet::with_capacity(entries.len());
-    for ((key, _), span) in entries {
-        if *key == Value::Null {
-            return Err(XmlError::unexpected(span.clone(), "a key", "null"));
-        }
-        if key.identity().is_some_and(|it| !seen.insert(it)) {
-            return Err(XmlError::new(span.clone(), XmlErrorKind::Repeated("key")));
-        }
-    }
-    Ok(())
+/// Fills a place that is null. An assignment would build the value aside while it dropped the old.
+#[inline(always)]
+pub(super) fn put(out: &mut Value, value: impl Into<Value>) {
+    debug_assert_eq!(*out, Value::Null);
+    std::mem::forget(std::mem::replace(out, value.into()));
 }
 
 #[cold]

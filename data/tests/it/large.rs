@@ -64,16 +64,16 @@ fn a_bad_key_is_found_among_many() {
     let many: String = (0..25_000)
         .map(|n| entry(&format!("<Key>{n}</Key>")))
         .collect();
-    let code = |last| {
-        let xml = document(
-            "Generic:Dictionary[string,int]",
-            &(many.clone() + &entry(last)),
-        );
-        cna_data::parse(&xml).err().map(|it| it.code())
+    let fault = |last: &str| {
+        let entries = [&*many, &entry(last), &entry("<Key>more</Key>")].concat();
+        let xml = document("Generic:Dictionary[string,int]", &entries);
+        let error = cna_data::parse(&xml).err()?;
+        assert_eq!(Some(error.span.start), xml.rfind(last));
+        Some(error.code())
     };
     let lasts = ["<Key>new</Key>", "<Key>7</Key>", "<Key Null='true'/>"];
     assert_eq!(
-        lasts.map(code),
+        lasts.map(fault),
         [None, Some("xml-id"), Some("xml-structure")]
     );
 }

@@ -10,6 +10,8 @@ const LEAST_BORROWED_LEN: usize = 4096;
 
 #[derive(Default)]
 pub(super) struct Output<'a> {
+    /// What comes before all the rest. These have no earlier parts of their own.
+    earlier: Vec<Output<'a>>,
     copied: Vec<u8>,
     /// Each borrowed array, and how many copied bytes come before it.
     borrowed: Vec<(usize, &'a [u8])>,
@@ -18,6 +20,18 @@ pub(super) struct Output<'a> {
 impl<'a> Output<'a> {
     /// All the bytes, in order.
     pub fn pieces(&self) -> impl Iterator<Item = &[u8]> {
+        self.earlier.iter().chain([self]).flat_map(Self::own_pieces)
+    }
+
+    /// Adds what was written apart, without copying it.
+    pub fn append(&mut self, mut later: Self) {
+        let mut earlier = std::mem::take(&mut self.earlier);
+        earlier.push(std::mem::take(self));
+        earlier.append(&mut later.earlier);
+        *self = Self { earlier, ..later };
+    }
+
+    fn own_pieces(&self) -> impl Iterator<Item = &[u8]> {
         let mut start = 0;
         let tail = self.borrowed.last().map_or(0, |(end, _)| *end);
         let pairs = self.borrowed.iter().flat_map(move |&(end, borrowed)| {

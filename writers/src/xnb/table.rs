@@ -1,6 +1,7 @@
 //! Numbers the readers that a payload needs, in the order that XNA's pipeline does.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use cna_formats::xnb::ReaderEntry;
 use cna_formats::{Type, TypeName};
@@ -8,13 +9,14 @@ use cna_formats::{Type, TypeName};
 use super::output::Output;
 
 /// Numbers this many types by a scan, which beats hashing for the few that most assets have.
-const SCANNED: usize = 16;
+pub(super) const SCANNED: usize = 16;
 
+#[derive(Clone)]
 pub(super) struct Table<'a> {
     kept: &'a [ReaderEntry],
     added: Vec<String>,
     /// The number of each kept reader, by its name without assemblies.
-    kept_numbers: HashMap<TypeName, usize>,
+    kept_numbers: Arc<HashMap<TypeName, usize>>,
     first_numbers: Vec<(Type, usize)>,
     later_numbers: HashMap<Type, usize>,
 }
@@ -31,10 +33,15 @@ impl<'a> Table<'a> {
         Self {
             kept,
             added: Vec::new(),
-            kept_numbers: kept_numbers.collect(),
+            kept_numbers: Arc::new(kept_numbers.collect()),
             first_numbers: Vec::new(),
             later_numbers: HashMap::new(),
         }
+    }
+
+    /// How many readers there are so far.
+    pub fn len(&self) -> usize {
+        self.kept.len() + self.added.len()
     }
 
     /// The number of the type's reader in the table that came with the asset.
@@ -61,7 +68,7 @@ impl<'a> Table<'a> {
         let kept = self.kept_number(ty);
         let number = kept.unwrap_or_else(|| {
             self.added.push(ty.reader_name().to_string());
-            self.kept.len() + self.added.len()
+            self.len()
         });
         if self.first_numbers.len() < SCANNED {
             self.first_numbers.push((ty.clone(), number));
@@ -83,7 +90,7 @@ impl<'a> Table<'a> {
     }
 
     pub fn write(&self, output: &mut Output<'_>) {
-        output.varint(self.kept.len() + self.added.len());
+        output.varint(self.len());
         let kept = self.kept.iter().map(|entry| (&entry.name, entry.version));
         for (name, version) in kept.chain(self.added.iter().map(|name| (name, 0))) {
             output.string(name);

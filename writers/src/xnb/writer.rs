@@ -5,10 +5,14 @@ use cna_formats::{
     Curve, Custom, Dictionary, Enum, Field, Header, Items, SharedReference, Type, Value, Version,
     Xnb,
 };
+use rayon::prelude::*;
 
 use super::WriteError;
 use super::output::Output;
-use super::table::Table;
+use super::table::{SCANNED, Table};
+
+/// The elements of a large collection that one thread writes at a time.
+const RUN_LEN: usize = 4096;
 
 pub(super) type Written = Result<(), WriteError>;
 
@@ -19,6 +23,10 @@ pub(super) struct Writer<'a> {
     /// Every shared resource, with the buffers that XNA 3.1 stores inside a model at the end.
     pub resources: &'a [Value],
     shared_count: usize,
+    /// The first types that values had, with their readers' numbers.
+    tags: Vec<(Type, usize)>,
+    /// Whether this writes one run of a collection, beside others.
+    is_run: bool,
     depth: usize,
 }
 
@@ -37,6 +45,8 @@ impl<'a> Writer<'a> {
             table: Table::new(&xnb.readers),
             resources: &xnb.shared,
             shared_count: shared.len(),
+            tags: Vec::new(),
+            is_run: false,
             depth: 0,
         };
         writer.output.varint(shared.len());
@@ -56,11 +66,18 @@ impl<'a> Writer<'a> {
     }
 
     pub fn object(&mut self, value: &'a Value) -> Written {
-        let Some(ty) = value.type_of() else {
+        if let Some((_, number)) = self.tags.iter().find(|(ty, _)| has_type(value, ty)) {
+            self.output.varint(*number);
+        } else if let Some(ty) = value.type_of() {
+            self.tag(&ty)?;
+            if self.tags.len() < SCANNED {
+                let number = self.table.number(&ty);
+                self.tags.push((ty, number));
+            }
+        } else {
             self.output.varint(0);
             return Ok(());
-        };
-        self.tag(&ty)?;
+        }
         self.raw(value)
     }
 
@@ -71,7 +88,7 @@ impl<'a> Writer<'a> {
     }
 
     fn element(&mut self, ty: &Type, value: &'a Value) -> Written {
-        if !ty.accepts(value) {
+        if !has_type(value, ty) && !ty.accepts(value) {
             return Err(WriteError::WrongType {
                 expected: ty.to_string(),
                 found: value.type_name(),
@@ -139,7 +156,7 @@ impl<'a> Writer<'a> {
         match items {
             Items::Boolean(items) => self.output.bytes(bytemuck::cast_slice(items)),
             Items::Char(items) => items.iter().try_for_each(|it| self.output.character(*it))?,
-            Items::Values(ty, items) => items.iter().try_for_each(|it| self.element(ty, it))?,
+            Items::Values(ty, items) => self.each(items, |writer, it| writer.element(ty, it))?,
             plain => self
                 .output
                 .bytes(plain.plain_bytes().expect("every other type is plain")),
@@ -149,10 +166,51 @@ impl<'a> Writer<'a> {
 
     fn dictionary(&mut self, dictionary: &'a Dictionary) -> Written {
         self.output.count(dictionary.entries.len());
-        dictionary.entries.iter().try_for_each(|(key, value)| {
-            self.element(&dictionary.key, key)?;
-            self.element(&dictionary.value, value)
+        self.each(&dictionary.entries, |writer, (key, value)| {
+            writer.element(&dictionary.key, key)?;
+            writer.element(&dictionary.value, value)
         })
+    }
+
+    /// Writes the elements of a collection, those of a large one in runs on several threads.
+    ///
+    /// Readers are numbered in the order of their first use, so a run that needs a new one is
+    /// written again in its turn. So is one that fails, which makes the first fault the one given.
+    fn each<T: Sync>(
+        &mut self,
+        elements: &'a [T],
+        write: impl Fn(&mut Self, &'a T) -> Written + Sync,
+    ) -> Written {
+        let write_run =
+            |writer: &mut Self, run: &'a [T]| run.iter().try_for_each(|it| write(writer, it));
+        if elements.len() < 4 * RUN_LEN || self.is_run || rayon::current_num_threads() == 1 {
+            return write_run(self, elements);
+        }
+        // The first run mostly meets every type.
+        let (first, rest) = elements.split_at(RUN_LEN);
+        write_run(self, first)?;
+        let outputs = rest.par_chunks(RUN_LEN).map(|run| {
+            let mut writer = Self {
+                output: Output::default(),
+                table: self.table.clone(),
+                tags: self.tags.clone(),
+                is_run: true,
+                ..*self
+            };
+            write_run(&mut writer, run).ok()?;
+            (writer.table.len() == self.table.len()).then_some(writer.output)
+        });
+        for (output, run) in outputs
+            .collect::<Vec<_>>()
+            .into_iter()
+            .zip(rest.chunks(RUN_LEN))
+        {
+            match output {
+                Some(output) => self.output.append(output),
+                None => write_run(self, run)?,
+            }
+        }
+        Ok(())
     }
 
     fn enumeration(&mut self, member: &Enum) -> Written {
@@ -181,6 +239,26 @@ impl<'a> Writer<'a> {
                 .plain([key.position, key.value, key.tangent_in, key.tangent_out]);
             self.output.member(key.continuity);
         }
+    }
+}
+
+/// Whether [`Value::type_of`] would give `ty`. Making a compound type allocates, or changes a count
+/// that threads share.
+#[inline]
+fn has_type(value: &Value, ty: &Type) -> bool {
+    match (value, ty) {
+        (Value::String(_), ty) => matches!(ty, Type::String),
+        (Value::Custom(it), Type::Custom(ty)) => it.ty == *ty,
+        (Value::Enum(it), Type::Enum(ty)) => it.ty == *ty,
+        (Value::Nullable(it), Type::Nullable(ty)) => it.inner == **ty,
+        (Value::Dictionary(it), Type::Dictionary(pair)) => it.key == pair[0] && it.value == pair[1],
+        (Value::Array(it), Type::Array(ty)) | (Value::List(it), Type::List(ty)) => match &**it {
+            Items::Values(own, _) => *own == **ty,
+            packed => packed.element_type() == **ty,
+        },
+        (Value::Custom(_) | Value::Enum(_) | Value::Nullable(_), _) => false,
+        (Value::Dictionary(_) | Value::Array(_) | Value::List(_), _) => false,
+        _ => value.type_of().as_ref() == Some(ty),
     }
 }
 

@@ -5,6 +5,7 @@ mod bad_input;
 mod codecs;
 mod corpus;
 mod fna;
+mod large;
 mod laws;
 mod memory;
 mod names;
