@@ -147,10 +147,7 @@ impl Builder<'_> {
         let op = match (node.op, &arguments[..]) {
             (Op::Constant(_), _) => return self.place(value),
             (Op::Uniform(cell), _) => return self.input(cell),
-            (Op::Indexed(cell), &[mut index]) => {
-                if index.relative.is_some() {
-                    index = self.step(StepOp::Mov, &[index]);
-                }
+            (Op::Indexed(cell), &[index]) => {
                 return Place {
                     relative: Some((index.bank, index.offset)),
                     ..self.input(cell)
@@ -179,6 +176,7 @@ impl Builder<'_> {
                 let part = self.step(StepOp::Mul, &[span, t]);
                 return self.step(StepOp::Add, &[part, a]);
             }
+            (Op::Copy, _) => StepOp::Mov,
             (Op::Add, _) => StepOp::Add,
             (Op::Mul, _) => StepOp::Mul,
             (Op::Min, _) => StepOp::Min,

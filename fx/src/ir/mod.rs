@@ -126,8 +126,8 @@ pub enum Op {
     Carried(LoopId, u16),
     /// One result of the argument. Results that share a quotient by 4 are one vector.
     Result(u16),
-    // Made only for code generation.
     Copy,
+    // Made only for code generation.
     Mad,
     Slt,
     Sge,

@@ -1,7 +1,7 @@
-//! Unrolls loops, or keeps them where shader model 3 allows and it pays.
+//! Unrolls loops, or keeps them where the shader model allows and it pays.
 
-use super::Lowerer;
 use super::flow::Goal;
+use super::{Lowerer, Purpose};
 use crate::diagnostic::{Code, Result};
 use crate::ir::{LoopId, Op, Value};
 use crate::limits;
@@ -10,8 +10,6 @@ use crate::types::{Scalar, Shape, Type};
 
 /// The most passes of one `rep`.
 const MAX_PASSES: usize = 255;
-/// The most loops that may be open in a shader.
-const MAX_DEPTH: usize = 4;
 /// A loop is unrolled if that makes no more scalar operations than this.
 const UNROLL_BUDGET: usize = 160;
 
@@ -19,10 +17,9 @@ impl<'a> Lowerer<'a, '_> {
     pub(super) fn repeat(&mut self, repeated: &Loop<'a>) -> Result<()> {
         // As in HLSL of this age, a `for` loop's variable outlives the loop.
         self.statement(&repeated.start)?;
-        let may_keep = self.is_model_3()
-            && repeated.attribute != Some(Attribute::Unroll)
-            && self.flow.loop_depth() < MAX_DEPTH;
-        if !may_keep {
+        if repeated.attribute == Some(Attribute::Unroll)
+            || self.flow.loop_depth() >= self.most_open_loops()
+        {
             return self.unroll(repeated, false).map(drop);
         }
         self.spend(self.state.len() / 4, repeated.span)?;
@@ -35,19 +32,39 @@ impl<'a> Lowerer<'a, '_> {
             return Ok(());
         }
         let unrolled = (
-            std::mem::replace(&mut self.state, before.0),
-            std::mem::replace(&mut self.flow, before.1),
+            std::mem::replace(&mut self.state, before.0.clone()),
+            std::mem::replace(&mut self.flow, before.1.clone()),
         );
-        let (unrolled_searches, searches, gradients) =
-            (self.searches - searches, self.searches, self.gradients);
-        let may_leave = self.keep(repeated, passes)?;
-        // Indexing by the counter is dear, and gradients are undefined once neighbours have left.
-        let is_worse = self.searches > searches && unrolled_searches == 0 && !is_asked
-            || may_leave && self.gradients > gradients;
+        let had_searches = self.searches > searches;
+        let (searches, gradients, calls) = (self.searches, self.gradients, self.calls.len());
+        let is_worse = match self.keep(repeated, passes) {
+            // `vs_2_0` has no `break`.
+            Ok(true) if !self.is_model_3() && passes.is_none() => {
+                (self.state, self.flow) = before;
+                return self.unroll(repeated, false).map(drop);
+            }
+            // Indexing by the counter is dear, and gradients are undefined once neighbours have left.
+            Ok(may_leave) => {
+                self.searches > searches && !had_searches && !is_asked
+                    || may_leave && (self.gradients > gradients || !self.is_model_3())
+            }
+            // The body needs its counter to be constant, as when that chooses a sampler.
+            Err(fault) if passes.is_some() && fault.0.code != Code::TooComplex => true,
+            Err(fault) => return Err(fault),
+        };
         if passes.is_some() && is_worse {
             (self.state, self.flow) = unrolled;
+            self.calls.truncate(calls);
         }
         Ok(())
+    }
+
+    fn most_open_loops(&self) -> usize {
+        match self.purpose {
+            Purpose::Shader(model) if model.major == 3 => 4,
+            Purpose::Shader(model) if !model.is_pixel() => 1,
+            _ => 0,
+        }
     }
 
     fn pass(&mut self, repeated: &Loop<'a>) -> Result<()> {

@@ -255,6 +255,11 @@ impl<'a> Lowerer<'a, '_> {
             lane: global.cells[at].1,
         };
         let value = match shift {
+            // An index must be in a register of its own before it can be used.
+            Some(shift) if matches!(self.graph[shift].op, Op::Indexed(_)) => {
+                let copy = self.graph.node(Op::Copy, &[shift]);
+                self.graph.node(Op::Indexed(cell), &[copy])
+            }
             Some(shift) => self.graph.node(Op::Indexed(cell), &[shift]),
             None => self.graph.node(Op::Uniform(cell), &[]),
         };

@@ -141,7 +141,14 @@ impl<'a> Parser<'a, '_> {
         if !self.eat("<") {
             return Ok(&[]);
         }
-        self.until(">", Self::declarations)
+        let mut all = Vec::new();
+        // A `>=` both closes these and starts an initialiser, so it is left for that.
+        while !self.eat(">") && self.peek().text != ">=" {
+            if !self.eat(";") {
+                all.push(self.nested(Self::declarations)?);
+            }
+        }
+        Ok(self.arena.alloc_slice_copy(&all))
     }
 
     pub fn is_type(&self, word: &str) -> bool {
@@ -300,7 +307,9 @@ impl<'a> Parser<'a, '_> {
         let annotations = self.annotations()?;
         let initialiser = match self.peek().text {
             "{" => Some(self.sampler_state()?),
-            _ => self.eat("=").then(|| self.initialiser()).transpose()?,
+            _ => (self.eat("=") || self.eat(">="))
+                .then(|| self.initialiser())
+                .transpose()?,
         };
         Ok(Variable {
             name,

@@ -319,6 +319,12 @@ fn variables_functions_and_conversions() {
 fn indices_that_are_not_constant() {
     check_in(
         ALL,
+        "int Next[3] < int Note = 1; >= { 1, 2, 0 };",
+        "return Next[Next[Next[a.x]]] + 10 * Next[Next[a.x]];",
+        [20.0; 4],
+    );
+    check_in(
+        ALL,
         "float2 T[4] = { 1, 2, 3, 4, 5, 6, 7, 8 };",
         "return float4(T[a.z] + T[b.w], T[T[a.x].x]);",
         [12.0, 14.0, 3.0, 4.0],
@@ -388,7 +394,7 @@ fn loops_unrolled_and_kept() {
         [3.3, 1.25, 4.0, 0.0],
     );
     check_in(
-        MODEL_3,
+        &["vs_2_0", "vs_3_0", "ps_3_0"],
         "int N = 3; float4 T[3] = { 1.xxxx, 2.xxxx, 4.xxxx };",
         "for (int i = 0; i < N; i++) a += T[i]; return a;",
         [7.3, 5.25, 9.5, 7.8],
@@ -397,6 +403,12 @@ fn loops_unrolled_and_kept() {
 
 #[test]
 fn textures_derivatives_and_discarding() {
+    check_in(
+        PIXEL,
+        "sampler S[3];",
+        "float4 sum = 0; [loop] for (int i = 0; i < 3; i++) sum += tex2D(S[i], b.xy); return sum;",
+        [1.8, 1.5, 3.0, 0.0],
+    );
     let samplers = "sampler S : register(s3); samplerCUBE C; sampler3D V; float4 read(sampler s, float2 at) { return tex2D(s, at); }";
     check_in(
         PIXEL,

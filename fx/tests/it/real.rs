@@ -97,8 +97,10 @@ impl Listed {
 }
 
 /// Each effect with a binary: its name, Microsoft's result and ours.
-fn pairs() -> impl Iterator<Item = (String, CompiledEffect, CompiledEffect)> {
-    listed().into_iter().filter_map(|it| {
+fn pairs(
+    all: impl IntoIterator<Item = Listed>,
+) -> impl Iterator<Item = (String, CompiledEffect, CompiledEffect)> {
+    all.into_iter().filter_map(|it| {
         let theirs =
             read(it.binary.as_ref()?).unwrap_or_else(|error| panic!("{}: {error}", it.name));
         Some((
@@ -251,7 +253,7 @@ fn reflection(effect: &CompiledEffect) -> Vec<String> {
 #[test]
 #[ignore = "needs CNA_EFFECTS"]
 fn reflection_is_microsofts() {
-    let differences = pairs().filter_map(|(name, theirs, ours)| {
+    let differences = pairs(listed()).filter_map(|(name, theirs, ours)| {
         let (theirs, ours) = (reflection(&theirs), reflection(&ours));
         let at = (0..theirs.len().max(ours.len())).find(|&at| theirs.get(at) != ours.get(at))?;
         Some(format!(
@@ -268,7 +270,7 @@ fn reflection_is_microsofts() {
 fn outputs_are_microsofts() {
     const TRIALS: u64 = 24;
     let (mut faults, mut shaders, mut judged, mut unjudged) = (Vec::new(), 0, 0, Vec::new());
-    for (name, theirs, ours) in pairs() {
+    for (name, theirs, ours) in pairs(listed()) {
         for (index, (a, b)) in theirs.shaders().zip(ours.shaders()).enumerate() {
             shaders += 1;
             match compare((a, &theirs.parameters), (b, &ours.parameters), TRIALS) {
@@ -289,13 +291,24 @@ fn outputs_are_microsofts() {
 #[test]
 #[ignore = "needs CNA_EFFECTS"]
 fn code_is_about_as_short_as_microsofts() {
+    compare_lengths(listed());
+    // Debug builds are not optimised, so the limit must also hold without them.
+    let is_release = |it: &Listed| {
+        it.binary
+            .as_ref()
+            .is_some_and(|it| !it.windows(4).any(|tag| tag == b"DBUG"))
+    };
+    compare_lengths(listed().into_iter().filter(is_release));
+}
+
+fn compare_lengths(all: impl IntoIterator<Item = Listed>) {
     let sizes = |effect: &CompiledEffect| {
         effect.shaders().fold([0, 0], |[count, slots], it| {
             [count + it.instructions.len(), slots + it.slots()]
         })
     };
     let (mut totals, mut rows) = ([[0; 2]; 2], Vec::new());
-    for (name, theirs, ours) in pairs() {
+    for (name, theirs, ours) in pairs(all) {
         let both = [sizes(&theirs), sizes(&ours)];
         totals = [0, 1].map(|who| [0, 1].map(|what| totals[who][what] + both[who][what]));
         if std::env::var("CNA_SHOW").is_ok_and(|part| part.split(',').any(|it| name.contains(it))) {
