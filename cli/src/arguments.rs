@@ -48,7 +48,7 @@ pub enum Command {
     Clean(Place),
     /// Show what a compiled file holds
     Inspect {
-        /// An .xnb file
+        /// An .xnb file, or a bare effect binary
         file: Utf8PathBuf,
     },
     /// Check that compiled files, and those they refer to, would load

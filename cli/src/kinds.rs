@@ -1,6 +1,7 @@
 //! The built-in kinds of asset.
 
 use cna_data::{SCHEMA_EXTENSION, XmlImporter};
+use cna_fx::pipeline::{self as fx, EffectImporter, EffectProcessor};
 use cna_importers::audio::{EFFECT_EXTENSIONS, SONG_EXTENSIONS, SoundImporter};
 use cna_importers::font::{FONT_FILE_EXTENSIONS, FontDescriptionImporter};
 use cna_importers::image::ImageImporter;
@@ -24,16 +25,7 @@ const DATA: &[&str] = &[
 /// What another tool, or an earlier build, has already compiled.
 const COMPILED: &[&str] = &["xnb", "xgs", "xsb", "xwb", "fxb", "mgfxo"];
 /// Files that only other sources and projects refer to.
-const INCLUDED: &[&str] = &[
-    "fxh",
-    "hlsli",
-    "h",
-    "bin",
-    "mtl",
-    "resx",
-    "mgcb",
-    "contentproj",
-];
+const INCLUDED: &[&str] = &["h", "bin", "mtl", "resx", "mgcb", "contentproj"];
 
 /// The compiler with every built-in kind of asset.
 pub fn compiler() -> Compiler {
@@ -65,6 +57,8 @@ pub fn compiler() -> Compiler {
         .importer_on_request(ImageImporter::EXTENSIONS, ModelImageImporter);
     let unpacked_model = Kind::new(UNPACKED_KIND, PassThrough::new(), "xnb", write_asset)
         .importer_on_request(&["gltf"], UnpackedImporter::default());
+    let effect = Kind::new("effect", EffectProcessor, "xnb", write_xnb)
+        .importer(fx::EXTENSIONS, EffectImporter);
     Compiler::new(concat!(
         env!("CARGO_PKG_VERSION"),
         "+",
@@ -78,6 +72,7 @@ pub fn compiler() -> Compiler {
     .kind(font_sheet)
     .kind(model)
     .kind(model_texture)
+    .kind(effect)
     .kind(data)
     .kind(effect_binary)
     .kind(media_link)
@@ -85,6 +80,7 @@ pub fn compiler() -> Compiler {
     .copied(DATA)
     .copied(COMPILED)
     .dependencies(INCLUDED)
+    .dependencies(fx::INCLUDE_EXTENSIONS)
     .dependencies(&[SCHEMA_EXTENSION, TAGS_EXTENSION])
     .dependencies(SIDECAR_EXTENSIONS)
     .dependencies(FONT_FILE_EXTENSIONS)

@@ -17,6 +17,6 @@ pub use commands::run;
 pub use container::{ContainerSettings, write_asset, write_xnb};
 pub use kinds::compiler;
 pub use {
-    cna_data as data, cna_formats as formats, cna_importers as importers, cna_models as models,
-    cna_pipeline as pipeline, cna_processors as processors,
+    cna_data as data, cna_formats as formats, cna_fx as fx, cna_importers as importers,
+    cna_models as models, cna_pipeline as pipeline, cna_processors as processors,
 };

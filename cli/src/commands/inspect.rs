@@ -1,20 +1,35 @@
 //! `inspect`.
 
+use std::fmt::Display;
+
 use cna_formats::verify::Finding;
+use cna_formats::{EffectKind, inspect};
 use cna_pipeline::{Diagnostic, Result, Utf8Path};
+use serde::Serialize;
 
 use super::Outcome;
 use crate::report::Console;
 
 pub(super) fn inspect(file: &Utf8Path, console: &Console) -> Result<Outcome> {
     let bytes = std::fs::read(file).map_err(|error| Diagnostic::io("read", file, &error))?;
-    match cna_formats::inspect::inspect(&bytes) {
-        Ok(description) if console.json => console.print_json(&description),
-        Ok(description) => console.print(description.to_string().trim_end()),
-        Err(error) => {
-            console.diagnostic(&super::verify::diagnostic(&Finding::from(&error), file));
-            return Ok(Outcome::AssetFailed);
-        }
+    let shown = match EffectKind::of(&bytes) {
+        EffectKind::Unknown => inspect::inspect(&bytes)
+            .map(|it| show(&it, console))
+            .map_err(|it| Finding::from(&it)),
+        _ => inspect::inspect_effect(&bytes)
+            .map(|it| show(&it, console))
+            .map_err(|it| Finding::from(&it)),
+    };
+    let failure = shown
+        .err()
+        .inspect(|finding| console.diagnostic(&super::verify::diagnostic(finding, file)));
+    Ok(Outcome::of(failure.iter().count()))
+}
+
+fn show(description: &(impl Display + Serialize), console: &Console) {
+    if console.json {
+        console.print_json(description);
+    } else {
+        console.print(description.to_string().trim());
     }
-    Ok(Outcome::Success)
 }

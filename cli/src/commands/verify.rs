@@ -25,9 +25,13 @@ pub(super) fn verify(paths: &[Utf8PathBuf], target: Target, console: &Console) -
     for path in paths {
         let Listing {
             root,
-            compiled: listed,
-            ..
+            compiled: mut listed,
+            loose,
         } = Listing::of(path)?;
+        listed.extend(loose.into_iter().filter(|file| {
+            file.extension()
+                .is_some_and(|it| it.eq_ignore_ascii_case("fxb"))
+        }));
         for (file, checked) in check_all(&root, listed, target) {
             checked
                 .diagnostics

@@ -3,6 +3,7 @@
 mod build_systems;
 mod cache;
 mod command_line;
+mod effects;
 mod example;
 mod folders;
 mod game_data;
