@@ -115,3 +115,26 @@ fn a_destination_cannot_leave_the_output_folder() {
     assert_eq!(studio.run(&["build"]).status, 1);
     assert!(!studio.path("escaped.xnb").exists() && !studio.source("b.png").exists());
 }
+
+#[test]
+fn models_may_use_two_pictures_of_one_name() {
+    let studio = Studio::with_pictures(&["skin.png", "skin.tga"]);
+    for kind in ["png", "tga"] {
+        studio.write(
+            &format!("{kind}.obj"),
+            format!(
+                "mtllib {kind}.mtl\nusemtl m\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n"
+            ),
+        );
+        studio.write(
+            &format!("{kind}.mtl"),
+            format!("newmtl m\nmap_Kd skin.{kind}\n"),
+        );
+    }
+    studio.write("Content.mgcb", "/build:png.obj\n/build:tga.obj\n");
+    studio.build(&[]);
+    assert_eq!(
+        studio.outputs(),
+        ["png.xnb", "skin_0.xnb", "skin_tga_0.xnb", "tga.xnb"]
+    );
+}

@@ -49,7 +49,9 @@ pub(super) fn texture(
     };
     let key = settings.color_key()?;
     let mut name = match image.data {
-        ImageData::Whole => asset_of_file(&image.file, context),
+        ImageData::Whole => {
+            asset_of_file(&image.file, context) + &distinction(&image.file, context)
+        }
         _ => format!("{}_{}", context.asset_name(), image.label),
     };
     name += match treatment {
@@ -122,6 +124,17 @@ pub(super) fn effect(file: &str, context: &mut Context) -> ExternalReference {
         context.request_asset(&name, file, kind, [] as [(String, _); 0]);
     }
     reference(context.asset_name(), &name)
+}
+
+/// What tells `a.tga` from an `a.png` beside it: the extension, for all but the first in this order.
+fn distinction(file: &str, context: &mut Context) -> String {
+    const USUAL: [&str; 5] = ["png", "jpg", "bmp", "tga", "dds"];
+    let (stem, own) = file.rsplit_once('.').unwrap_or((file, ""));
+    let mut earlier = USUAL.iter().take_while(|it| !it.eq_ignore_ascii_case(own));
+    match earlier.any(|extension| context.find("", &format!("{stem}.{extension}")) != Ok(None)) {
+        true => format!("_{}", own.to_ascii_lowercase()),
+        false => String::new(),
+    }
 }
 
 /// The name of a file's asset. One from outside the project goes beside the model.
