@@ -129,6 +129,11 @@ impl Translator {
                 "default-effect",
                 value.choose(name, &DEFAULT_EFFECTS)?.into(),
             ),
+            "defines" if self.processor == Effect => ("defines", defines(&value.text)),
+            "debugmode" if self.processor == Effect => {
+                let choices = [("Auto", true), ("Optimize", true), ("Debug", false)];
+                ("optimize", value.choose(name, &choices)?.into())
+            }
             "firstcharacter" if self.processor == BitmapFont => {
                 ("first-character", json!(character(name, value)?))
             }
@@ -215,6 +220,15 @@ fn color(name: &str, value: &Word) -> Result<[u8; 4]> {
     let numbers: Option<Vec<u8>> = numbers.map(|it| it.parse().ok()).collect();
     let color = numbers.and_then(|numbers| numbers.try_into().ok());
     color.ok_or_else(|| value.invalid(name, "four numbers up to 255, as in 255,0,255,255"))
+}
+
+/// Reads `FOG;LIGHTS=3`.
+fn defines(text: &str) -> Value {
+    let entries = text.split(';').filter(|it| !it.trim().is_empty());
+    let entries = entries.map(|it| it.split_once('=').unwrap_or((it, "1")));
+    entries
+        .map(|(name, value)| (name.trim(), value.trim()))
+        .collect()
 }
 
 fn number(name: &str, value: &Word) -> Result<Value> {

@@ -18,6 +18,7 @@ pub(crate) enum Processor {
     BitmapFont,
     Data,
     Model,
+    Effect,
     /// No kind builds these yet. It holds what they make, in the plural.
     Missing(&'static str),
 }
@@ -35,13 +36,13 @@ impl Processor {
             BitmapFont => "bitmap-font",
             Data => "data",
             Model => "model",
+            Effect => "effect",
             Missing(_) => return None,
         })
     }
 }
 
 const MATERIALS: Processor = Missing("materials of their own");
-const EFFECTS: Processor = Missing("effects");
 const VIDEOS: Processor = Missing("videos");
 const XACT: Processor = Missing("XACT projects");
 
@@ -67,7 +68,7 @@ const IMPORTERS: [(&str, Processor, &[&str]); 14] = [
         Model,
         &["dae", "gltf", "glb", "obj", "3ds", "blend", "ply", "stl"],
     ),
-    ("EffectImporter", EFFECTS, &["fx"]),
+    ("EffectImporter", Effect, &["fx"]),
     ("H264Importer", VIDEOS, &["mp4"]),
     ("WmvImporter", VIDEOS, &["wmv"]),
     ("XactImporter", XACT, &["xap"]),
@@ -92,8 +93,8 @@ const PROCESSORS: [(&str, Processor); 21] = [
     ("ModelProcessor", Model),
     ("MaterialProcessor", MATERIALS),
     ("MGMaterialProcessor", MATERIALS),
-    ("EffectProcessor", EFFECTS),
-    ("MGEffectProcessor", EFFECTS),
+    ("EffectProcessor", Effect),
+    ("MGEffectProcessor", Effect),
     ("VideoProcessor", VIDEOS),
     ("XactProcessor", XACT),
 ];

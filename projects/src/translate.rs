@@ -64,6 +64,7 @@ pub(crate) fn translate(listing: Listing, target: Option<Target>) -> Result<Impo
 
     let surroundings = Surroundings {
         root,
+        is_for_monogame: target == Some(Target::MonoGame),
         is_mgcb: listing.platform.is_some(),
         is_mobile: platform.is_some_and(|it| it.family == Family::Mobile),
         has_references: !listing.references.is_empty(),
@@ -106,6 +107,7 @@ fn usable_platform(listing: &Listing, target: Option<Target>) -> Result<Option<&
 struct Surroundings<'a> {
     root: &'a Utf8Path,
     is_mgcb: bool,
+    is_for_monogame: bool,
     is_mobile: bool,
     has_references: bool,
 }
@@ -147,6 +149,10 @@ fn kind_and_settings(
     surroundings: &Surroundings<'_>,
 ) -> Result<(Option<&'static str>, Translator)> {
     let chosen = parts::choose(recipe, source, surroundings.has_references)?;
+    if chosen == Some(Processor::Effect) && surroundings.is_for_monogame {
+        let error = Diagnostic::error(UNSUPPORTED, "effects cannot be built for MonoGame yet");
+        return Err(parts::with_handover_help(error));
+    }
     let processor = chosen.unwrap_or(Processor::Texture);
     let circumstances = Circumstances {
         is_mgcb: surroundings.is_mgcb,

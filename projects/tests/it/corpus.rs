@@ -1,5 +1,6 @@
 //! Projects as their users keep them.
 
+use cna_formats::Target;
 use cna_pipeline::Utf8PathBuf;
 use cna_projects::Imported;
 use cna_testkit::{corpus, files_below};
@@ -12,14 +13,16 @@ fn read(relative: &str) -> Imported {
 
 /// The files that a project makes, and how many of its items fail.
 fn outputs(relative: &str) -> (Vec<String>, usize) {
-    let (folder, mut project) = (Folder::new(), read(relative).project);
+    let path = Utf8PathBuf::try_from(corpus(relative)).unwrap();
+    let imported = cna_projects::read(&path, Some(Target::Fna)).unwrap();
+    let (folder, mut project) = (Folder::new(), imported.project);
     project.output = folder.path("");
     let failed = build_names(project);
     (folder.files(""), failed)
 }
 
 #[test]
-fn every_project_is_read_whole_and_refuses_only_effects() {
+fn every_project_is_read_whole_and_refuses_only_monogames_effects() {
     let paths = files_below(&corpus("")).into_iter();
     let paths = paths.filter_map(|path| Utf8PathBuf::try_from(path).ok());
     let paths: Vec<_> = paths
@@ -34,7 +37,7 @@ fn every_project_is_read_whole_and_refuses_only_effects() {
         let listed: usize = marks.iter().map(|mark| text.matches(mark).count()).sum();
         assert_eq!(items(&imported).len(), listed, "{path}");
         for item in items(&imported) {
-            let is_later = item.source.ends_with(".fx");
+            let is_later = item.source.ends_with(".fx") && path.extension() == Some("mgcb");
             assert_eq!(item.refusal.is_some(), is_later, "{item:?}");
         }
     }
@@ -42,6 +45,7 @@ fn every_project_is_read_whole_and_refuses_only_effects() {
 
 #[test]
 fn a_games_two_projects_make_the_same_files() {
+    // The corpus lacks the shooter's effects.
     for (game, effects) in [("Platformer2D", 0), ("NeonShooter", 3)] {
         let from_mgcb = outputs(&format!("projects/{game}/{game}.mgcb"));
         assert_eq!(

@@ -1,8 +1,9 @@
 //! Importers, processors and parameters, as kinds and settings.
 
+use cna_formats::Target;
 use serde_json::{Value, json};
 
-use crate::folder::{code_and_line, items, mgcb, table};
+use crate::folder::{Folder, code_and_line, items, mgcb, table};
 
 fn translated(lines: &str) -> Value {
     let imported = mgcb(lines).unwrap();
@@ -136,4 +137,15 @@ fn an_unknown_extension_is_left_to_referenced_assemblies() {
     let imported = mgcb("/b:a.tmx|/reference:Tiled.dll").unwrap();
     let refusal = items(&imported)[0].refusal.as_ref().unwrap();
     assert_eq!(code_and_line(refusal), ("custom-part", 1));
+}
+
+#[test]
+fn an_effects_parameters_become_settings() {
+    let folder = Folder::new();
+    let lines =
+        "/processorParam:Defines=FOG; LIGHTS=3;\n/processorParam:DebugMode=Debug\n/build:a.fx";
+    let path = folder.put("a.mgcb", lines).path("a.mgcb");
+    let imported = cna_projects::read(&path, Some(Target::Fna)).unwrap();
+    let expected = json!({ "defines": { "FOG": "1", "LIGHTS": "3" }, "optimize": false });
+    assert_eq!(table(&items(&imported)[0].settings), expected);
 }
