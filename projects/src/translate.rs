@@ -1,6 +1,6 @@
 //! Turns a listing into a project.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use cna_formats::{Compression, Target};
 use cna_pipeline::{Diagnostic, Item, Project, Result, Setting, Sources, Utf8Path};
@@ -77,6 +77,7 @@ pub(crate) fn translate(listing: Listing, target: Option<Target>) -> Result<Impo
         foreign.recipes.push(entry.recipe.filter(|_| mgcb_might));
         items.push(item);
     }
+    number_texture_settings(&mut items);
     let mut said = HashSet::new();
     remarks.retain(|remark| said.insert(remark.message().to_owned()));
     project.diagnostics = remarks;
@@ -87,6 +88,33 @@ pub(crate) fn translate(listing: Listing, target: Option<Target>) -> Result<Impo
         references: listing.references,
         foreign,
     })
+}
+
+/// XNA and MGCB call a model's texture `ground_0` whatever its settings, and count up only when an
+/// image is wanted in two ways. So the project's commonest settings are number 0.
+fn number_texture_settings(items: &mut [Item]) {
+    let choices = |item: &Item| {
+        let settings = item
+            .settings
+            .iter()
+            .filter(|it| it.key.starts_with("texture-"));
+        settings
+            .map(|it| (it.key.clone(), it.value.to_string()))
+            .collect::<BTreeMap<_, _>>()
+    };
+    let is_model = |item: &Item| item.kind.as_deref() == Processor::Model.kind();
+    let mut counts: BTreeMap<_, usize> = BTreeMap::new();
+    items
+        .iter()
+        .filter(|it| is_model(it))
+        .for_each(|item| *counts.entry(choices(item)).or_default() += 1);
+    let mut ranked: Vec<_> = counts.into_iter().collect();
+    ranked.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+    for item in items.iter_mut().filter(|it| is_model(it)) {
+        let own = choices(item);
+        let number = ranked.iter().position(|(choices, _)| *choices == own);
+        item.settings.push(Setting::new("texture-number", number));
+    }
 }
 
 fn usable_platform(listing: &Listing, target: Option<Target>) -> Result<Option<&'static Platform>> {

@@ -117,7 +117,7 @@ fn a_destination_cannot_leave_the_output_folder() {
 }
 
 #[test]
-fn models_may_use_two_pictures_of_one_name() {
+fn models_textures_get_the_names_that_mgcb_gives_and_never_clash() {
     let studio = Studio::with_pictures(&["skin.png", "skin.tga"]);
     for kind in ["png", "tga"] {
         studio.write(
@@ -136,5 +136,19 @@ fn models_may_use_two_pictures_of_one_name() {
     assert_eq!(
         studio.outputs(),
         ["png.xnb", "skin_0.xnb", "skin_tga_0.xnb", "tga.xnb"]
+    );
+    let color = "/processor:ModelProcessor\n/processorParam:TextureFormat=Color\n";
+    studio.write(
+        "Content.mgcb",
+        format!("/build:png.obj\n{color}/build:png.obj;a\n/build:png.obj;b\n"),
+    );
+    studio.build(&[]);
+    assert_eq!(
+        studio.outputs(),
+        ["a.xnb", "b.xnb", "png.xnb", "skin_0.xnb", "skin_1.xnb"]
+    );
+    assert_eq!(
+        studio.texture("skin_0").format,
+        cna_formats::SurfaceFormat::Color
     );
 }

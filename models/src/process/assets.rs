@@ -54,14 +54,18 @@ pub(super) fn texture(
         }
         _ => format!("{}_{}", context.asset_name(), image.label),
     };
+    let number = format!("_{}", settings.texture_number.unwrap_or(0));
     name += match treatment {
-        Treatment::Keyed => "_0",
+        Treatment::Keyed => &number,
         Treatment::Blended => "_blend",
         Treatment::Masked => "_mask",
         Treatment::Opaque => "_opaque",
         Treatment::Data => "_data",
         Treatment::Normals => "_normals",
     };
+    if treatment != Treatment::Keyed && settings.texture_number > Some(0) {
+        name += &number;
+    }
     let key_word = key.map_or("nokey".into(), |it| {
         format!("key{:08x}", u32::from_be_bytes(it))
     });
@@ -81,7 +85,7 @@ pub(super) fn texture(
             &key_word,
         ),
     ] {
-        if is_unusual {
+        if is_unusual && settings.texture_number.is_none() {
             name.extend(["_", word]);
         }
     }

@@ -47,6 +47,8 @@ pub struct ModelSettings {
     pub texture_color_key: serde_json::Value,
     /// Whether their sides are stretched to powers of two.
     pub texture_power_of_two: bool,
+    /// A number that stands for the texture settings in the textures' names, in place of words.
+    pub texture_number: Option<u32>,
     /// The runtime, which decides whether the profile's limits hold.
     pub target: Target,
     /// The limits that parts are split to fit.
@@ -75,6 +77,7 @@ impl Default for ModelSettings {
             texture_premultiply: true,
             texture_color_key: true.into(),
             texture_power_of_two: false,
+            texture_number: None,
             target: Target::default(),
             profile: Profile::default(),
         }
