@@ -3,7 +3,9 @@
 use std::io::Write;
 
 use cna_formats::xnb::ReaderEntry;
-use cna_formats::{Compression, Header, Platform, Profile, Target, TypeName, Value, Version, Xnb};
+use cna_formats::{
+    Compression, Field, Header, Platform, Profile, Target, TypeName, Value, Version, Xnb,
+};
 use cna_pipeline::{Diagnostic, Result, Settings};
 use cna_writers::xnb::WriteError;
 use serde::{Deserialize, Serialize};
@@ -63,10 +65,30 @@ pub fn write_asset(
         compression: settings.compress,
     };
     xnb.readers = merge_readers(&settings.readers, xnb.readers);
-    cna_writers::xnb::write(&xnb, &mut out).map_err(|error| match error {
+    let written = cna_writers::xnb::write(&xnb, &mut out);
+    if is_slow_to_free(&xnb.root) {
+        // If no thread can be had, the closure is dropped here with the asset in it.
+        let _ = std::thread::Builder::new().spawn(move || drop(xnb));
+    }
+    written.map_err(|error| match error {
         WriteError::Io(error) => Diagnostic::io("write", "the output", &error),
         error => Diagnostic::error("unwritable", error),
     })
+}
+
+/// Whether `value` or one of its members is so large a collection that the output should not wait
+/// for it to be freed, which takes a sixth of such a file's build.
+fn is_slow_to_free(value: &Value) -> bool {
+    const MANY: usize = 50_000;
+    match value {
+        Value::List(items) | Value::Array(items) => items.len() >= MANY,
+        Value::Dictionary(dictionary) => dictionary.entries.len() >= MANY,
+        Value::Custom(object) => object
+            .fields
+            .iter()
+            .any(|field| matches!(field, Field::Object(it) if is_slow_to_free(it))),
+        _ => false,
+    }
 }
 
 /// The readers that are `named`, as they are spelt, and then those others that the asset `needs`.
