@@ -37,6 +37,8 @@ struct Strategy {
     hoists: bool,
     /// Whether to save instructions at the price of temporary registers.
     is_eager: bool,
+    /// Whether a unit waits for those that could share its instruction, which keeps values alive.
+    waits: bool,
 }
 
 /// The shader, and whether it is valid. Strategies are tried until one gives a valid shader.
@@ -50,6 +52,7 @@ pub fn generate(
         model,
         hoists: preshaders,
         is_eager: program.graph.optimize,
+        waits: true,
     };
     let first = attempt(globals, program, eager);
     let Err(Violation::Limit { what, .. }) = first.1 else {
@@ -70,6 +73,11 @@ pub fn generate(
         Strategy {
             hoists: false,
             is_eager: false,
+            ..eager
+        },
+        Strategy {
+            is_eager: false,
+            waits: false,
             ..eager
         },
     ];

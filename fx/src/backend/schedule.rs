@@ -252,7 +252,9 @@ impl<'s> Scheduler<'s> {
     fn region(&mut self, region: usize) {
         let mut waiting = BinaryHeap::new();
         loop {
-            let next = self.ready[region].pop().map(|it| (it, true));
+            let next = self.ready[region]
+                .pop()
+                .map(|it| (it, self.selection.strategy.waits));
             let Some((node, may_wait)) = next.or_else(|| waiting.pop().map(|it| (it, false)))
             else {
                 return;
