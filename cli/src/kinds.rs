@@ -58,7 +58,8 @@ pub fn compiler() -> Compiler {
     let unpacked_model = Kind::new(UNPACKED_KIND, PassThrough::new(), "xnb", write_asset)
         .importer_on_request(&["gltf"], UnpackedImporter::default());
     let effect = Kind::new("effect", EffectProcessor, "xnb", write_xnb)
-        .importer(fx::EXTENSIONS, EffectImporter);
+        .importer(fx::EXTENSIONS, EffectImporter)
+        .includable();
     Compiler::new(concat!(
         env!("CARGO_PKG_VERSION"),
         "+",

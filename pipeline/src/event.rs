@@ -43,6 +43,8 @@ pub enum Event<'a> {
         /// Its error, after any warnings. Assets with a common cause have an equal error.
         diagnostics: &'a [Diagnostic],
     },
+    /// A queued source turned out to be no asset, but a part of others.
+    Included(&'a str),
     /// An output that no asset makes any more was deleted.
     Removed(&'a str),
     /// A diagnostic about the project, or one that an unchanged asset had when it was built.

@@ -37,6 +37,7 @@ pub struct Kind {
     pub(crate) output_extension: &'static str,
     pub(crate) routes: Vec<Route>,
     pub(crate) companions: Vec<&'static str>,
+    pub(crate) includable: bool,
 }
 
 impl Kind {
@@ -58,6 +59,7 @@ impl Kind {
                 output_extension,
                 routes: Vec::new(),
                 companions: Vec::new(),
+                includable: false,
             },
             processor: Arc::new(processor),
             writer: Arc::new(writer),
@@ -105,6 +107,14 @@ impl<P: Processor, S: Settings> KindBuilder<P, S> {
     #[must_use]
     pub fn companion(mut self, kind: &'static str) -> Self {
         self.kind.companions.push(kind);
+        self
+    }
+
+    /// Says that sources of this kind include one another. In a folder, one that cannot be built by
+    /// itself but that another asset reads is then only a dependency.
+    #[must_use]
+    pub fn includable(mut self) -> Self {
+        self.kind.includable = true;
         self
     }
 

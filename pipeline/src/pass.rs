@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use crate::budget::Budget;
@@ -154,15 +154,62 @@ impl Pass<'_> {
                 .iter()
                 .filter_map(|stale| stale.job.recipe.as_deref().ok()),
         )?;
-        for (record, cached) in self.build(&stale, plans)? {
+        let mut undecided = Vec::new();
+        for (stale, record, cached) in self.build(&stale, plans)? {
             match (record.failed, cached) {
+                (true, _) if self.planner.may_be_include(stale.job) => undecided.push(stale),
                 (true, _) => self.summary.failed += 1,
                 (false, true) => self.summary.cached += 1,
                 (false, false) => self.summary.built += 1,
             }
             self.journal.update(record);
         }
+        self.fail_unless_included(&undecided);
         Ok(())
+    }
+
+    /// Reports the failed jobs whose sources no asset includes. The errors of one that is included
+    /// show where it is. Files that only include each other excuse none of themselves.
+    fn fail_unless_included(&mut self, failed: &[&Stale]) {
+        if failed.is_empty() {
+            return;
+        }
+        let records = &self.journal.records;
+        let includes = |record: &Record, source: &str| {
+            record.inputs.iter().skip(1).any(|it| it.path == source)
+        };
+        let mut includers: HashMap<&str, Vec<&Record>> = HashMap::default();
+        for record in records.values() {
+            record
+                .inputs
+                .iter()
+                .skip(1)
+                .for_each(|it| includers.entry(&it.path).or_default().push(record));
+        }
+        for Stale {
+            job: Job { source, output, .. },
+            reason,
+            ..
+        } in failed
+        {
+            let own = &records[output];
+            if !includers
+                .get(source.as_str())
+                .into_iter()
+                .flatten()
+                .any(|other| !includes(own, &other.source))
+            {
+                self.summary.failed += 1;
+                (self.report)(Event::Failed {
+                    source,
+                    output,
+                    reason,
+                    diagnostics: &own.diagnostics,
+                });
+            } else {
+                (self.report)(Event::Included(source));
+            }
+        }
     }
 
     /// `None` if the job is up to date, and so is its record.
@@ -208,7 +255,11 @@ impl Pass<'_> {
     /// Each thread takes whole jobs from a queue, and helps inside the others' jobs once that is
     /// empty. Were jobs themselves stolen, a thread that waits for part of one asset would start
     /// another, and the number in memory would have no bound.
-    fn build(&self, stale: &[Stale], plans: &[&Plan]) -> Result<Vec<(Record, bool)>> {
+    fn build<'s>(
+        &self,
+        stale: &'s [Stale<'s>],
+        plans: &[&Plan],
+    ) -> Result<Vec<(&'s Stale<'s>, Record, bool)>> {
         let _staging = self.output.begin()?;
         let executor = Executor {
             world: self.world,
@@ -222,9 +273,12 @@ impl Pass<'_> {
         let next = AtomicUsize::new(0);
         let per_thread = rayon::broadcast(|_| {
             let queue = std::iter::from_fn(|| stale.get(next.fetch_add(1, Ordering::Relaxed)));
-            let results = queue.map(|Stale { job, reason, .. }| {
+            let results = queue.map(|stale @ Stale { job, reason, .. }| {
                 let started = Instant::now();
                 let (record, cached) = executor.run(job);
+                if record.failed && self.planner.may_be_include(job) {
+                    return (stale, record, cached);
+                }
                 let (source, output, diagnostics) =
                     (&*job.source, &*job.output, &*record.diagnostics);
                 let duration = started.elapsed();
@@ -244,7 +298,7 @@ impl Pass<'_> {
                         diagnostics,
                     },
                 });
-                (record, cached)
+                (stale, record, cached)
             });
             results.collect::<Vec<_>>()
         });

@@ -12,7 +12,7 @@ use crate::recipe::{self, Recipe, Table};
 use crate::record::Request;
 use crate::rules::{self, PatternId, RuleSet};
 use crate::scan::{self, Scan, Tree};
-use crate::{Compiler, Diagnostic, Item, Project, Result, Setting, Sources, paths};
+use crate::{Compiler, Diagnostic, Item, Kind, Project, Result, Setting, Sources, paths};
 
 /// A project whose rules and settings have been checked against a compiler.
 pub(crate) struct Planner<'c> {
@@ -127,12 +127,20 @@ impl<'c> Planner<'c> {
 
     /// Whether `job`'s source is there to be read by `other`'s, as a model's image is.
     fn is_companion(&self, job: &Job, other: &Job) -> bool {
-        let (Ok(job), Ok(other)) = (&job.recipe, &other.recipe) else {
-            return false;
-        };
-        let mut kinds = self.compiler.kinds.iter();
-        let kind = kinds.find(|kind| kind.name == other.description.kind);
-        kind.is_some_and(|kind| kind.companions.contains(&job.description.kind.as_str()))
+        let kinds = self.kind_of(job).zip(self.kind_of(other));
+        kinds.is_some_and(|(kind, other)| other.companions.contains(&kind.name))
+    }
+
+    /// Whether `job`'s source might be there only to be included.
+    pub fn may_be_include(&self, job: &Job) -> bool {
+        let is_found =
+            matches!(self.project.sources, Sources::Folder) && job.requested_by.is_none();
+        is_found && self.kind_of(job).is_some_and(|kind| kind.includable)
+    }
+
+    fn kind_of(&self, job: &Job) -> Option<&Kind> {
+        let name = &job.recipe.as_ref().ok()?.description.kind;
+        self.compiler.kinds.iter().find(|kind| kind.name == name)
     }
 
     /// The kind that the last fitting rule names. A rule passes over the files that its kind does

@@ -91,8 +91,10 @@ impl<'a> BuildLog<'a> {
         if let Some(json) = self.console.json.then(|| to_json(event)).flatten() {
             self.console.print_json(&json);
         }
-        if let (Event::Built { source, .. } | Event::Failed { source, .. }, Some(running)) =
-            (event, &*bar)
+        if let (
+            Event::Built { source, .. } | Event::Failed { source, .. } | Event::Included(source),
+            Some(running),
+        ) = (event, &*bar)
         {
             running.set_message(printable(source));
             running.inc(1);

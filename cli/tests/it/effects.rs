@@ -67,3 +67,21 @@ fn a_model_may_be_drawn_with_an_effect_source() {
     );
     studio.run(&["verify", "Content/bin"]).succeeded();
 }
+
+#[test]
+fn an_fx_file_that_is_only_included_is_a_dependency() {
+    let studio = studio();
+    studio.rename("shared/colors.fxh", "shared/colors.fx");
+    studio.write("Shaders/Tint.fx", TINT.replace(".fxh", ".fx"));
+    for _ in 0..2 {
+        assert_eq!(studio.build(&[]).stderr, "");
+        assert_eq!(studio.outputs(), ["Shaders/Tint.xnb"]);
+    }
+    studio.delete("Shaders/Tint.fx");
+    studio
+        .try_build(&[])
+        .assert(1, &["colors.fx", "no technique"]);
+    studio.write("shared/colors.fx", "#include \"other.fx\"");
+    studio.write("shared/other.fx", "#include \"colors.fx\"");
+    assert_eq!(studio.try_build(&[]).events("failed").len(), 2);
+}
