@@ -8,28 +8,14 @@ use std::hash::{DefaultHasher, Hasher};
 use std::path::Path;
 
 /// Every crate that has a say in the bytes of an output.
-const CRATES: &[&str] = &[
-    "cli",
-    "data",
-    "formats",
-    "fx",
-    "importers",
-    "models",
-    "pipeline",
-    "processors",
-    "writers",
-];
+const CRATES: &[&str] =
+    &["cli", "data", "formats", "fx", "importers", "models", "pipeline", "processors", "writers"];
 
 fn main() -> std::io::Result<()> {
     let mut digest = DefaultHasher::new();
-    let sources = CRATES
-        .iter()
-        .map(|name| Path::new("..").join(name).join("src"));
+    let sources = CRATES.iter().map(|name| Path::new("..").join(name).join("src"));
     println!("cargo::rerun-if-changed=build.rs");
-    for path in sources
-        .chain(["../Cargo.lock".into()])
-        .filter(|path| path.exists())
-    {
+    for path in sources.chain(["../Cargo.lock".into()]).filter(|path| path.exists()) {
         println!("cargo::rerun-if-changed={}", path.display());
         for entry in walkdir::WalkDir::new(path).sort_by_file_name() {
             let entry = entry?;

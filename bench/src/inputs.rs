@@ -48,9 +48,7 @@ pub fn large_textures(bench: &Bench) -> Vec<String> {
 /// The relative paths of the files below `folder`.
 pub fn names_below(folder: &Path) -> Vec<String> {
     let files = files_below(folder);
-    let relative = files
-        .iter()
-        .filter_map(|file| file.strip_prefix(folder).ok());
+    let relative = files.iter().filter_map(|file| file.strip_prefix(folder).ok());
     relative.map(|name| name.display().to_string()).collect()
 }
 

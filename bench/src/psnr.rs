@@ -33,11 +33,7 @@ fn of_image(source: &Path, output: &Path) -> Result<f64> {
         SurfaceFormat::Dxt5 => Format::Bc3,
         other => bail!("{other:?} is not compressed"),
     };
-    Ok(of_blocks(
-        &keyed_and_premultiplied(source),
-        format,
-        &texture.levels[0],
-    ))
+    Ok(of_blocks(&keyed_and_premultiplied(source), format, &texture.levels[0]))
 }
 
 /// The pixels that a default build compresses.
@@ -60,8 +56,7 @@ pub fn of_blocks(wanted: &RgbaImage, format: Format, blocks: &[u8]) -> f64 {
         .chunks(4)
         .zip(decoded.chunks(4))
         .flat_map(|(wanted, found)| wanted[..3].iter().zip(found));
-    let squares: u64 = channels
-        .map(|(wanted, found)| u64::from(wanted.abs_diff(*found)).pow(2))
-        .sum();
+    let squares: u64 =
+        channels.map(|(wanted, found)| u64::from(wanted.abs_diff(*found)).pow(2)).sum();
     10.0 * (255.0 * 255.0 * (width * height * 3) as f64 / squares as f64).log10()
 }

@@ -27,20 +27,12 @@ pub struct Contender {
 impl Contender {
     /// A tool that is not installed.
     pub fn absent(name: &str) -> Self {
-        Self {
-            name: name.to_owned(),
-            job: None,
-            cleared: None,
-            target: None,
-        }
+        Self { name: name.to_owned(), job: None, cleared: None, target: None }
     }
 
     /// A job that measures itself.
     pub fn measured(name: &str, job: impl FnMut() -> Result<Cost> + 'static) -> Self {
-        Self {
-            job: Some(Box::new(job)),
-            ..Self::absent(name)
-        }
+        Self { job: Some(Box::new(job)), ..Self::absent(name) }
     }
 
     /// Commands that run one after another.
@@ -48,10 +40,7 @@ impl Contender {
         Self::measured(name, move || {
             commands.iter().try_fold(Cost::default(), |sum, command| {
                 let cost = meter::measure(command)?;
-                Ok(Cost {
-                    time: sum.time + cost.time,
-                    peak: sum.peak.max(cost.peak),
-                })
+                Ok(Cost { time: sum.time + cost.time, peak: sum.peak.max(cost.peak) })
             })
         })
     }
@@ -61,10 +50,7 @@ impl Contender {
         Self::measured(name, move || {
             let start = Instant::now();
             job()?;
-            Ok(Cost {
-                time: start.elapsed(),
-                peak: None,
-            })
+            Ok(Cost { time: start.elapsed(), peak: None })
         })
     }
 

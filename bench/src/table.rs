@@ -48,12 +48,7 @@ impl Figure {
             ..100.0 => 1,
             _ => 0,
         };
-        Self {
-            value,
-            unit,
-            decimals,
-            verdict: None,
-        }
+        Self { value, unit, decimals, verdict: None }
     }
 
     fn time(time: Duration) -> Self {

@@ -145,16 +145,11 @@ impl Build {
     }
 
     pub fn options(&self) -> Options {
-        let cache = self.cache.clone().map(|folder| CacheOptions {
-            folder,
-            limit: self.cache_size.as_u64(),
-        });
-        Options {
-            jobs: self.jobs,
-            rebuild: self.rebuild,
-            cache,
-            memory: None,
-        }
+        let cache = self
+            .cache
+            .clone()
+            .map(|folder| CacheOptions { folder, limit: self.cache_size.as_u64() });
+        Options { jobs: self.jobs, rebuild: self.rebuild, cache, memory: None }
     }
 
     /// The settings that override the project's.
@@ -164,9 +159,7 @@ impl Build {
             ("profile", self.profile.map(Profile::name)),
             ("compress", self.compress.map(Compression::name)),
         ];
-        let flags = flags
-            .into_iter()
-            .filter_map(|(key, value)| Some(Setting::new(key, value?)));
+        let flags = flags.into_iter().filter_map(|(key, value)| Some(Setting::new(key, value?)));
         self.set.iter().cloned().chain(flags).collect()
     }
 }
@@ -179,7 +172,5 @@ where
 }
 
 fn setting(assignment: &str) -> Result<Setting, String> {
-    assignment
-        .parse()
-        .map_err(|error: cna_pipeline::Diagnostic| error.message().to_owned())
+    assignment.parse().map_err(|error: cna_pipeline::Diagnostic| error.message().to_owned())
 }

@@ -28,11 +28,7 @@ pub struct CargoBuild {
 impl CargoBuild {
     /// For the folder, project file or source at `path`, from the package's root.
     pub fn new(path: impl Into<Utf8PathBuf>) -> Self {
-        Self {
-            path: path.into(),
-            choices: Choices::default(),
-            compiler: crate::compiler(),
-        }
+        Self { path: path.into(), choices: Choices::default(), compiler: crate::compiler() }
     }
 
     /// Builds into `folder` instead of `Content` in Cargo's `OUT_DIR`.
@@ -69,22 +65,12 @@ impl CargoBuild {
         let project = Located::read(&locate::project_file(&self.path)?, &self.choices)?.project;
         let root = project.root.clone();
         let output = std::path::absolute(&project.output)?.display().to_string();
-        let jobs = env::var("NUM_JOBS")
-            .ok()
-            .and_then(|jobs| jobs.parse::<NonZeroUsize>().ok());
-        let mut session = Session::new(
-            &self.compiler,
-            project,
-            Options {
-                jobs,
-                ..Options::default()
-            },
-        )?;
+        let jobs = env::var("NUM_JOBS").ok().and_then(|jobs| jobs.parse::<NonZeroUsize>().ok());
+        let mut session =
+            Session::new(&self.compiler, project, Options { jobs, ..Options::default() })?;
         let summary = session.build(&|event: Event<'_>| {
-            for diagnostic in event
-                .diagnostics()
-                .iter()
-                .filter(|it| it.severity() != Severity::Note)
+            for diagnostic in
+                event.diagnostics().iter().filter(|it| it.severity() != Severity::Note)
             {
                 instruct(
                     &diagnostic.severity().to_string(),
@@ -92,10 +78,7 @@ impl CargoBuild {
                 );
             }
         })?;
-        session
-            .inputs()
-            .iter()
-            .for_each(|input| instruct("rerun-if-changed", input.as_str()));
+        session.inputs().iter().for_each(|input| instruct("rerun-if-changed", input.as_str()));
         instruct("rustc-env", &format!("CNA_CONTENT={output}"));
         match summary.failed {
             0 => Ok(output.into()),

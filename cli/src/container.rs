@@ -33,11 +33,7 @@ impl Settings for ContainerSettings {
         if self.target.loads_compression(self.compress) {
             return Ok(());
         }
-        let message = format!(
-            "{} cannot load {} compression",
-            self.target.title(),
-            self.compress
-        );
+        let message = format!("{} cannot load {} compression", self.target.title(), self.compress);
         Err(Diagnostic::error("unsupported-compression", message)
             .with_help("compress with lzx, which every target loads"))
     }
@@ -93,21 +89,12 @@ fn is_slow_to_free(value: &Value) -> bool {
 
 /// The readers that are `named`, as they are spelt, and then those others that the asset `needs`.
 fn merge_readers(named: &[String], mut needs: Vec<ReaderEntry>) -> Vec<ReaderEntry> {
-    let bare = |name: &str| {
-        name.parse::<TypeName>()
-            .ok()
-            .map(|it| it.without_assemblies())
-    };
+    let bare = |name: &str| name.parse::<TypeName>().ok().map(|it| it.without_assemblies());
     let mut readers = Vec::new();
     for name in named {
-        let same = needs
-            .iter()
-            .position(|needed| bare(&needed.name) == bare(name));
+        let same = needs.iter().position(|needed| bare(&needed.name) == bare(name));
         let version = same.map_or(0, |index| needs.remove(index).version);
-        readers.push(ReaderEntry {
-            name: name.clone(),
-            version,
-        });
+        readers.push(ReaderEntry { name: name.clone(), version });
     }
     readers.extend(needs);
     readers

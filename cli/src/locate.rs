@@ -30,22 +30,15 @@ pub struct Located {
 /// The project file of `path`, or else `path` itself: a bare folder or a source.
 pub fn project_file(path: &Utf8Path) -> Result<Utf8PathBuf> {
     if !path.exists() {
-        return Err(
-            Diagnostic::error("not-found", format!("there is no file or folder {path}"))
-                .with_help("name a folder of sources, one source, or a project file"),
-        );
+        return Err(Diagnostic::error("not-found", format!("there is no file or folder {path}"))
+            .with_help("name a folder of sources, one source, or a project file"));
     }
-    let entries = path
-        .read_dir_utf8()
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.into_path());
+    let entries =
+        path.read_dir_utf8().into_iter().flatten().flatten().map(|entry| entry.into_path());
     let is_hidden = |file: &Utf8Path| file.file_name().is_some_and(|name| name.starts_with('.'));
     let is_project = |file: &Utf8PathBuf| is_manifest(file) || cna_projects::is_project_file(file);
-    let mut files: Vec<_> = entries
-        .filter(|file| is_project(file) && !is_hidden(file) && file.is_file())
-        .collect();
+    let mut files: Vec<_> =
+        entries.filter(|file| is_project(file) && !is_hidden(file) && file.is_file()).collect();
     if files.iter().any(|file| is_manifest(file)) {
         files.retain(|file| is_manifest(file));
     }
@@ -65,8 +58,7 @@ pub fn project_file(path: &Utf8Path) -> Result<Utf8PathBuf> {
 }
 
 fn is_manifest(file: &Utf8Path) -> bool {
-    file.file_name()
-        .is_some_and(|name| name.eq_ignore_ascii_case(MANIFEST_NAME))
+    file.file_name().is_some_and(|name| name.eq_ignore_ascii_case(MANIFEST_NAME))
 }
 
 impl Located {
@@ -82,27 +74,14 @@ impl Located {
             Project::file(path)
         };
         choices.apply(&mut project)?;
-        Ok(Self {
-            project,
-            switches: Switches::default(),
-            handover: None,
-        })
+        Ok(Self { project, switches: Switches::default(), handover: None })
     }
 
     pub fn imported(mut imported: Imported, choices: &Choices) -> Result<Self> {
         choices.apply(&mut imported.project)?;
-        let program = choices
-            .mgcb
-            .clone()
-            .or_else(|| imported.switches.mgcb.clone());
-        let handover = program
-            .map(|program| imported.hand_over(&program))
-            .transpose()?;
-        Ok(Self {
-            project: imported.project,
-            switches: imported.switches,
-            handover,
-        })
+        let program = choices.mgcb.clone().or_else(|| imported.switches.mgcb.clone());
+        let handover = program.map(|program| imported.hand_over(&program)).transpose()?;
+        Ok(Self { project: imported.project, switches: imported.switches, handover })
     }
 }
 
@@ -124,11 +103,7 @@ fn check_container(project: &Project) -> Result<()> {
     for setting in project.settings.iter().chain(&project.overrides) {
         if let Some(value) = table.get_mut(&setting.key) {
             Value::clone_from(value, &setting.value);
-            span = if setting.key == "compress" {
-                setting.span.as_ref()
-            } else {
-                span
-            };
+            span = if setting.key == "compress" { setting.span.as_ref() } else { span };
         }
     }
     // The pipeline reports a value that does not parse.

@@ -58,10 +58,7 @@ impl XmlError {
     /// A fault at a place.
     #[cold]
     pub fn new(span: Range<usize>, kind: XmlErrorKind) -> Self {
-        Self {
-            span,
-            kind: Box::new(kind),
-        }
+        Self { span, kind: Box::new(kind) }
     }
 
     /// Something found where something else should be.
@@ -69,10 +66,7 @@ impl XmlError {
     pub fn unexpected(span: Range<usize>, expected: impl ToString, found: impl ToString) -> Self {
         Self::new(
             span,
-            XmlErrorKind::Unexpected {
-                expected: expected.to_string(),
-                found: found.to_string(),
-            },
+            XmlErrorKind::Unexpected { expected: expected.to_string(), found: found.to_string() },
         )
     }
 

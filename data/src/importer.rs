@@ -106,12 +106,7 @@ impl XmlImporter {
             context.report(warning.with_help("remove the element, or make the member writable"));
         }
         warn_of_missing(&document.external, text, context)?;
-        Ok(Xnb {
-            header: Header::default(),
-            readers,
-            root: document.root,
-            shared: document.shared,
-        })
+        Ok(Xnb { header: Header::default(), readers, root: document.root, shared: document.shared })
     }
 
     /// The table of readers for an asset that holds what [`compile`](Self::compile) made. It is
@@ -137,8 +132,8 @@ impl XmlImporter {
     ) -> Result<Arc<Schema>> {
         let mut paths = context.list("", &format!("**/*.{SCHEMA_EXTENSION}"))?;
         paths.extend_from_slice(&settings.schema);
-        let files = files::gather(paths, |path, is_named| {
-            match context.find("", path.as_str())? {
+        let files =
+            files::gather(paths, |path, is_named| match context.find("", path.as_str())? {
                 Some(found) => context.read(&found).map(|bytes| Some((found, bytes))),
                 None if files::is_assembly(path) => {
                     absent.extend(is_named.then(|| path.to_owned()));
@@ -151,8 +146,7 @@ impl XmlImporter {
                 .with_help(
                     "correct the `schema` setting, whose paths start at the project's folder",
                 )),
-            }
-        })?;
+            })?;
         let origin = (files, settings.target);
         let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, schema)) = latest.as_ref().filter(|(known, _)| *known == origin) {
@@ -199,10 +193,8 @@ fn warn_of_missing(files: &[ExternalFile], text: &Text, context: &mut Context) -
         for files in files.chunks(NAMES_A_PATTERN) {
             let names: Vec<_> = files.iter().map(|(name, _)| literal(name)).collect();
             let found = context.list(home.join(folder), &format!("{{{}}}.*", names.join(",")))?;
-            let found: HashSet<_> = found
-                .iter()
-                .filter_map(|path| Some(path.file_stem()?.to_lowercase()))
-                .collect();
+            let found: HashSet<_> =
+                found.iter().filter_map(|path| Some(path.file_stem()?.to_lowercase())).collect();
             for (_, file) in files.iter().filter(|(name, _)| !found.contains(name)) {
                 context.report(missing(file, text));
             }

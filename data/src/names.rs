@@ -51,16 +51,9 @@ pub(crate) const BUILT_AS: [(&str, Type); 12] = [
 
 /// One of the framework's enumerations, or what one of the pipeline's classes is loaded as.
 pub(crate) fn framework_type(name: &TypeName) -> Option<Type> {
-    let in_pipeline = name
-        .name
-        .strip_prefix(PIPELINE)
-        .and_then(|rest| rest.strip_prefix('.'));
-    let built = BUILT_AS
-        .into_iter()
-        .find(|(class, _)| Some(*class) == in_pipeline);
-    built
-        .map(|(_, ty)| ty)
-        .or_else(|| enums::framework_type(name))
+    let in_pipeline = name.name.strip_prefix(PIPELINE).and_then(|rest| rest.strip_prefix('.'));
+    let built = BUILT_AS.into_iter().find(|(class, _)| Some(*class) == in_pipeline);
+    built.map(|(_, ty)| ty).or_else(|| enums::framework_type(name))
 }
 
 /// What the names in one document mean.
@@ -92,9 +85,7 @@ impl Scope<'_> {
 
     fn other(&self, name: &TypeName) -> Option<Type> {
         let declared = self.declared.get(&name.name).cloned();
-        declared
-            .or_else(|| framework_type(name))
-            .or_else(|| self.schema.game_type(name).ok())
+        declared.or_else(|| framework_type(name)).or_else(|| self.schema.game_type(name).ok())
     }
 
     fn expand(&self, name: &str) -> Result<String, XmlErrorKind> {
@@ -113,23 +104,16 @@ impl Scope<'_> {
     fn spell_out(&self, name: &mut TypeName) -> Result<(), XmlErrorKind> {
         name.name = self.expand(&name.name)?;
         name.assembly = None;
-        name.arguments
-            .iter_mut()
-            .try_for_each(|argument| self.spell_out(argument))?;
+        name.arguments.iter_mut().try_for_each(|argument| self.spell_out(argument))?;
         if is_reference(&name.name) && name.arguments.len() == 1 {
             // A collection of references is loaded as a collection of what they refer to.
             let target = name.arguments.remove(0);
             if Type::from_name(&target, &mut |it| self.other(it))
                 .is_some_and(|it| !shape::is_asset(&it) && !is_game_class(&it))
             {
-                return Err(XmlErrorKind::UnknownType(format!(
-                    "ExternalReference[{target}]"
-                )));
+                return Err(XmlErrorKind::UnknownType(format!("ExternalReference[{target}]")));
             }
-            *name = TypeName {
-                array_ranks: std::mem::take(&mut name.array_ranks),
-                ..target
-            };
+            *name = TypeName { array_ranks: std::mem::take(&mut name.array_ranks), ..target };
         } else if !name.arguments.is_empty() && !name.name.contains('`') {
             name.name = format!("{}`{}", name.name, name.arguments.len());
         }
@@ -142,8 +126,5 @@ fn is_game_class(ty: &Type) -> bool {
 }
 
 fn is_reference(name: &str) -> bool {
-    matches!(
-        name.strip_prefix(PIPELINE),
-        Some(".ExternalReference" | ".ExternalReference`1")
-    )
+    matches!(name.strip_prefix(PIPELINE), Some(".ExternalReference" | ".ExternalReference`1"))
 }

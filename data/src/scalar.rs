@@ -138,13 +138,7 @@ impl Scalar for Color {
     }
 
     fn print(self, text: &mut String) -> Result<(), WriteError> {
-        push(
-            text,
-            format_args!(
-                "{:08X}",
-                u32::from_be_bytes([self.a, self.r, self.g, self.b])
-            ),
-        )
+        push(text, format_args!("{:08X}", u32::from_be_bytes([self.a, self.r, self.g, self.b])))
     }
 }
 
@@ -168,10 +162,7 @@ impl Scalar for DateTime {
     }
 
     fn print(self, text: &mut String) -> Result<(), WriteError> {
-        push(
-            text,
-            time::format_date(self).ok_or(WriteError::OutOfRange("DateTime"))?,
-        )
+        push(text, time::format_date(self).ok_or(WriteError::OutOfRange("DateTime"))?)
     }
 }
 
@@ -181,16 +172,9 @@ impl Scalar for Decimal {
     fn parse(word: &str) -> Option<Self> {
         let digits = word.strip_prefix('-').unwrap_or(word);
         let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
-        let magnitude = [whole, fraction]
-            .concat()
-            .parse()
-            .ok()
-            .filter(|_| !fraction.starts_with('+'))?;
-        Self::new(
-            digits.len() < word.len(),
-            magnitude,
-            fraction.len().try_into().ok()?,
-        )
+        let magnitude =
+            [whole, fraction].concat().parse().ok().filter(|_| !fraction.starts_with('+'))?;
+        Self::new(digits.len() < word.len(), magnitude, fraction.len().try_into().ok()?)
     }
 
     fn print(self, text: &mut String) -> Result<(), WriteError> {

@@ -47,9 +47,9 @@ pub(crate) fn bytes_of(value: &Value) -> Option<&[u8]> {
 /// The inverse of [`bytes_of`].
 pub(crate) fn from_bytes(ty: &Type, bytes: &[u8]) -> Option<Value> {
     match ty {
-        Type::BoundingFrustum => bytemuck::try_pod_read_unaligned::<BoundingFrustum>(bytes)
-            .ok()
-            .map(Value::from),
+        Type::BoundingFrustum => {
+            bytemuck::try_pod_read_unaligned::<BoundingFrustum>(bytes).ok().map(Value::from)
+        }
         _ => Value::from_plain_bytes(ty, bytes),
     }
 }

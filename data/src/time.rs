@@ -15,9 +15,7 @@ const LOCAL: u8 = 2;
 /// Reads `-P1Y2M3DT4H5M6.7S`. As in .NET, a year is 365 days and a month 30.
 pub(crate) fn parse_span(text: &str) -> Option<TimeSpan> {
     let (sign, text) = text.strip_prefix('-').map_or((1, text), |rest| (-1, rest));
-    let body = text
-        .strip_prefix('P')
-        .filter(|body| !body.is_empty() && !body.ends_with('T'))?;
+    let body = text.strip_prefix('P').filter(|body| !body.is_empty() && !body.ends_with('T'))?;
     let (mut date, mut time) = body.split_once('T').unwrap_or((body, ""));
     let field = |rest: &mut &str, mark: char| match rest.split_once(mark) {
         Some((digits, after)) => {
@@ -26,17 +24,10 @@ pub(crate) fn parse_span(text: &str) -> Option<TimeSpan> {
         }
         None => Some(0),
     };
-    let (years, months, days) = (
-        field(&mut date, 'Y')?,
-        field(&mut date, 'M')?,
-        field(&mut date, 'D')?,
-    );
+    let (years, months, days) =
+        (field(&mut date, 'Y')?, field(&mut date, 'M')?, field(&mut date, 'D')?);
     let (hours, minutes) = (field(&mut time, 'H')?, field(&mut time, 'M')?);
-    let seconds = if time.is_empty() {
-        "0"
-    } else {
-        time.strip_suffix('S')?
-    };
+    let seconds = if time.is_empty() { "0" } else { time.strip_suffix('S')? };
     let (seconds, fraction) = seconds.split_once('.').unwrap_or((seconds, "0"));
     if !date.is_empty() || !fraction.bytes().all(|it| it.is_ascii_digit()) {
         return None;
@@ -48,11 +39,7 @@ pub(crate) fn parse_span(text: &str) -> Option<TimeSpan> {
         .chain([b'0'; 7])
         .take(7)
         .fold(0, |sum, it| sum * 10 + i128::from(it - b'0'));
-    Some(TimeSpan {
-        ticks: (sign * (seconds * i128::from(SECOND) + fraction))
-            .try_into()
-            .ok()?,
-    })
+    Some(TimeSpan { ticks: (sign * (seconds * i128::from(SECOND) + fraction)).try_into().ok()? })
 }
 
 fn whole(digits: &str) -> Option<i128> {
@@ -62,34 +49,23 @@ fn whole(digits: &str) -> Option<i128> {
 pub(crate) fn format_span(span: TimeSpan) -> String {
     let ticks = span.ticks.unsigned_abs();
     let part = |count: u64, mark: char| {
-        if count == 0 {
-            String::new()
-        } else {
-            format!("{count}{mark}")
-        }
+        if count == 0 { String::new() } else { format!("{count}{mark}") }
     };
     let mut time = part(ticks % DAY / HOUR, 'H') + &part(ticks % HOUR / MINUTE, 'M');
     if !ticks.is_multiple_of(MINUTE) || ticks == 0 {
         time += &format!("{}{}S", ticks % MINUTE / SECOND, fraction(ticks));
     }
-    let (sign, mark) = (
-        if span.ticks < 0 { "-" } else { "" },
-        if time.is_empty() { "" } else { "T" },
-    );
+    let (sign, mark) =
+        (if span.ticks < 0 { "-" } else { "" }, if time.is_empty() { "" } else { "T" });
     format!("{sign}P{}{mark}{time}", part(ticks / DAY, 'D'))
 }
 
 fn fraction(ticks: u64) -> String {
-    format!(".{:07}", ticks % SECOND)
-        .trim_end_matches('0')
-        .trim_end_matches('.')
-        .to_owned()
+    format!(".{:07}", ticks % SECOND).trim_end_matches('0').trim_end_matches('.').to_owned()
 }
 
 fn epoch() -> NaiveDateTime {
-    NaiveDate::from_ymd_opt(1, 1, 1)
-        .unwrap_or_default()
-        .and_time(NaiveTime::MIN)
+    NaiveDate::from_ymd_opt(1, 1, 1).unwrap_or_default().and_time(NaiveTime::MIN)
 }
 
 /// Reads `2010-09-16T12:30:00.5Z`. A time with an offset becomes local time, and the place of a
@@ -101,29 +77,21 @@ pub(crate) fn parse_date(text: &str) -> Option<DateTime> {
     let (kind, offset) = match zone {
         "" => (0, 0),
         "Z" => (UTC, 0),
-        _ if zone.len() == 6 => (
-            LOCAL,
-            zone.parse::<chrono::FixedOffset>().ok()?.local_minus_utc(),
-        ),
+        _ if zone.len() == 6 => {
+            (LOCAL, zone.parse::<chrono::FixedOffset>().ok()?.local_minus_utc())
+        }
         _ => return None,
     };
     let since = date.and_time(time) - epoch() - TimeDelta::seconds(offset.into());
     let ticks = i128::from(since.num_seconds()) * i128::from(SECOND)
         + i128::from(since.subsec_nanos() / 100);
-    let ticks = u64::try_from(ticks)
-        .ok()
-        .filter(|&ticks| ticks <= LAST_TICK)?;
+    let ticks = u64::try_from(ticks).ok().filter(|&ticks| ticks <= LAST_TICK)?;
     Some(DateTime::new(ticks, kind))
 }
 
 pub(crate) fn format_date(date: DateTime) -> Option<String> {
-    let zone = ["", "Z", "+00:00"]
-        .get(usize::from(date.kind()))
-        .filter(|_| date.ticks() <= LAST_TICK)?;
+    let zone =
+        ["", "Z", "+00:00"].get(usize::from(date.kind())).filter(|_| date.ticks() <= LAST_TICK)?;
     let moment = epoch() + TimeDelta::seconds((date.ticks() / SECOND) as i64);
-    Some(format!(
-        "{}{}{zone}",
-        moment.format("%Y-%m-%dT%H:%M:%S"),
-        fraction(date.ticks())
-    ))
+    Some(format!("{}{}{zone}", moment.format("%Y-%m-%dT%H:%M:%S"), fraction(date.ticks())))
 }

@@ -48,14 +48,8 @@ fn options(attributes: &[Attribute]) -> Result<Options> {
 
 fn expand(mut input: DeriveInput) -> Result<TokenStream> {
     let (options, ident) = (options(&input.attrs)?, &input.ident);
-    let name = options
-        .name
-        .clone()
-        .unwrap_or_else(|| ident.unraw().to_string());
-    let Bodies {
-        declare,
-        from_value,
-    } = match &input.data {
+    let name = options.name.clone().unwrap_or_else(|| ident.unraw().to_string());
+    let Bodies { declare, from_value } = match &input.data {
         Data::Struct(data) => record(&input, &data.fields, &name, &options)?,
         Data::Enum(data) if data.variants.iter().all(|it| it.fields.is_empty()) => {
             enumeration(&input.attrs, data, &name)
@@ -109,10 +103,8 @@ fn record(input: &DeriveInput, fields: &Fields, name: &str, options: &Options) -
         values.push(quote!(#member: fields.next(#title, context)?));
     }
     let parameters = input.generics.type_params().map(|it| &it.ident);
-    let (reader, is_value_type) = (
-        options.reader.as_deref().unwrap_or_default(),
-        options.is_value_type,
-    );
+    let (reader, is_value_type) =
+        (options.reader.as_deref().unwrap_or_default(), options.is_value_type);
     Ok(Bodies {
         declare: quote! {
             let arguments = [#(<#parameters as ::cna::Asset>::declare(types)),*];
@@ -131,9 +123,7 @@ fn record(input: &DeriveInput, fields: &Fields, name: &str, options: &Options) -
 fn enumeration(attributes: &[Attribute], data: &DataEnum, name: &str) -> Bodies {
     let reprs = attributes.iter().filter(|it| it.path().is_ident("repr"));
     let mut reprs = reprs.filter_map(|it| it.parse_args::<Ident>().ok());
-    let integer = reprs
-        .find(|it| it != "C")
-        .map_or(quote!(i32), |it| quote!(#it));
+    let integer = reprs.find(|it| it != "C").map_or(quote!(i32), |it| quote!(#it));
     let variants = data.variants.iter().map(|it| &it.ident);
     Bodies {
         declare: quote!(types.enumeration::<Self, #integer>(#name)),

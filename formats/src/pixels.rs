@@ -14,22 +14,14 @@ pub enum PixelError {
     #[error("the image has {found} bytes, but its size needs {needed}")]
     TooShort { found: usize, needed: usize },
     #[error("the {format} image cannot be decoded: {problem}")]
-    Blocks {
-        format: SurfaceFormat,
-        problem: &'static str,
-    },
+    Blocks { format: SurfaceFormat, problem: &'static str },
 }
 
 impl Texture2D {
     /// One level as [`decode`] gives it.
     pub fn decode_level(&self, level: usize) -> Result<Vec<u8>, PixelError> {
         let (width, height) = self.level_size(level);
-        decode(
-            self.format,
-            width,
-            height,
-            self.levels.get(level).map_or(&[], Vec::as_slice),
-        )
+        decode(self.format, width, height, self.levels.get(level).map_or(&[], Vec::as_slice))
     }
 }
 
@@ -87,10 +79,7 @@ fn image_bytes(
     bytes: &[u8],
 ) -> Result<&[u8], PixelError> {
     let needed = format.level_len(width, height);
-    bytes.get(..needed).ok_or(PixelError::TooShort {
-        found: bytes.len(),
-        needed,
-    })
+    bytes.get(..needed).ok_or(PixelError::TooShort { found: bytes.len(), needed })
 }
 
 #[inline]
@@ -177,12 +166,7 @@ fn decode_other_blocks(
     let mut bgra = vec![0; whole_width * whole_height];
     decode(bytes, whole_width, whole_height, &mut bgra)?;
     let to_rgba = |pixel: u32| pixel.rotate_left(8).to_be_bytes();
-    Ok(crop(
-        bgra.into_iter().flat_map(to_rgba).collect(),
-        whole_width,
-        width,
-        height,
-    ))
+    Ok(crop(bgra.into_iter().flat_map(to_rgba).collect(), whole_width, width, height))
 }
 
 /// Each block is DXT3's four bits of alpha a pixel, then ATC's colours.
@@ -192,11 +176,7 @@ fn decode_atc_explicit(
     height: usize,
     bgra: &mut [u32],
 ) -> Result<(), &'static str> {
-    let colors: Vec<_> = bytes
-        .chunks_exact(16)
-        .flat_map(|block| &block[8..])
-        .copied()
-        .collect();
+    let colors: Vec<_> = bytes.chunks_exact(16).flat_map(|block| &block[8..]).copied().collect();
     texture2ddecoder::decode_atc_rgb4(&colors, width, height, bgra)?;
     let dxt3 = decode_blocks(SurfaceFormat::Dxt3, width, height, bytes)?;
     for (pixel, rgba) in bgra.iter_mut().zip(dxt3.chunks_exact(4)) {

@@ -38,14 +38,8 @@ impl Xnb {
                 Value::Video(it) => (ReferenceKind::Video, [Some(&*it.file), None]),
                 other => (ReferenceKind::Asset, asset_paths(other)),
             };
-            let new = paths
-                .into_iter()
-                .flatten()
-                .filter(|path| seen.insert((kind, *path)));
-            references.extend(new.map(|path| Reference {
-                kind,
-                path: path.into(),
-            }));
+            let new = paths.into_iter().flatten().filter(|path| seen.insert((kind, *path)));
+            references.extend(new.map(|path| Reference { kind, path: path.into() }));
         });
         references
     }

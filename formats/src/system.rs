@@ -26,9 +26,7 @@ pub struct DateTime {
 impl DateTime {
     /// Makes one from the parts that [`DateTime::ticks`] and [`DateTime::kind`] give.
     pub fn new(ticks: u64, kind: u8) -> Self {
-        Self {
-            bits: ticks | u64::from(kind) << 62,
-        }
+        Self { bits: ticks | u64::from(kind) << 62 }
     }
 
     /// Units of 100 nanoseconds since the start of the year 1.

@@ -65,11 +65,7 @@ pub enum TextureError {
     #[error("the texture has {found} levels, but its size allows 1 to {most}")]
     LevelCount { found: usize, most: usize },
     #[error("level {level} of the texture has {found} bytes, but its size needs {needed}")]
-    ShortLevel {
-        level: usize,
-        found: usize,
-        needed: usize,
-    },
+    ShortLevel { level: usize, found: usize, needed: usize },
     #[error("the faces of the cube map have different numbers of levels")]
     UnevenFaces,
 }
@@ -88,9 +84,7 @@ impl TextureLayout {
     /// The bytes that a level takes (of one face, for a cube).
     pub fn level_len(&self, level: usize) -> usize {
         let [width, height, depth] = self.size.map(|side| level_side(side, level));
-        self.format
-            .level_len(width, height)
-            .saturating_mul(depth as usize)
+        self.format.level_len(width, height).saturating_mul(depth as usize)
     }
 
     /// Checks the size and the number of levels.
@@ -109,11 +103,7 @@ impl TextureLayout {
     pub fn check_level(&self, level: usize, found: usize) -> Result<(), TextureError> {
         let needed = self.level_len(level);
         if found < needed {
-            return Err(TextureError::ShortLevel {
-                level,
-                found,
-                needed,
-            });
+            return Err(TextureError::ShortLevel { level, found, needed });
         }
         Ok(())
     }
@@ -132,10 +122,7 @@ impl Texture2D {
 
     /// The width and height of a level.
     pub fn level_size(&self, level: usize) -> (u32, u32) {
-        (
-            level_side(self.width, level),
-            level_side(self.height, level),
-        )
+        (level_side(self.width, level), level_side(self.height, level))
     }
 }
 

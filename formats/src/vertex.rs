@@ -75,10 +75,7 @@ pub struct VertexDeclaration {
 impl VertexDeclaration {
     /// Where the last element ends.
     pub fn used_len(&self) -> u32 {
-        let ends = self
-            .elements
-            .iter()
-            .map(|it| it.offset.saturating_add(it.format.size()));
+        let ends = self.elements.iter().map(|it| it.offset.saturating_add(it.format.size()));
         ends.max().unwrap_or(0)
     }
 }
@@ -95,10 +92,7 @@ pub struct VertexBuffer {
 impl VertexBuffer {
     /// How many vertices there are.
     pub fn vertex_count(&self) -> usize {
-        self.data
-            .len()
-            .checked_div(self.declaration.stride as usize)
-            .unwrap_or(0)
+        self.data.len().checked_div(self.declaration.stride as usize).unwrap_or(0)
     }
 }
 

@@ -10,15 +10,8 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
     let (Ok(header), Some(payload)) = (Header::read(file), file.get(10..)) else {
         return;
     };
-    let header = Header {
-        compression: Compression::None,
-        ..header
-    };
-    let Ok(first) = (Container {
-        header,
-        payload: payload.into(),
-    })
-    .read() else {
+    let header = Header { compression: Compression::None, ..header };
+    let Ok(first) = (Container { header, payload: payload.into() }).read() else {
         return;
     };
     let written = to_vec(&first).expect("what was read can be written");

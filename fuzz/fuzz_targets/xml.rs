@@ -13,10 +13,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
                 let second = cna_data::parse(&written).expect("what was written parses");
                 assert_eq!(cna_data::write(&second.root, &second.shared), Ok(written));
             }
-            let xnb = Xnb {
-                shared: first.shared,
-                ..Xnb::new(Header::default(), first.root)
-            };
+            let xnb = Xnb { shared: first.shared, ..Xnb::new(Header::default(), first.root) };
             cna_writers::xnb::to_vec(&xnb).expect("what was parsed compiles");
         }
     }

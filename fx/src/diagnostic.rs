@@ -16,10 +16,7 @@ pub struct SourceFile {
 impl SourceFile {
     /// A file with these contents.
     pub fn new(path: &str, text: &str) -> Self {
-        Self {
-            path: path.into(),
-            text: text.into(),
-        }
+        Self { path: path.into(), text: text.into() }
     }
 }
 
@@ -41,26 +38,13 @@ pub struct Diagnostic {
 impl Diagnostic {
     /// The line of the fault, counted from 1.
     pub fn line(&self) -> usize {
-        self.file
-            .text
-            .bytes()
-            .take(self.range.start)
-            .filter(|&byte| byte == b'\n')
-            .count()
-            + 1
+        self.file.text.bytes().take(self.range.start).filter(|&byte| byte == b'\n').count() + 1
     }
 }
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{}:{}: [{}] {}",
-            self.file.path,
-            self.line(),
-            self.code.name(),
-            self.message
-        )?;
+        write!(f, "{}:{}: [{}] {}", self.file.path, self.line(), self.code.name(), self.message)?;
         self.help.iter().try_for_each(|help| write!(f, "; {help}"))
     }
 }
@@ -132,12 +116,7 @@ pub(crate) struct Span {
 
 impl Span {
     pub fn fault(self, code: Code, message: impl fmt::Display) -> Fault {
-        Fault(Box::new(Details {
-            code,
-            message: message.to_string(),
-            help: None,
-            span: self,
-        }))
+        Fault(Box::new(Details { code, message: message.to_string(), help: None, span: self }))
     }
 
     pub fn fail<T>(self, code: Code, message: impl fmt::Display) -> Result<T> {
@@ -178,9 +157,8 @@ impl Fault {
     /// Offers the closest of `known` to `word`, if any is close.
     pub fn suggest<'a>(self, word: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         let word = word.to_lowercase();
-        let scored = known
-            .into_iter()
-            .map(|it| (strsim::jaro_winkler(&word, &it.to_lowercase()), it));
+        let scored =
+            known.into_iter().map(|it| (strsim::jaro_winkler(&word, &it.to_lowercase()), it));
         match scored.max_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(b.1))) {
             Some((likeness, name)) if likeness > 0.85 => {
                 self.help(format_args!("did you mean `{name}`?"))
@@ -190,12 +168,7 @@ impl Fault {
     }
 
     pub fn resolve(self, files: &[SourceFile]) -> Diagnostic {
-        let Details {
-            code,
-            message,
-            help,
-            span,
-        } = *self.0;
+        let Details { code, message, help, span } = *self.0;
         Diagnostic {
             code,
             message,

@@ -108,14 +108,8 @@ pub fn compile(
     let built = syntax::preprocess(&arena, &mut files, source, &options.defines, includes)
         .and_then(|tokens| {
             let unit = syntax::parse(&arena, &tokens)?;
-            effect::assemble(
-                &lower::Module::new(&arena, &unit, options.optimize)?,
-                options,
-            )
+            effect::assemble(&lower::Module::new(&arena, &unit, options.optimize)?, options)
         });
     let (effect, remarks) = built.map_err(|fault| fault.resolve(&files))?;
-    Ok(Output {
-        effect,
-        remarks: remarks.into_iter().map(|it| it.resolve(&files)).collect(),
-    })
+    Ok(Output { effect, remarks: remarks.into_iter().map(|it| it.resolve(&files)).collect() })
 }

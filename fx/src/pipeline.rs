@@ -32,10 +32,7 @@ impl Importer for EffectImporter {
 /// Old effects have comments in every code page. HLSL itself is ASCII, so those do no harm.
 fn decode(path: &Utf8Path, bytes: &[u8]) -> Result<SourceFile> {
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-    Ok(SourceFile::new(
-        path.as_str(),
-        &Text::decode(path, text.as_bytes())?,
-    ))
+    Ok(SourceFile::new(path.as_str(), &Text::decode(path, text.as_bytes())?))
 }
 
 /// How effects are built.
@@ -70,20 +67,8 @@ pub enum Replacement {
 
 impl Default for EffectSettings {
     fn default() -> Self {
-        let Options {
-            target,
-            profile,
-            optimize,
-            preshaders,
-            ..
-        } = Options::default();
-        Self {
-            target,
-            profile,
-            defines: BTreeMap::new(),
-            optimize,
-            preshaders,
-        }
+        let Options { target, profile, optimize, preshaders, .. } = Options::default();
+        Self { target, profile, defines: BTreeMap::new(), optimize, preshaders }
     }
 }
 
@@ -100,13 +85,7 @@ impl EffectSettings {
             };
             (name.clone(), text)
         });
-        let Self {
-            target,
-            profile,
-            optimize,
-            preshaders,
-            ..
-        } = *self;
+        let Self { target, profile, optimize, preshaders, .. } = *self;
         Options {
             target,
             profile,
@@ -145,11 +124,8 @@ impl Processor for EffectProcessor {
         let output = crate::compile(&source, &settings.options(), context)
             .map_err(|it| report(it, Severity::Error))?;
         for remark in output.remarks {
-            let severity = if remark.code == Code::IgnoredState {
-                Severity::Warning
-            } else {
-                Severity::Note
-            };
+            let severity =
+                if remark.code == Code::IgnoredState { Severity::Warning } else { Severity::Note };
             context.report(report(remark, severity));
         }
         let bytecode = cna_writers::effect::to_xna_vec(&output.effect).map_err(|error| {
@@ -162,11 +138,9 @@ impl Processor for EffectProcessor {
 impl Includes for Context<'_> {
     fn open(&mut self, name: &str, from: &str) -> std::result::Result<Option<SourceFile>, String> {
         let folder = Utf8Path::new(from).parent().unwrap_or("".into());
-        let file = self.find(folder, name).and_then(|found| {
-            found
-                .map(|path| decode(&path, &self.read(&path)?))
-                .transpose()
-        });
+        let file = self
+            .find(folder, name)
+            .and_then(|found| found.map(|path| decode(&path, &self.read(&path)?)).transpose());
         file.map_err(|error| format!("cannot include `{name}`: {}", error.message()))
     }
 }

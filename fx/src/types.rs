@@ -87,9 +87,8 @@ impl<'a> Type<'a> {
             ("uint", Scalar::Int),
             ("dword", Scalar::Int),
         ];
-        if let Some((scalar, size)) = SCALARS
-            .iter()
-            .find_map(|(name, it)| Some((*it, word.strip_prefix(name)?)))
+        if let Some((scalar, size)) =
+            SCALARS.iter().find_map(|(name, it)| Some((*it, word.strip_prefix(name)?)))
         {
             let number = |digit: &u8| usize::from(digit - b'0');
             return Some(Self::Numeric(
@@ -166,11 +165,7 @@ impl<'a> Type<'a> {
     pub fn scalars(self) -> smallvec::SmallVec<[Option<Scalar>; 16]> {
         let mut scalars = smallvec::SmallVec::new();
         self.leaves(&mut |leaf| {
-            let scalar = if let Self::Numeric(scalar, _) = leaf {
-                Some(scalar)
-            } else {
-                None
-            };
+            let scalar = if let Self::Numeric(scalar, _) = leaf { Some(scalar) } else { None };
             scalars.extend(std::iter::repeat_n(scalar, leaf.len()));
         });
         scalars
@@ -192,20 +187,13 @@ impl<'a> Type<'a> {
             kind: ParameterKind::Void,
             rows: 1,
             columns: 1,
-            elements: if element == self {
-                0
-            } else {
-                (self.len() / element.len().max(1)) as u32
-            },
+            elements: if element == self { 0 } else { (self.len() / element.len().max(1)) as u32 },
             members: Vec::new(),
         };
         match element {
             Self::Numeric(scalar, shape) => {
-                it.kind = [
-                    ParameterKind::Bool,
-                    ParameterKind::Int,
-                    ParameterKind::Float,
-                ][scalar as usize];
+                it.kind = [ParameterKind::Bool, ParameterKind::Int, ParameterKind::Float]
+                    [scalar as usize];
                 it.class = match shape {
                     Shape::Scalar => ParameterClass::Scalar,
                     Shape::Vector(_) => ParameterClass::Vector,

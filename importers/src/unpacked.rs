@@ -24,11 +24,8 @@ fn parse<T: DeserializeOwned>(text: &Text) -> Result<T> {
 fn sidecar(extension: &str, remedy: &str, context: &mut Context) -> Result<Utf8PathBuf> {
     let path = context.source_path().with_extension(extension);
     let missing = || {
-        Diagnostic::error(
-            "sidecar-missing",
-            format!("this picture needs {path}, which is missing"),
-        )
-        .with_help(format!("copy it from the unpacked folder, or {remedy}"))
+        Diagnostic::error("sidecar-missing", format!("this picture needs {path}, which is missing"))
+            .with_help(format!("copy it from the unpacked folder, or {remedy}"))
     };
     context.find("", path.as_str())?.ok_or_else(missing)
 }
@@ -37,15 +34,10 @@ fn sidecar(extension: &str, remedy: &str, context: &mut Context) -> Result<Utf8P
 pub fn original_texture(context: &mut Context) -> Result<Texture2D> {
     let path = sidecar("original", "take `keep-original` out of its rule", context)?;
     let texture = xnb::read(&context.read(&path)?).map_err(|error| error.to_string());
-    let texture = texture.and_then(|xnb| {
-        xnb.root
-            .try_into()
-            .map_err(|_| "it is not a texture".to_owned())
-    });
+    let texture =
+        texture.and_then(|xnb| xnb.root.try_into().map_err(|_| "it is not a texture".to_owned()));
     texture.map_err(|reason| {
-        Diagnostic::error("sidecar-damaged", reason)
-            .in_file(path)
-            .with_help("unpack it again")
+        Diagnostic::error("sidecar-damaged", reason).in_file(path).with_help("unpack it again")
     })
 }
 
@@ -71,29 +63,17 @@ struct GlyphMetrics {
 pub fn font_on_sheet(texture: Texture2D, context: &mut Context) -> Result<SpriteFont> {
     let path = sidecar("metrics", "build the picture as a texture", context)?;
     let text = context.read_text(path)?;
-    let Metrics {
-        line_spacing,
-        spacing,
-        default_character,
-        mut glyphs,
-    } = parse(&text)?;
+    let Metrics { line_spacing, spacing, default_character, mut glyphs } = parse(&text)?;
     let mistake = |range, message: String| {
         Err(Diagnostic::error("font-metrics", message).at(&text.span(range)))
     };
     // The runtimes find a character by bisection.
     glyphs.sort_by_key(|glyph| *glyph.character.get_ref());
-    if let Some([_, again]) = glyphs
-        .array_windows()
-        .find(|[a, b]| a.character == b.character)
-    {
-        return mistake(
-            again.character.span(),
-            "this character has two glyphs".into(),
-        );
+    if let Some([_, again]) = glyphs.array_windows().find(|[a, b]| a.character == b.character) {
+        return mistake(again.character.span(), "this character has two glyphs".into());
     }
-    if let Some(default) = default_character
-        .as_ref()
-        .filter(|it| glyphs.iter().all(|glyph| glyph.character != **it))
+    if let Some(default) =
+        default_character.as_ref().filter(|it| glyphs.iter().all(|glyph| glyph.character != **it))
     {
         return mistake(default.span(), "the default character has no glyph".into());
     }
@@ -103,21 +83,14 @@ pub fn font_on_sheet(texture: Texture2D, context: &mut Context) -> Result<Sprite
             || x + width > texture.width.into()
             || y + height > texture.height.into()
         {
-            let message = format!(
-                "this glyph lies outside the {} x {} sheet",
-                texture.width, texture.height
-            );
+            let message =
+                format!("this glyph lies outside the {} x {} sheet", texture.width, texture.height);
             return mistake(glyph.bounds.span(), message);
         }
     }
     let rectangle = |[x, y, width, height]: [i32; 4]| Rectangle::new(x, y, width, height);
     let glyphs = glyphs.into_iter().map(
-        |GlyphMetrics {
-             character,
-             bounds,
-             cropping,
-             kerning: [x, y, z],
-         }| Glyph {
+        |GlyphMetrics { character, bounds, cropping, kerning: [x, y, z] }| Glyph {
             character: character.into_inner(),
             bounds: rectangle(bounds.into_inner()),
             cropping: rectangle(cropping),
@@ -125,13 +98,7 @@ pub fn font_on_sheet(texture: Texture2D, context: &mut Context) -> Result<Sprite
         },
     );
     let default_character = default_character.map(Spanned::into_inner);
-    Ok(SpriteFont {
-        texture,
-        glyphs: glyphs.collect(),
-        line_spacing,
-        spacing,
-        default_character,
-    })
+    Ok(SpriteFont { texture, glyphs: glyphs.collect(), line_spacing, spacing, default_character })
 }
 
 /// Imports an effect that is already compiled, as it is.
@@ -143,18 +110,12 @@ impl Importer for EffectBinaryImporter {
     type Output = Effect;
 
     fn import(&self, source: Source, _: &NoSettings, _: &mut Context) -> Result<Effect> {
-        Ok(Effect {
-            bytecode: source.bytes,
-        })
+        Ok(Effect { bytecode: source.bytes })
     }
 }
 
 #[derive(Deserialize)]
-#[serde(
-    rename_all = "kebab-case",
-    rename_all_fields = "kebab-case",
-    deny_unknown_fields
-)]
+#[serde(rename_all = "kebab-case", rename_all_fields = "kebab-case", deny_unknown_fields)]
 enum MediaLink {
     Song {
         file: String,
@@ -180,11 +141,9 @@ impl Importer for MediaLinkImporter {
 
     fn import(&self, source: Source, _: &NoSettings, _: &mut Context) -> Result<Value> {
         Ok(match parse(&source.into_text()?)? {
-            MediaLink::Song { file, milliseconds } => Song {
-                file,
-                duration_ms: milliseconds,
+            MediaLink::Song { file, milliseconds } => {
+                Song { file, duration_ms: milliseconds }.into()
             }
-            .into(),
             MediaLink::Video {
                 file,
                 milliseconds,

@@ -73,14 +73,7 @@ fn load(path: &str, data: &ImageData, context: &mut Context) -> Result<Image> {
         &ImageData::Embedded(index) => {
             let bytes = std::fs::read(real).map_err(unreadable)?;
             context.reserve(2 * bytes.len() as u64);
-            embedded_image(
-                &Source {
-                    path: path.into(),
-                    bytes,
-                },
-                index,
-                context,
-            )?
+            embedded_image(&Source { path: path.into(), bytes }, index, context)?
         }
         ImageData::White => {
             let format = SurfaceFormat::Color;
@@ -99,15 +92,10 @@ fn load(path: &str, data: &ImageData, context: &mut Context) -> Result<Image> {
             specular,
         } => {
             let mut layer = |map: &Option<Box<(String, ImageData)>>, factor: &[f32; 4]| {
-                let (file, data) = map
-                    .as_deref()
-                    .map_or((path, &ImageData::White), |it| (&it.0, &it.1));
+                let (file, data) =
+                    map.as_deref().map_or((path, &ImageData::White), |it| (&it.0, &it.1));
                 let (width, pixels) = load(file, data, context)?.into_rgba()?;
-                Ok::<_, Diagnostic>(Layer {
-                    width,
-                    pixels,
-                    factor: Vec4::from(*factor),
-                })
+                Ok::<_, Diagnostic>(Layer { width, pixels, factor: Vec4::from(*factor) })
             };
             return Ok(convert(
                 &layer(diffuse_map, diffuse)?,
@@ -118,21 +106,10 @@ fn load(path: &str, data: &ImageData, context: &mut Context) -> Result<Image> {
     };
     // TGA has no signature, so an embedded image without one is taken for it.
     let extension = match data {
-        ImageData::Whole => path
-            .rsplit('.')
-            .next()
-            .unwrap_or_default()
-            .to_ascii_lowercase(),
+        ImageData::Whole => path.rsplit('.').next().unwrap_or_default().to_ascii_lowercase(),
         _ => "tga".into(),
     };
-    Image::decode(
-        &bytes,
-        &extension,
-        &ImageSettings {
-            exif_orientation: false,
-        },
-        context,
-    )
+    Image::decode(&bytes, &extension, &ImageSettings { exif_orientation: false }, context)
 }
 
 /// A map of sRGB colour and linear alpha, with its factor.
@@ -147,18 +124,11 @@ fn convert(diffuse: &Layer, specular: &Layer, metallic_roughness: bool) -> Image
     use rayon::prelude::*;
     let linear: [f32; 256] = std::array::from_fn(|it| srgb_to_linear(it as f32 / 255.0));
     let height_of = |layer: &Layer| layer.pixels.len() / layer.width;
-    let larger = if diffuse.pixels.len() >= specular.pixels.len() {
-        diffuse
-    } else {
-        specular
-    };
+    let larger = if diffuse.pixels.len() >= specular.pixels.len() { diffuse } else { specular };
     let (width, height) = (larger.width, height_of(larger));
     let pixel = |at: usize| {
         let [diffuse, specular] = [diffuse, specular].map(|layer| {
-            let (x, y) = (
-                at % width * layer.width / width,
-                at / width * height_of(layer) / height,
-            );
+            let (x, y) = (at % width * layer.width / width, at / width * height_of(layer) / height);
             let [color @ .., alpha] = layer.pixels[y * layer.width + x];
             Vec3::from(color.map(|it| linear[usize::from(it)])).extend(f32::from(alpha) / 255.0)
                 * layer.factor
@@ -172,12 +142,7 @@ fn convert(diffuse: &Layer, specular: &Layer, metallic_roughness: bool) -> Image
         value.to_array().map(|it| (it * 255.0 + 0.5) as u8)
     };
     let pixels: Vec<_> = (0..width * height).into_par_iter().map(pixel).collect();
-    Image::flat(
-        SurfaceFormat::Color,
-        width as u32,
-        height as u32,
-        pixels.into_flattened(),
-    )
+    Image::flat(SurfaceFormat::Color, width as u32, height as u32, pixels.into_flattened())
 }
 
 /// Makes a texture as [`TextureProcessor`] does, but changes what would keep a model from loading
@@ -208,45 +173,25 @@ impl Processor for ModelTextureProcessor {
             && image.layout.shape == TextureShape::Flat
             && width.max(height) > most;
         let is_dxt = settings.format == TextureFormat::Dxt
-            || settings
-                .format
-                .fixed()
-                .is_some_and(SurfaceFormat::is_compressed);
+            || settings.format.fixed().is_some_and(SurfaceFormat::is_compressed);
         if is_too_large {
-            note(
-                "scaled down",
-                &format!("the profile allows {most} pixels a side"),
-            );
+            note("scaled down", &format!("the profile allows {most} pixels a side"));
             // Its mipmaps are the smaller image.
             (fitted.target, fitted.mipmaps, fitted.power_of_two) = (Target::Fna, true, true);
         } else if settings.profile == Profile::Reach
             && !fitted.power_of_two
             && !(width.is_power_of_two() && height.is_power_of_two())
         {
-            note(
-                "stretched to powers of two",
-                "Reach cannot repeat other sizes",
-            );
+            note("stretched to powers of two", "Reach cannot repeat other sizes");
             fitted.power_of_two = true;
         }
         let side = |side: u32| {
-            if fitted.power_of_two {
-                side.next_power_of_two()
-            } else {
-                side
-            }
+            if fitted.power_of_two { side.next_power_of_two() } else { side }
         };
-        let halvings = if is_too_large {
-            (side(width.max(height)) / most).ilog2()
-        } else {
-            0
-        };
+        let halvings = if is_too_large { (side(width.max(height)) / most).ilog2() } else { 0 };
         let is_whole = |it: u32| (side(it) >> halvings).max(1) % BLOCK == 0;
         if is_dxt && !(is_whole(width) && is_whole(height)) {
-            note(
-                "left uncompressed",
-                "DXT needs sides that are multiples of four",
-            );
+            note("left uncompressed", "DXT needs sides that are multiples of four");
             fitted.format = TextureFormat::Color;
         }
         let mut texture = TextureProcessor.process(image, &fitted, context)?;
@@ -254,9 +199,7 @@ impl Processor for ModelTextureProcessor {
             && is_too_large
         {
             texture.levels.drain(..halvings as usize);
-            texture
-                .levels
-                .truncate(if settings.mipmaps { usize::MAX } else { 1 });
+            texture.levels.truncate(if settings.mipmaps { usize::MAX } else { 1 });
             [texture.width, texture.height] =
                 [texture.width, texture.height].map(|it| (it >> halvings).max(1));
         }

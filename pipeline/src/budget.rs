@@ -18,17 +18,11 @@ struct Usage {
 
 impl Budget {
     pub fn new(limit: u64) -> Self {
-        Self {
-            limit,
-            usage: Mutex::default(),
-        }
+        Self { limit, usage: Mutex::default() }
     }
 
     pub fn share(&self) -> Share<'_> {
-        Share {
-            budget: self,
-            bytes: 0,
-        }
+        Share { budget: self, bytes: 0 }
     }
 
     fn usage(&self) -> std::sync::MutexGuard<'_, Usage> {

@@ -66,12 +66,7 @@ fn hash_of(value: &impl Serialize) -> Hash {
 }
 
 fn first_key(record: &Record) -> Hash {
-    hash_of(&(
-        record.recipe,
-        &record.source,
-        &record.output,
-        record.inputs[0].hash,
-    ))
+    hash_of(&(record.recipe, &record.source, &record.output, record.inputs[0].hash))
 }
 
 fn second_key<'a>(
@@ -80,11 +75,7 @@ fn second_key<'a>(
     queries: impl Iterator<Item = (&'a Query, &'a Hash)>,
 ) -> Hash {
     let (inputs, queries): (Vec<_>, Vec<_>) = (inputs.collect(), queries.collect());
-    if inputs.is_empty() && queries.is_empty() {
-        first
-    } else {
-        hash_of(&(first, inputs, queries))
-    }
+    if inputs.is_empty() && queries.is_empty() { first } else { hash_of(&(first, inputs, queries)) }
 }
 
 impl Cache {
@@ -111,9 +102,7 @@ impl Cache {
             trace.inputs.insert(path.clone(), world.shared_file(path)?);
         }
         for query in &header.queries {
-            trace
-                .queries
-                .insert(query.clone(), world.answer(query).hash);
+            trace.queries.insert(query.clone(), world.answer(query).hash);
         }
         let inputs = trace.inputs.iter().map(|(path, state)| (path, &state.hash));
         let second = second_key(first, inputs, trace.queries.iter());
@@ -131,24 +120,14 @@ impl Cache {
             trace.outputs.push(staged);
         }
         (trace.requests, trace.diagnostics) = (header.requests, header.diagnostics);
-        Some(trace).filter(|trace| {
-            trace
-                .outputs
-                .last()
-                .is_some_and(|it| it.path == record.output)
-        })
+        Some(trace).filter(|trace| trace.outputs.last().is_some_and(|it| it.path == record.output))
     }
 
     fn open(&self, key: Hash) -> Option<(Header, BufReader<File>)> {
         let path = self.path(key);
         let metadata = path.metadata().ok().filter(fs::Metadata::is_file)?;
         let file = File::open(&path).ok()?;
-        if metadata
-            .modified()
-            .ok()?
-            .elapsed()
-            .is_ok_and(|age| age > TOUCH_INTERVAL)
-        {
+        if metadata.modified().ok()?.elapsed().is_ok_and(|age| age > TOUCH_INTERVAL) {
             // A cache that we may only read serves all the same.
             let writable = File::options().append(true).open(&path);
             let _ = writable.and_then(|file| file.set_modified(SystemTime::now()));
@@ -156,16 +135,10 @@ impl Cache {
         let mut reader =
             BufReader::with_capacity(metadata.len().min(READ_BUFFER_LEN) as usize, file);
         let (mut len, mut checksum) = ([0; 4], [0; blake3::OUT_LEN]);
-        reader
-            .read_exact(&mut len)
-            .and_then(|()| reader.read_exact(&mut checksum))
-            .ok()?;
+        reader.read_exact(&mut len).and_then(|()| reader.read_exact(&mut checksum)).ok()?;
         let len = Some(u32::from_le_bytes(len)).filter(|len| *len <= MOST_HEADER_LEN)?;
         let mut bytes = vec![0; len as usize];
-        reader
-            .read_exact(&mut bytes)
-            .ok()
-            .filter(|()| blake3::hash(&bytes) == checksum)?;
+        reader.read_exact(&mut bytes).ok().filter(|()| blake3::hash(&bytes) == checksum)?;
         let header: Header = postcard::from_bytes(&bytes).ok()?;
         (header.key == key).then_some((header, reader))
     }
@@ -183,9 +156,7 @@ impl Cache {
 
     fn try_store(&self, record: &Record, output: &OutputFolder) -> io::Result<()> {
         let first = first_key(record);
-        let inputs = record.inputs[1..]
-            .iter()
-            .map(|input| (&input.path, &input.hash));
+        let inputs = record.inputs[1..].iter().map(|input| (&input.path, &input.hash));
         let queries = record.queries.iter().map(|(query, answer)| (query, answer));
         let mut header = Header {
             key: second_key(first, inputs.clone(), queries.clone()),
@@ -198,33 +169,21 @@ impl Cache {
         let mut files = Vec::new();
         for state in &record.outputs {
             let file = File::open(output.path.join(&state.path))?;
-            header
-                .outputs
-                .push((state.path.clone(), file.metadata()?.len(), state.hash));
+            header.outputs.push((state.path.clone(), file.metadata()?.len(), state.hash));
             files.push(file);
         }
         self.write(&header, &mut files)?;
         if header.key != first {
-            self.write(
-                &Header {
-                    key: first,
-                    outputs: Vec::new(),
-                    ..header
-                },
-                &mut [],
-            )?;
+            self.write(&Header { key: first, outputs: Vec::new(), ..header }, &mut [])?;
         }
         Ok(())
     }
 
     fn write(&self, header: &Header, contents: &mut [File]) -> io::Result<()> {
         let bytes = postcard::to_stdvec(header).expect("headers serialise");
-        let head = [
-            &(bytes.len() as u32).to_le_bytes()[..],
-            blake3::hash(&bytes).as_bytes(),
-            &bytes,
-        ]
-        .concat();
+        let head =
+            [&(bytes.len() as u32).to_le_bytes()[..], blake3::hash(&bytes).as_bytes(), &bytes]
+                .concat();
         let path = self.path(header.key);
         let temporary = path.with_extension(format!("{:x}", RandomState::new().hash_one(())));
         let mut file = File::create_new(&temporary).or_else(|_| {
@@ -241,19 +200,15 @@ impl Cache {
         };
         let filled = fill();
         drop(file);
-        filled
-            .and_then(|()| fs::rename(&temporary, &path))
-            .inspect_err(|_| {
-                let _ = fs::remove_file(&temporary);
-            })?;
+        filled.and_then(|()| fs::rename(&temporary, &path)).inspect_err(|_| {
+            let _ = fs::remove_file(&temporary);
+        })?;
         self.added.fetch_add(len, Ordering::Relaxed);
         Ok(())
     }
 
     fn failure(&self) -> std::sync::MutexGuard<'_, Option<io::Error>> {
-        self.first_failure
-            .lock()
-            .expect("nothing panics under this lock")
+        self.first_failure.lock().expect("nothing panics under this lock")
     }
 
     /// Keeps the cache within its limit after a build. The `Err` is a warning that it could not be

@@ -18,14 +18,7 @@ pub fn clean(project: &Project, report: &Reporter) -> Result<Summary> {
     let mut journal = Journal::load(&output);
     let mut assets: Vec<_> = journal.records.keys().cloned().collect();
     assets.sort_unstable();
-    remove_assets(
-        &assets,
-        |_| false,
-        &mut journal,
-        &output,
-        report,
-        &mut summary,
-    );
+    remove_assets(&assets, |_| false, &mut journal, &output, report, &mut summary);
     if summary.failed > 0 {
         journal.save()?;
     } else {

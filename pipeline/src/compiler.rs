@@ -51,11 +51,8 @@ impl Compiler {
     /// they do, such as their source code: `include_str!("main.rs")`.
     #[must_use]
     pub fn revision(mut self, revision: &str) -> Self {
-        self.version = format!(
-            "{}+{}",
-            self.version,
-            &blake3::hash(revision.as_bytes()).to_hex()[..16]
-        );
+        self.version =
+            format!("{}+{}", self.version, &blake3::hash(revision.as_bytes()).to_hex()[..16]);
         self
     }
 
@@ -86,10 +83,7 @@ impl Compiler {
     pub fn settings(&self) -> BTreeMap<&str, BTreeMap<&str, &Value>> {
         let keys = self.kinds.iter().map(|kind| {
             let defaults = kind.routes.iter().flat_map(|route| &route.defaults);
-            (
-                kind.name,
-                defaults.map(|(key, value)| (key.as_str(), value)).collect(),
-            )
+            (kind.name, defaults.map(|(key, value)| (key.as_str(), value)).collect())
         });
         keys.collect()
     }
@@ -112,8 +106,7 @@ impl Compiler {
 
     /// Whether the handling of files with this extension depends on their contents.
     pub(crate) fn looks_inside(&self, extension: &str) -> bool {
-        self.default_routes(extension)
-            .any(|(_, route)| route.recognise.is_some())
+        self.default_routes(extension).any(|(_, route)| route.recognise.is_some())
     }
 
     /// What happens to a file that the project says nothing about. `None`: it is not shipped.
@@ -126,9 +119,7 @@ impl Compiler {
         for (handling, route) in self.default_routes(extension) {
             // An unreadable file goes to the importer, which reports it.
             let ours = |recognise: fn(&str) -> bool| {
-                head(&root.join(source))
-                    .ok()
-                    .is_none_or(|head| recognise(&head))
+                head(&root.join(source)).ok().is_none_or(|head| recognise(&head))
             };
             if route.recognise.is_none_or(ours) {
                 return Some(handling);
@@ -137,9 +128,7 @@ impl Compiler {
         if self.copied.contains(&extension) {
             Some(Handling::Copy)
         } else {
-            self.dependencies
-                .contains(&extension)
-                .then_some(Handling::Ignore)
+            self.dependencies.contains(&extension).then_some(Handling::Ignore)
         }
     }
 
@@ -153,29 +142,17 @@ impl Compiler {
             _ => {}
         }
         let Some(kind) = self.kinds.iter().position(|kind| kind.name == name) else {
-            let known = self
-                .kinds
-                .iter()
-                .map(|kind| kind.name)
-                .chain(["copy", "ignore"]);
+            let known = self.kinds.iter().map(|kind| kind.name).chain(["copy", "ignore"]);
             let message = format!("there is no kind of asset named `{name}`");
             return Err(Diagnostic::error("unknown-kind", message).with_help(suggest(name, known)));
         };
         let route = self.kinds[kind].route_for(extension);
-        Ok((
-            Handling::Compile {
-                kind,
-                route: route.unwrap_or(0),
-            },
-            route.is_some(),
-        ))
+        Ok((Handling::Compile { kind, route: route.unwrap_or(0) }, route.is_some()))
     }
 }
 
 fn head(path: &Utf8Path) -> std::io::Result<String> {
     let mut bytes = Vec::with_capacity(HEAD_LEN as usize);
-    std::fs::File::open(path)?
-        .take(HEAD_LEN)
-        .read_to_end(&mut bytes)?;
+    std::fs::File::open(path)?.take(HEAD_LEN).read_to_end(&mut bytes)?;
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }

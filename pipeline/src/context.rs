@@ -112,10 +112,7 @@ impl Context<'_> {
         folder: impl AsRef<Utf8Path>,
         reference: &str,
     ) -> Result<Option<Utf8PathBuf>> {
-        let answer = self.ask(Query::Find(paths::join(
-            folder.as_ref().as_str(),
-            reference,
-        )));
+        let answer = self.ask(Query::Find(paths::join(folder.as_ref().as_str(), reference)));
         Ok(query::only(reference, &answer.values)?.map(Into::into))
     }
 
@@ -132,10 +129,7 @@ impl Context<'_> {
         let plain = pattern.find(['*', '?', '[', '{']).unwrap_or(pattern.len());
         let (below, pattern) = pattern.split_at(pattern[..plain].rfind('/').map_or(0, |at| at + 1));
         let folder = paths::join(folder.as_ref().as_str(), below);
-        let answer = self.ask(Query::List {
-            folder,
-            pattern: pattern.to_owned(),
-        });
+        let answer = self.ask(Query::List { folder, pattern: pattern.to_owned() });
         Ok(answer.values.iter().map(Into::into).collect())
     }
 
@@ -149,10 +143,7 @@ impl Context<'_> {
 
     /// The value of an environment variable.
     pub fn variable(&mut self, name: &str) -> Option<String> {
-        self.ask(Query::Variable(name.to_owned()))
-            .values
-            .first()
-            .cloned()
+        self.ask(Query::Variable(name.to_owned())).values.first().cloned()
     }
 
     /// Finds a program on `PATH`. Another build of it makes the asset stale.
@@ -163,9 +154,7 @@ impl Context<'_> {
 
     /// Reports a warning or a note. It is repeated by every build until the asset changes.
     pub fn report(&mut self, diagnostic: Diagnostic) {
-        self.trace
-            .diagnostics
-            .push(diagnostic.or_in_file(&self.job.source));
+        self.trace.diagnostics.push(diagnostic.or_in_file(&self.job.source));
     }
 
     /// Announces that about `bytes` more are about to be allocated, and waits until other large

@@ -39,15 +39,10 @@ impl Session<'_> {
     pub fn write_depfile(&self, path: &Utf8Path) -> Result<()> {
         let mut outputs: Vec<_> = self.records().filter(|record| !record.requested).collect();
         outputs.sort_unstable_by_key(|record| &record.output);
-        let outputs = outputs
-            .iter()
-            .map(|record| escape(&tidy(&self.output.path.join(&record.output))));
+        let outputs =
+            outputs.iter().map(|record| escape(&tidy(&self.output.path.join(&record.output))));
         let targets = outputs.collect::<Result<Vec<_>>>()?.join(" ");
-        let inputs = self
-            .inputs()
-            .iter()
-            .map(|input| escape(input))
-            .collect::<Result<Vec<_>>>()?;
+        let inputs = self.inputs().iter().map(|input| escape(input)).collect::<Result<Vec<_>>>()?;
         let mut text = format!("{targets}: {}\n", inputs.join(" \\\n  "));
         // Without a rule of its own, an input that has been deleted stops Make.
         text.extend(inputs.iter().map(|input| format!("{input}:\n")));
@@ -57,18 +52,12 @@ impl Session<'_> {
 
 /// Build tools compare paths as text, so `./a` must be `a`.
 fn tidy(path: &Utf8Path) -> Utf8PathBuf {
-    paths::or_current(path.strip_prefix(".").unwrap_or(path))
-        .components()
-        .collect()
+    paths::or_current(path.strip_prefix(".").unwrap_or(path)).components().collect()
 }
 
 fn escape(path: &Utf8Path) -> Result<String> {
     let mut escaped = String::new();
-    for character in path
-        .as_str()
-        .replace(std::path::MAIN_SEPARATOR, "/")
-        .chars()
-    {
+    for character in path.as_str().replace(std::path::MAIN_SEPARATOR, "/").chars() {
         match character {
             ' ' | '#' | ':' => escaped.extend(['\\', character]),
             '$' => escaped.push_str("$$"),

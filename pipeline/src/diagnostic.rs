@@ -135,11 +135,7 @@ impl Diagnostic {
     }
 
     pub(crate) fn or_in_file(self, file: &str) -> Self {
-        if self.0.file.is_some() {
-            self
-        } else {
-            self.in_file(file)
-        }
+        if self.0.file.is_some() { self } else { self.in_file(file) }
     }
 
     /// How much it matters.
@@ -191,18 +187,11 @@ impl fmt::Display for Diagnostic {
             (Some(file), None) => write!(f, "{file}: ")?,
             (None, _) => {}
         }
-        write!(
-            f,
-            "{}[{}]: {}",
-            self.severity(),
-            self.code(),
-            self.message()
-        )?;
+        write!(f, "{}[{}]: {}", self.severity(), self.code(), self.message())?;
         for note in self.notes() {
             write!(f, "\n  note: {note}")?;
         }
-        self.help()
-            .map_or(Ok(()), |help| write!(f, "\n  help: {help}"))
+        self.help().map_or(Ok(()), |help| write!(f, "\n  help: {help}"))
     }
 }
 

@@ -43,19 +43,11 @@ impl Executor<'_> {
         let made = job.recipe.clone().and_then(|recipe| {
             paths::check_output(&job.output).map_err(|error| error.in_file(&job.source))?;
             // A decoder that panics on a strange file must not take the other assets with it.
-            catch_unwind(AssertUnwindSafe(|| {
-                self.make(&recipe, &mut context, &mut record)
-            }))
-            .unwrap_or_else(|panic| Err(internal_error(&*panic)))
-            .map_err(|error| error.or_in_file(&job.source))
+            catch_unwind(AssertUnwindSafe(|| self.make(&recipe, &mut context, &mut record)))
+                .unwrap_or_else(|panic| Err(internal_error(&*panic)))
+                .map_err(|error| error.or_in_file(&job.source))
         });
-        let Trace {
-            inputs,
-            queries,
-            outputs,
-            requests,
-            diagnostics,
-        } = context.trace;
+        let Trace { inputs, queries, outputs, requests, diagnostics } = context.trace;
         record.inputs.extend(inputs.into_values());
         record.queries = queries.into_iter().collect();
         (record.requests, record.diagnostics) = (requests, diagnostics);
@@ -63,9 +55,7 @@ impl Executor<'_> {
         let previous = self.journal.records.get(&job.output);
         let published = made.and_then(|cached| {
             let published = self.publish(job, &mut record, outputs, previous);
-            published
-                .map(|()| cached)
-                .map_err(|error| error.or_in_file(&job.source))
+            published.map(|()| cached).map_err(|error| error.or_in_file(&job.source))
         });
         match published {
             Ok(cached) => {
@@ -80,9 +70,7 @@ impl Executor<'_> {
                 // If publishing failed midway, either version of a file may be the one in place.
                 let old_files = previous.map_or(&[][..], |it| &it.outputs);
                 record.outputs.retain(|new| {
-                    !old_files
-                        .iter()
-                        .any(|old| (&old.path, old.hash) == (&new.path, new.hash))
+                    !old_files.iter().any(|old| (&old.path, old.hash) == (&new.path, new.hash))
                 });
                 record.outputs.extend_from_slice(old_files);
                 record.requests = previous.map(|it| it.requests.clone()).unwrap_or_default();
@@ -93,11 +81,7 @@ impl Executor<'_> {
 
     /// A copy is as quick to make again as to fetch.
     fn cache_for(&self, job: &Job) -> Option<&Cache> {
-        self.cache.filter(|_| {
-            job.recipe
-                .as_ref()
-                .is_ok_and(|recipe| recipe.action.is_some())
-        })
+        self.cache.filter(|_| job.recipe.as_ref().is_ok_and(|recipe| recipe.action.is_some()))
     }
 
     /// Stages the outputs in `context`, and gives whether they came from the cache.
@@ -107,10 +91,7 @@ impl Executor<'_> {
         let mut main = self.output.stage(&job.output)?;
         if let Some(action) = &recipe.action {
             let (bytes, state) = if recipe.streams {
-                (
-                    Vec::new(),
-                    FileState::observe(root, &job.source).map_err(unreadable)?,
-                )
+                (Vec::new(), FileState::observe(root, &job.source).map_err(unreadable)?)
             } else {
                 let opened = Opened::new(root, &job.source).map_err(unreadable)?;
                 context.memory.grow(opened.len);
@@ -122,22 +103,12 @@ impl Executor<'_> {
                 context.trace = trace;
                 return Ok(true);
             }
-            action(
-                Source {
-                    path: job.source.as_str().into(),
-                    bytes,
-                },
-                context,
-                &mut main,
-            )?;
+            action(Source { path: job.source.as_str().into(), bytes }, context, &mut main)?;
             main.flush()?;
         } else {
             let opened = Opened::new(root, &job.source).map_err(unreadable)?;
             let capacity = opened.len.clamp(1, COPY_BUFFER_LEN) as usize;
-            io::copy(
-                &mut BufReader::with_capacity(capacity, &opened.file),
-                &mut main,
-            )?;
+            io::copy(&mut BufReader::with_capacity(capacity, &opened.file), &mut main)?;
             main.flush()?;
             record.inputs.push(opened.state(main.hash()));
         }
@@ -197,10 +168,7 @@ impl Executor<'_> {
             return Err(Diagnostic::error("output-is-source", message)
                 .with_help("build into a folder that holds no sources"));
         }
-        match self
-            .claimant(job, &file.path)
-            .filter(|_| file.path != job.output)
-        {
+        match self.claimant(job, &file.path).filter(|_| file.path != job.output) {
             // A rule that copies a song's source as well makes the same file twice.
             Some(other) if other.source == job.source && file.hash() == record.inputs[0].hash => {
                 Ok(false)
@@ -213,12 +181,7 @@ impl Executor<'_> {
 
 fn internal_error(panic: &(dyn std::any::Any + Send)) -> Diagnostic {
     let owned = panic.downcast_ref::<String>().map(String::as_str);
-    let reason = owned
-        .or(panic.downcast_ref::<&str>().copied())
-        .unwrap_or("no reason given");
-    Diagnostic::error(
-        "internal",
-        format!("the compiler failed on this file: {reason}"),
-    )
-    .with_help("this is a bug; please report it, with the file")
+    let reason = owned.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no reason given");
+    Diagnostic::error("internal", format!("the compiler failed on this file: {reason}"))
+        .with_help("this is a bug; please report it, with the file")
 }

@@ -118,19 +118,14 @@ impl Journal {
                     drop(journal.recipes.insert(recipe.hash(), recipe.into_owned()))
                 }
                 Entry::Record(record) => {
-                    journal
-                        .records
-                        .insert(record.output.clone(), record.into_owned());
+                    journal.records.insert(record.output.clone(), record.into_owned());
                 }
                 Entry::Forget(output) => drop(journal.records.remove(&*output)),
             }
             (rest, entries) = (after, entries + 1);
         }
         journal.torn = !rest.is_empty();
-        journal.appender = Mutex::new(Appender {
-            file: None,
-            entries,
-        });
+        journal.appender = Mutex::new(Appender { file: None, entries });
         journal
     }
 
@@ -178,12 +173,7 @@ impl Journal {
         let dirty = std::mem::take(&mut self.dirty);
         let now = SystemTime::now();
         for output in &dirty {
-            for file in self
-                .records
-                .get_mut(output)
-                .into_iter()
-                .flat_map(|it| &mut it.outputs)
-            {
+            for file in self.records.get_mut(output).into_iter().flat_map(|it| &mut it.outputs) {
                 file.stamp = file.stamp.filter(|stamp| stamp.is_settled(now));
             }
         }
@@ -212,51 +202,28 @@ impl Journal {
     }
 
     fn appender(&self) -> std::sync::MutexGuard<'_, Appender> {
-        self.appender
-            .lock()
-            .expect("nothing panics under this lock")
+        self.appender.lock().expect("nothing panics under this lock")
     }
 
     fn append<'a>(&self, entries: impl IntoIterator<Item = Entry<'a>>) -> Result<()> {
         let mut bytes = Vec::with_capacity(512);
-        let count = entries
-            .into_iter()
-            .map(|entry| entry.encode(&mut bytes))
-            .count();
+        let count = entries.into_iter().map(|entry| entry.encode(&mut bytes)).count();
         let mut appender = self.appender();
         appender.entries += count;
-        let file = appender
-            .file
-            .take()
-            .map_or_else(|| File::options().append(true).open(&self.path), Ok);
+        let file =
+            appender.file.take().map_or_else(|| File::options().append(true).open(&self.path), Ok);
         file.and_then(|file| appender.file.insert(file).write_all(&bytes))
             .map_err(|error| Diagnostic::io("write", &self.path, &error))
     }
 
     fn rewrite(&mut self) -> Result<()> {
-        let used: HashSet<_> = self
-            .records
-            .values()
-            .filter_map(|record| record.recipe)
-            .collect();
+        let used: HashSet<_> = self.records.values().filter_map(|record| record.recipe).collect();
         self.recipes.retain(|hash, _| used.contains(hash));
-        let recipes = self
-            .recipes
-            .values()
-            .map(|recipe| Entry::Recipe(Cow::Borrowed(recipe)));
-        let records = self
-            .records
-            .values()
-            .map(|record| Entry::Record(Cow::Borrowed(record)));
+        let recipes = self.recipes.values().map(|recipe| Entry::Recipe(Cow::Borrowed(recipe)));
+        let records = self.records.values().map(|record| Entry::Record(Cow::Borrowed(record)));
         let mut bytes = HEADER.to_vec();
-        let entries = recipes
-            .chain(records)
-            .map(|entry| entry.encode(&mut bytes))
-            .count();
-        *self.appender() = Appender {
-            file: None,
-            entries,
-        };
+        let entries = recipes.chain(records).map(|entry| entry.encode(&mut bytes)).count();
+        *self.appender() = Appender { file: None, entries };
         let temporary = self.path.with_extension("new");
         fs::write(&temporary, bytes)
             .and_then(|()| fs::rename(&temporary, &self.path))

@@ -43,10 +43,7 @@ pub struct Kind {
 impl Kind {
     /// Starts a kind whose assets go through `processor`, then through `writer` into files that
     /// end in `output_extension`.
-    #[expect(
-        clippy::new_ret_no_self,
-        reason = "importers are added while the types are known"
-    )]
+    #[expect(clippy::new_ret_no_self, reason = "importers are added while the types are known")]
     pub fn new<P: Processor, S: Settings>(
         name: &'static str,
         processor: P,
@@ -68,9 +65,7 @@ impl Kind {
 
     /// The route for files with this lower-case extension.
     pub(crate) fn route_for(&self, extension: &str) -> Option<usize> {
-        self.routes
-            .iter()
-            .position(|route| route.extensions.contains(&extension))
+        self.routes.iter().position(|route| route.extensions.contains(&extension))
     }
 }
 
@@ -136,11 +131,7 @@ impl<P: Processor, S: Settings> KindBuilder<P, S> {
                 writer(processor.process(imported, &process, context)?, &write, out)
             }))
         };
-        let defaults = [
-            defaults::<I::Settings>(),
-            defaults::<P::Settings>(),
-            defaults::<S>(),
-        ];
+        let defaults = [defaults::<I::Settings>(), defaults::<P::Settings>(), defaults::<S>()];
         self.kind.routes.push(Route {
             extensions: extensions.to_vec(),
             by_default,

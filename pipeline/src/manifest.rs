@@ -32,17 +32,13 @@ impl Project {
                 "ignored-folders" => {
                     let folders =
                         strings(&text, &value, "ignored-folders = [\"bin\", \"Drafts\"]")?;
-                    project.ignored_folders = folders
-                        .iter()
-                        .map(|(folder, _)| paths::join("", folder))
-                        .collect();
+                    project.ignored_folders =
+                        folders.iter().map(|(folder, _)| paths::join("", folder)).collect();
                 }
                 "rule" => project.rules = rules(&text, value)?,
                 "match" | "as" => {
-                    return Err(
-                        invalid(&text, key.span(), format!("`{key}` belongs in a rule"))
-                            .with_help("put a line `[[rule]]` above it"),
-                    );
+                    return Err(invalid(&text, key.span(), format!("`{key}` belongs in a rule"))
+                        .with_help("put a line `[[rule]]` above it"));
                 }
                 _ => project.settings.push(setting(&text, key, value)?),
             }
@@ -79,12 +75,10 @@ fn rules(text: &Text, value: Spanned<DeValue>) -> Result<Vec<Rule>> {
     let DeValue::Array(entries) = value.into_inner() else {
         return Err(not_rules(span));
     };
-    let rules = entries
-        .into_iter()
-        .map(|entry| match (entry.span(), entry.into_inner()) {
-            (span, DeValue::Table(table)) => rule(text, span, table),
-            (span, _) => Err(not_rules(span)),
-        });
+    let rules = entries.into_iter().map(|entry| match (entry.span(), entry.into_inner()) {
+        (span, DeValue::Table(table)) => rule(text, span, table),
+        (span, _) => Err(not_rules(span)),
+    });
     rules.collect()
 }
 
@@ -95,10 +89,8 @@ fn rule(text: &Text, span: std::ops::Range<usize>, table: DeTable) -> Result<Rul
             "match" => rule.patterns = strings(text, &value, "match = \"Textures/**\"")?,
             "as" => rule.kind = Some(string(text, &value, "as = \"copy\"")?),
             "output" | "ignored-folders" | "rule" => {
-                return Err(
-                    invalid(text, key.span(), format!("`{key}` cannot be in a rule"))
-                        .with_help("move it above the first `[[rule]]`"),
-                );
+                return Err(invalid(text, key.span(), format!("`{key}` cannot be in a rule"))
+                    .with_help("move it above the first `[[rule]]`"));
             }
             _ => rule.settings.push(setting(text, key, value)?),
         }
@@ -106,12 +98,7 @@ fn rule(text: &Text, span: std::ops::Range<usize>, table: DeTable) -> Result<Rul
     let misspelt = |setting: &&Setting| strsim::damerau_levenshtein(&setting.key, "match") <= 2;
     if rule.patterns.is_empty() {
         return Err(invalid(text, span, "this rule has no `match`")
-            .maybe_at(
-                rule.settings
-                    .iter()
-                    .find(misspelt)
-                    .and_then(|key| key.span.as_ref()),
-            )
+            .maybe_at(rule.settings.iter().find(misspelt).and_then(|key| key.span.as_ref()))
             .with_help("say which files it is for, as in `match = \"Textures/**\"`"));
     }
     Ok(rule)
@@ -149,12 +136,8 @@ fn string(text: &Text, value: &Spanned<DeValue>, example: &str) -> Result<(Strin
     };
     // TOML reads the `\t` of "Art\tiles" as a tab.
     if string.contains(char::is_control) {
-        return Err(invalid(
-            text,
-            value.span(),
-            "a backslash here makes a control character",
-        )
-        .with_help(BACKSLASH_HELP));
+        return Err(invalid(text, value.span(), "a backslash here makes a control character")
+            .with_help(BACKSLASH_HELP));
     }
     Ok((string.to_owned(), Some(text.span(value.span()))))
 }

@@ -34,11 +34,7 @@ impl OutputFolder {
     pub fn open(project: &Project) -> Result<Self> {
         let root = paths::canonical(&project.root)?;
         let path = paths::or_current(&project.output).to_owned();
-        let state = project
-            .state
-            .as_deref()
-            .map_or(&*path, paths::or_current)
-            .to_owned();
+        let state = project.state.as_deref().map_or(&*path, paths::or_current).to_owned();
         let [real, real_state] = [&path, &state].map(|folder| {
             fs::create_dir_all(folder).map_err(|error| Diagnostic::io("create", folder, &error))?;
             paths::canonical(folder)
@@ -46,10 +42,8 @@ impl OutputFolder {
         let (real, real_state) = (real?, real_state?);
         let from_root = paths::relative(&real, &root);
         // Relative paths, so that the state stays valid when the whole checkout moves.
-        let (root_name, output_name) = (
-            paths::relative(&root, &real),
-            paths::relative(&real, &real_state),
-        );
+        let (root_name, output_name) =
+            (paths::relative(&root, &real), paths::relative(&real, &real_state));
         let identity = [root_name, output_name, project.name.clone()].join("\0");
         let id = blake3::hash(identity.as_bytes()).to_hex()[..16].to_owned();
         Ok(Self {
@@ -87,11 +81,7 @@ impl OutputFolder {
     }
 
     pub fn temporary(&self) -> Utf8PathBuf {
-        self.staging.join(
-            self.next_temporary
-                .fetch_add(1, Ordering::Relaxed)
-                .to_string(),
-        )
+        self.staging.join(self.next_temporary.fetch_add(1, Ordering::Relaxed).to_string())
     }
 
     pub fn stage(&self, path: &str) -> Result<Staged> {
@@ -110,14 +100,8 @@ impl OutputFolder {
     pub fn already_holds(&self, staged: &Staged, known: Option<&FileState>) -> bool {
         match self.path.join(&staged.path).metadata() {
             Ok(metadata) if metadata.len() == staged.len => {
-                let stamp = known
-                    .filter(|it| it.hash == staged.hash())
-                    .and_then(|it| it.stamp);
-                FileState {
-                    stamp,
-                    ..staged.state()
-                }
-                .holds(&self.path)
+                let stamp = known.filter(|it| it.hash == staged.hash()).and_then(|it| it.stamp);
+                FileState { stamp, ..staged.state() }.holds(&self.path)
             }
             _ => false,
         }
@@ -190,11 +174,7 @@ impl Staged {
     }
 
     pub fn state(&self) -> FileState {
-        FileState {
-            path: self.path.clone(),
-            hash: self.hash(),
-            stamp: None,
-        }
+        FileState { path: self.path.clone(), hash: self.hash(), stamp: None }
     }
 
     /// Moves the buffer into the temporary file.
@@ -230,8 +210,7 @@ impl Write for Staged {
     /// Brings the hash up to date. Hashing whole buffers is several times faster than small writes.
     fn flush(&mut self) -> io::Result<()> {
         let unhashed = (self.len - self.hasher.count()) as usize;
-        self.hasher
-            .update(&self.buffer[self.buffer.len() - unhashed..]);
+        self.hasher.update(&self.buffer[self.buffer.len() - unhashed..]);
         Ok(())
     }
 }

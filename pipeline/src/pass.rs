@@ -54,11 +54,8 @@ struct Stale<'a> {
 impl Pass<'_> {
     pub fn run(mut self, plan: &Plan) -> Result<Summary> {
         self.output.discard_staging();
-        let unlisted = plan
-            .diagnostics
-            .iter()
-            .filter(|it| it.severity() == Severity::Error)
-            .count();
+        let unlisted =
+            plan.diagnostics.iter().filter(|it| it.severity() == Severity::Error).count();
         self.summary.failed += unlisted;
         let prune = unlisted == 0 && !self.planner.project.keep_orphans;
         let mut requested: Vec<Plan> = Vec::new();
@@ -94,10 +91,7 @@ impl Pass<'_> {
             }
         };
         let records = self.journal.records.par_iter().map(|(_, record)| record);
-        let mut orphans: Vec<_> = records
-            .filter(is_orphan)
-            .map(|it| it.output.clone())
-            .collect();
+        let mut orphans: Vec<_> = records.filter(is_orphan).map(|it| it.output.clone()).collect();
         orphans.sort_unstable();
         let spare = |path: &str| plans[0].is_source(path);
         clean::remove_assets(
@@ -117,19 +111,13 @@ impl Pass<'_> {
         let verdicts: Vec<_> = match (plans, self.changed, self.old_jobs) {
             // A save in a large project: going by the records spares a lookup for each job.
             ([plan], Some(changed), Some(old_jobs)) => {
-                let touched = self
-                    .journal
-                    .records
-                    .par_iter()
-                    .filter(|(_, it)| it.is_touched(changed));
+                let touched =
+                    self.journal.records.par_iter().filter(|(_, it)| it.is_touched(changed));
                 let touched = touched.filter_map(|(output, _)| {
                     plan.claimant(output).filter(|job| job.output == *output)
                 });
                 let added = jobs[old_jobs..].par_iter().filter(|job| {
-                    self.journal
-                        .records
-                        .get(&job.output)
-                        .is_none_or(|it| !it.is_touched(changed))
+                    self.journal.records.get(&job.output).is_none_or(|it| !it.is_touched(changed))
                 });
                 touched.chain(added).filter_map(check).collect()
             }
@@ -149,11 +137,7 @@ impl Pass<'_> {
         // The largest go first, so that none is left running alone at the end.
         stale.sort_by_key(|stale| Reverse(stale.source_len.checked_ilog2()));
         (self.report)(Event::Queued(stale.len()));
-        self.journal.prepare(
-            stale
-                .iter()
-                .filter_map(|stale| stale.job.recipe.as_deref().ok()),
-        )?;
+        self.journal.prepare(stale.iter().filter_map(|stale| stale.job.recipe.as_deref().ok()))?;
         let mut undecided = Vec::new();
         for (stale, record, cached) in self.build(&stale, plans)? {
             match (record.failed, cached) {
@@ -186,12 +170,7 @@ impl Pass<'_> {
                 .skip(1)
                 .for_each(|it| includers.entry(&it.path).or_default().push(record));
         }
-        for Stale {
-            job: Job { source, output, .. },
-            reason,
-            ..
-        } in failed
-        {
+        for Stale { job: Job { source, output, .. }, reason, .. } in failed {
             let own = &records[output];
             if !includers
                 .get(source.as_str())
@@ -218,9 +197,7 @@ impl Pass<'_> {
             None => Reason::New,
             Some(_) if self.rebuild => Reason::Forced,
             Some(record)
-                if self
-                    .changed
-                    .is_some_and(|it| record.is_of(job) && !record.is_touched(it)) =>
+                if self.changed.is_some_and(|it| record.is_of(job) && !record.is_touched(it)) =>
             {
                 return None;
             }
@@ -239,17 +216,8 @@ impl Pass<'_> {
                 }
             }
         };
-        let source_len = self
-            .world
-            .root
-            .join(&job.source)
-            .metadata()
-            .map_or(0, |it| it.len());
-        Some(Verdict::Stale(Stale {
-            job,
-            reason,
-            source_len,
-        }))
+        let source_len = self.world.root.join(&job.source).metadata().map_or(0, |it| it.len());
+        Some(Verdict::Stale(Stale { job, reason, source_len }))
     }
 
     /// Each thread takes whole jobs from a queue, and helps inside the others' jobs once that is
@@ -283,20 +251,8 @@ impl Pass<'_> {
                     (&*job.source, &*job.output, &*record.diagnostics);
                 let duration = started.elapsed();
                 (self.report)(match record.failed {
-                    true => Event::Failed {
-                        source,
-                        output,
-                        reason,
-                        diagnostics,
-                    },
-                    false => Event::Built {
-                        source,
-                        output,
-                        reason,
-                        cached,
-                        duration,
-                        diagnostics,
-                    },
+                    true => Event::Failed { source, output, reason, diagnostics },
+                    false => Event::Built { source, output, reason, cached, duration, diagnostics },
                 });
                 (stale, record, cached)
             });
@@ -308,25 +264,16 @@ impl Pass<'_> {
     /// The assets that the last of `plans` asks for and none of them holds.
     fn next_wave(&mut self, plans: &[&Plan]) -> Plan {
         let wave = plans[plans.len() - 1];
-        let askers = self
-            .journal
-            .records
-            .values()
-            .filter(|record| !record.requests.is_empty());
+        let askers = self.journal.records.values().filter(|record| !record.requests.is_empty());
         let mut askers: Vec<_> = askers
             .filter(|record| {
-                wave.claimant(&record.output)
-                    .is_some_and(|job| job.output == record.output)
+                wave.claimant(&record.output).is_some_and(|job| job.output == record.output)
             })
             .collect();
         askers.sort_unstable_by_key(|record| &record.output);
         let (mut next, mut seen) = (Plan::default(), HashSet::default());
         for asker in askers {
-            for request in asker
-                .requests
-                .iter()
-                .filter(|request| seen.insert(*request))
-            {
+            for request in asker.requests.iter().filter(|request| seen.insert(*request)) {
                 let job = self.planner.requested_job(request, &asker.source);
                 let error = match plans.iter().find_map(|plan| plan.claimant(&job.output)) {
                     Some(holder) if holder.is_same_as(&job) => continue,

@@ -10,10 +10,7 @@ use crate::{Diagnostic, Result};
 pub(crate) const STATE_FOLDER: &str = ".cna-content";
 
 pub(crate) fn is_absolute(path: &str) -> bool {
-    matches!(
-        path.as_bytes(),
-        [b'/' | b'\\', ..] | [_, b':', b'/' | b'\\', ..]
-    )
+    matches!(path.as_bytes(), [b'/' | b'\\', ..] | [_, b':', b'/' | b'\\', ..])
 }
 
 /// Joins `reference` to `folder`, taking either slash and resolving `.` and `..`.
@@ -22,10 +19,7 @@ pub(crate) fn join(folder: &str, reference: &str) -> String {
     let first = if folder.is_empty() { reference } else { folder };
     let rooted = first.starts_with(['/', '\\']);
     let mut parts: Vec<&str> = Vec::new();
-    for part in folder
-        .split(['/', '\\'])
-        .chain(reference.split(['/', '\\']))
-    {
+    for part in folder.split(['/', '\\']).chain(reference.split(['/', '\\'])) {
         match part {
             "" | "." => {}
             ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
@@ -39,11 +33,7 @@ pub(crate) fn join(folder: &str, reference: &str) -> String {
 
 /// The path of the entry `name` in `folder`.
 pub(crate) fn child(folder: &str, name: &str) -> String {
-    let slash = if folder.is_empty() || folder.ends_with('/') {
-        ""
-    } else {
-        "/"
-    };
+    let slash = if folder.is_empty() || folder.ends_with('/') { "" } else { "/" };
     [folder, slash, name].concat()
 }
 
@@ -90,10 +80,7 @@ pub(crate) fn leaves_root(path: &str) -> bool {
 /// Refuses a name that would not be a file of the build's own inside the output folder.
 pub(crate) fn check_output(path: &str) -> Result<()> {
     let odd_part = path.split('/').any(|part| matches!(part, "" | "." | ".."));
-    let state = path
-        .split('/')
-        .next()
-        .is_some_and(|top| top.eq_ignore_ascii_case(STATE_FOLDER));
+    let state = path.split('/').next().is_some_and(|top| top.eq_ignore_ascii_case(STATE_FOLDER));
     let drive = cfg!(windows) && path.contains(':');
     if odd_part || state || drive || is_absolute(path) || path.contains(['\\', '\0']) {
         let message = format!("`{path}` is not a name inside the output folder");
@@ -104,16 +91,11 @@ pub(crate) fn check_output(path: &str) -> Result<()> {
 }
 
 pub(crate) fn or_current(folder: &Utf8Path) -> &Utf8Path {
-    if folder.as_str().is_empty() {
-        Utf8Path::new(".")
-    } else {
-        folder
-    }
+    if folder.as_str().is_empty() { Utf8Path::new(".") } else { folder }
 }
 
 pub(crate) fn canonical(path: &Utf8Path) -> Result<Utf8PathBuf> {
-    path.canonicalize_utf8()
-        .map_err(|error| Diagnostic::io("find", path, &error))
+    path.canonicalize_utf8().map_err(|error| Diagnostic::io("find", path, &error))
 }
 
 /// The project path of `path`. Both arguments are canonical.
@@ -142,15 +124,7 @@ mod tests {
 
     #[test]
     fn outputs_stay_inside_their_folder() {
-        for bad in [
-            "",
-            "../a",
-            "a/../../b",
-            "/a",
-            "C:/a",
-            r"..\a",
-            ".CNA-content/x",
-        ] {
+        for bad in ["", "../a", "a/../../b", "/a", "C:/a", r"..\a", ".CNA-content/x"] {
             assert!(check_output(bad).is_err(), "{bad}");
         }
         assert!(check_output("Art/..hero 2.xnb").is_ok());

@@ -96,9 +96,7 @@ impl Plan {
 
     /// The job whose main output has this path, in any letter case.
     pub fn claimant(&self, output: &str) -> Option<&Job> {
-        self.claims
-            .get(&output.to_lowercase())
-            .map(|&index| &self.jobs[index])
+        self.claims.get(&output.to_lowercase()).map(|&index| &self.jobs[index])
     }
 
     /// Whether writing this path in the output folder would overwrite a source.

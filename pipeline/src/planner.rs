@@ -25,26 +25,15 @@ impl<'c> Planner<'c> {
     pub fn new(compiler: &'c Compiler, project: Project) -> Result<Self> {
         let in_rules = project.rules.iter().flat_map(|rule| &rule.settings);
         let mut checked = HashSet::default();
-        for setting in project
-            .settings
-            .iter()
-            .chain(in_rules)
-            .chain(&project.overrides)
-        {
+        for setting in project.settings.iter().chain(in_rules).chain(&project.overrides) {
             if checked.insert((&setting.key, &setting.value)) {
                 recipe::check_setting(compiler, setting)?;
             }
         }
         for (name, span) in project.rules.iter().filter_map(|rule| rule.kind.as_ref()) {
-            compiler
-                .named_handling(name, "")
-                .map_err(|error| error.maybe_at(span.as_ref()))?;
+            compiler.named_handling(name, "").map_err(|error| error.maybe_at(span.as_ref()))?;
         }
-        Ok(Self {
-            compiler,
-            rules: RuleSet::new(&project.rules)?,
-            project,
-        })
+        Ok(Self { compiler, rules: RuleSet::new(&project.rules)?, project })
     }
 
     /// Lists the sources of a project that does not list them itself.
@@ -76,10 +65,7 @@ impl<'c> Planner<'c> {
         is_new: bool,
         output: &OutputFolder,
     ) -> bool {
-        let job = Draft::new(self)
-            .folder(std::slice::from_ref(source), output)
-            .jobs
-            .pop();
+        let job = Draft::new(self).folder(std::slice::from_ref(source), output).jobs.pop();
         let Some(job) = job else { return is_new };
         match plan.claimant(&job.output) {
             Some(holder) => holder.is_same_as(&job),
@@ -94,21 +80,10 @@ impl<'c> Planner<'c> {
     /// The job for an asset that the one built from `asker` asks for.
     pub fn requested_job(&self, request: &Request, asker: &str) -> Job {
         let extension = paths::extension(&request.source);
-        let handling = self
-            .compiler
-            .named_handling(&request.kind, &extension)
-            .map(|it| it.0);
+        let handling = self.compiler.named_handling(&request.kind, &extension).map(|it| it.0);
         let own: Table = serde_json::from_str(&request.settings).unwrap_or_default();
-        let own: Vec<_> = own
-            .into_iter()
-            .map(|(key, value)| Setting::new(key, value))
-            .collect();
-        let settings = self
-            .project
-            .settings
-            .iter()
-            .chain(&self.project.overrides)
-            .chain(&own);
+        let own: Vec<_> = own.into_iter().map(|(key, value)| Setting::new(key, value)).collect();
+        let settings = self.project.settings.iter().chain(&self.project.overrides).chain(&own);
         let name = paths::join("", &request.name);
         Job {
             source: request.source.clone(),
@@ -169,11 +144,7 @@ struct Draft<'a> {
 
 impl<'a> Draft<'a> {
     fn new(planner: &'a Planner<'a>) -> Self {
-        Self {
-            planner,
-            used: HashSet::default(),
-            recipes: HashMap::default(),
-        }
+        Self { planner, used: HashSet::default(), recipes: HashMap::default() }
     }
 
     fn folder(&mut self, files: &[String], output: &OutputFolder) -> Plan {
@@ -187,9 +158,7 @@ impl<'a> Draft<'a> {
             let extension = paths::extension(source);
             let matches = self.matches(source);
             let handling = planner.ruled_handling(&matches, &extension).or_else(|| {
-                planner
-                    .compiler
-                    .default_handling(&planner.project.root, source, &extension)
+                planner.compiler.default_handling(&planner.project.root, source, &extension)
             });
             match handling {
                 None => *plan.not_shipped.entry(extension).or_default() += 1,
@@ -200,8 +169,7 @@ impl<'a> Draft<'a> {
                 }
             }
         }
-        plan.sources_in_output
-            .extend(output.locate("").map(|root| root.to_lowercase()));
+        plan.sources_in_output.extend(output.locate("").map(|root| root.to_lowercase()));
         plan
     }
 
@@ -218,35 +186,23 @@ impl<'a> Draft<'a> {
     }
 
     fn listed_job(&mut self, item: &Item, world: &World) -> Option<Job> {
-        let Planner {
-            compiler, project, ..
-        } = self.planner;
+        let Planner { compiler, project, .. } = self.planner;
         let written = paths::join("", &item.source);
-        let destination = item
-            .destination
-            .as_ref()
-            .map_or(written.clone(), |it| paths::join("", it));
+        let destination =
+            item.destination.as_ref().map_or(written.clone(), |it| paths::join("", it));
         let found = query::only(&item.source, &world.spellings(&written, false));
         let source = found.clone().ok().flatten().unwrap_or(written);
         let extension = paths::extension(&source);
         let matches = self.matches(&source);
-        let handling = match (
-            self.planner.ruled_handling(&matches, &extension),
-            &item.kind,
-        ) {
+        let handling = match (self.planner.ruled_handling(&matches, &extension), &item.kind) {
             (Some(handling), _) => Ok(handling),
             (None, Some(name)) => compiler.named_handling(name, &extension).map(|it| it.0),
             (None, None) => {
                 let handling = compiler.default_handling(&project.root, &source, &extension);
-                handling
-                    .filter(|it| *it != Handling::Ignore)
-                    .ok_or_else(|| {
-                        Diagnostic::error(
-                            "no-importer",
-                            format!("nothing builds `.{extension}` files"),
-                        )
+                handling.filter(|it| *it != Handling::Ignore).ok_or_else(|| {
+                    Diagnostic::error("no-importer", format!("nothing builds `.{extension}` files"))
                         .with_help("save it in a format that is built, or copy it as it is")
-                    })
+                })
             }
         };
         let usable = handling.clone().unwrap_or(Handling::Copy);
@@ -256,9 +212,7 @@ impl<'a> Draft<'a> {
         let mut job = self.job(&source, &destination, usable, &matches, item);
         let missing = || Diagnostic::error("source-missing", format!("there is no file {source}"));
         let obstacle = item.refusal.clone().map_or(Ok(()), Err).and_then(|()| {
-            let checked = found
-                .and_then(|found| found.ok_or_else(missing))
-                .and(handling);
+            let checked = found.and_then(|found| found.ok_or_else(missing)).and(handling);
             checked
                 .and(paths::check_output(&job.output))
                 .map_err(|it| it.maybe_at(item.span.as_ref()))
@@ -283,38 +237,21 @@ impl<'a> Draft<'a> {
         matches: &[PatternId],
         item: &Item,
     ) -> Job {
-        let Planner {
-            compiler, project, ..
-        } = self.planner;
-        let own = item
-            .settings
-            .iter()
-            .map(|it| (it.key.clone(), it.value.clone()))
-            .collect();
-        let key = (
-            handling,
-            matches.iter().map(|&(rule, _)| rule).collect(),
-            own,
-        );
+        let Planner { compiler, project, .. } = self.planner;
+        let own = item.settings.iter().map(|it| (it.key.clone(), it.value.clone())).collect();
+        let key = (handling, matches.iter().map(|&(rule, _)| rule).collect(), own);
         let recipe = self.recipes.entry(key).or_insert_with(|| {
-            let ruled = matches
-                .iter()
-                .flat_map(|&(rule, _)| &project.rules[rule].settings);
+            let ruled = matches.iter().flat_map(|&(rule, _)| &project.rules[rule].settings);
             let settings = project.settings.iter().chain(&item.settings).chain(ruled);
             Recipe::new(compiler, handling, settings.chain(&project.overrides))
         });
         let output = match handling {
-            Handling::Compile { kind, .. } => self
-                .planner
-                .with_output_extension(paths::split_extension(destination).0, kind),
+            Handling::Compile { kind, .. } => {
+                self.planner.with_output_extension(paths::split_extension(destination).0, kind)
+            }
             Handling::Copy | Handling::Ignore => destination.to_owned(),
         };
-        Job {
-            source: source.to_owned(),
-            output,
-            recipe: recipe.clone(),
-            requested_by: None,
-        }
+        Job { source: source.to_owned(), output, recipe: recipe.clone(), requested_by: None }
     }
 
     /// Warnings for patterns that match nothing, and for settings that nothing matched reads.
@@ -323,9 +260,7 @@ impl<'a> Draft<'a> {
         const MOST_HINTS: usize = 20;
         let mut recipes_by_rule: HashMap<usize, Vec<_>> = HashMap::default();
         for ((_, rules, _), recipe) in &self.recipes {
-            rules
-                .iter()
-                .for_each(|&rule| recipes_by_rule.entry(rule).or_default().push(recipe));
+            rules.iter().for_each(|&rule| recipes_by_rule.entry(rule).or_default().push(recipe));
         }
         let mut warnings = Vec::new();
         for (index, rule) in self.planner.project.rules.iter().enumerate() {
@@ -334,21 +269,14 @@ impl<'a> Draft<'a> {
                 if self.used.contains(&(index, position)) {
                     matched = true;
                 } else {
-                    let searched = if warnings.len() < MOST_HINTS {
-                        usize::MAX
-                    } else {
-                        0
-                    };
+                    let searched = if warnings.len() < MOST_HINTS { usize::MAX } else { 0 };
                     let warning = rules::unmatched(pattern, sources.clone().take(searched));
                     warnings.push(warning.maybe_at(span.as_ref()));
                 }
             }
             let recipes = recipes_by_rule.get(&index).map_or(&[][..], Vec::as_slice);
             for setting in rule.settings.iter().filter(|_| matched) {
-                if recipes
-                    .iter()
-                    .all(|it| it.as_ref().is_ok_and(|it| !it.reads(&setting.key)))
-                {
+                if recipes.iter().all(|it| it.as_ref().is_ok_and(|it| !it.reads(&setting.key))) {
                     let message = format!("no asset that this rule matches has `{}`", setting.key);
                     let warning = Diagnostic::warning("unused-setting", message);
                     warnings.push(warning.maybe_at(setting.span.as_ref()));

@@ -19,11 +19,7 @@ pub struct Setting {
 impl Setting {
     /// A setting that comes from no file.
     pub fn new(key: impl Into<String>, value: impl Into<Value>) -> Self {
-        Self {
-            key: key.into(),
-            value: value.into(),
-            span: None,
-        }
+        Self { key: key.into(), value: value.into(), span: None }
     }
 }
 
@@ -138,12 +134,6 @@ impl Project {
     /// One source file, into `bin` beside it.
     pub fn file(path: &Utf8Path) -> Self {
         let source = path.file_name().unwrap_or_default().to_owned();
-        Self::listed(
-            path,
-            vec![Item {
-                source,
-                ..Item::default()
-            }],
-        )
+        Self::listed(path, vec![Item { source, ..Item::default() }])
     }
 }

@@ -48,10 +48,7 @@ impl Query {
 
 /// Whether `path` ends in the plain text that ends the glob `pattern`.
 fn may_end_like(path: &str, pattern: &str) -> bool {
-    let ending = pattern
-        .rsplit(['*', '?', ']', '}'])
-        .next()
-        .unwrap_or_default();
+    let ending = pattern.rsplit(['*', '?', ']', '}']).next().unwrap_or_default();
     path.to_lowercase().ends_with(&ending.to_lowercase())
 }
 
@@ -90,19 +87,12 @@ pub(crate) struct World<'a> {
 impl<'a> World<'a> {
     pub fn new(tree: Tree<'a>) -> Self {
         let (answers, listings, files) = Default::default();
-        Self {
-            root: tree.root,
-            tree,
-            answers,
-            listings,
-            files,
-        }
+        Self { root: tree.root, tree, answers, listings, files }
     }
 
     /// The state of a file that many assets may depend on.
     pub fn shared_file(&self, path: &String) -> Option<FileState> {
-        self.files
-            .get(path, || FileState::observe(self.root, path).ok())
+        self.files.get(path, || FileState::observe(self.root, path).ok())
     }
 
     pub fn answer(&self, query: &Query) -> Arc<Answer> {
@@ -125,9 +115,7 @@ impl<'a> World<'a> {
                 let mut files = Vec::new();
                 for folder in self.spellings(folder, true) {
                     let prefix = paths::child(&folder, "").len();
-                    let found = scan::scan_where(self.tree, &folder, &keep)
-                        .files
-                        .into_iter();
+                    let found = scan::scan_where(self.tree, &folder, &keep).files.into_iter();
                     files.extend(found.filter(|file| glob.is_match(file[prefix..].to_lowercase())));
                 }
                 files
@@ -142,9 +130,7 @@ impl<'a> World<'a> {
             }
             Query::Inside { path, folder } => {
                 let real = |path| self.root.join(path).canonicalize().ok();
-                let inside = real(path)
-                    .zip(real(folder))
-                    .filter(|(a, b)| a.starts_with(b));
+                let inside = real(path).zip(real(folder)).filter(|(a, b)| a.starts_with(b));
                 inside.map(|_| path.clone()).into_iter().collect()
             }
         }
@@ -155,17 +141,11 @@ impl<'a> World<'a> {
     pub fn spellings(&self, path: &str, folder: bool) -> Vec<String> {
         let name = path.rsplit('/').next().unwrap_or_default();
         if matches!(name, "" | "..") || (cfg!(windows) && name.ends_with(':')) {
-            return if folder {
-                vec![path.to_owned()]
-            } else {
-                Vec::new()
-            };
+            return if folder { vec![path.to_owned()] } else { Vec::new() };
         }
         let mut found = Vec::new();
         for parent in self.spellings(paths::parent(path), true) {
-            let listing = self
-                .listings
-                .get(&parent, || Arc::new(self.listing(&parent)));
+            let listing = self.listings.get(&parent, || Arc::new(self.listing(&parent)));
             let entries = listing.get(&name.to_lowercase()).into_iter().flatten();
             let entries = entries.filter(|(_, is_folder)| *is_folder == folder);
             found.extend(entries.map(|(name, _)| paths::child(&parent, name)));
@@ -185,10 +165,7 @@ impl<'a> World<'a> {
                 .file_type()
                 .is_ok_and(|kind| kind.is_dir() || (kind.is_symlink() && entry.path().is_dir()));
             let name = entry.file_name();
-            listing
-                .entry(name.to_lowercase())
-                .or_default()
-                .push((name.to_owned(), is_folder));
+            listing.entry(name.to_lowercase()).or_default().push((name.to_owned(), is_folder));
         }
         listing
     }
@@ -236,10 +213,7 @@ impl<'a> FileFinder<'a> {
     pub fn find(&self, folder: &Utf8Path, reference: &str) -> Option<Found> {
         let written = paths::join(folder.as_str(), reference);
         let path = self.0.spellings(&written, false).into_iter().next()?;
-        Some(Found {
-            is_exact: path == written,
-            path: path.into(),
-        })
+        Some(Found { is_exact: path == written, path: path.into() })
     }
 }
 

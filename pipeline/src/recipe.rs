@@ -49,11 +49,8 @@ impl Recipe {
     ) -> Result<Arc<Self>> {
         let Handling::Compile { kind, route } = handling else {
             // A copy is the same whichever version made it.
-            let copy = Description {
-                version: String::new(),
-                kind: "copy".into(),
-                settings: vec![],
-            };
+            let copy =
+                Description { version: String::new(), kind: "copy".into(), settings: vec![] };
             return Ok(Arc::new(Self {
                 hash: copy.hash(),
                 description: copy,
@@ -69,21 +66,13 @@ impl Recipe {
             .collect();
         let mut table = Table::new();
         for setting in &given {
-            merge(
-                table.entry(&setting.key).or_insert(Value::Null),
-                &setting.value,
-            );
+            merge(table.entry(&setting.key).or_insert(Value::Null), &setting.value);
         }
         let action = (route.prepare)(&table).map_err(|error| {
-            let in_force = given
-                .iter()
-                .filter(|it| it.value.is_object() || table[&it.key] == it.value);
-            let blamed = in_force
-                .rev()
-                .find_map(|setting| check_value(route, setting).err());
-            blamed
-                .unwrap_or(error)
-                .with_note(format!("for assets built as `{}`", kind.name))
+            let in_force =
+                given.iter().filter(|it| it.value.is_object() || table[&it.key] == it.value);
+            let blamed = in_force.rev().find_map(|setting| check_value(route, setting).err());
+            blamed.unwrap_or(error).with_note(format!("for assets built as `{}`", kind.name))
         })?;
         let settings = route
             .defaults
@@ -116,30 +105,20 @@ fn merge(value: &mut Value, stronger: &Value) {
 
 /// `setting` with its word in lower case, if that is what it takes for `route` to know the word.
 fn respelt<'a>(route: &Route, setting: &'a Setting) -> Cow<'a, Setting> {
-    let word = setting
-        .value
-        .as_str()
-        .filter(|word| word.contains(char::is_uppercase));
+    let word = setting.value.as_str().filter(|word| word.contains(char::is_uppercase));
     let Some(word) = word.filter(|_| check_value(route, setting).is_err()) else {
         return Cow::Borrowed(setting);
     };
-    Cow::Owned(Setting {
-        value: word.to_lowercase().into(),
-        ..setting.clone()
-    })
+    Cow::Owned(Setting { value: word.to_lowercase().into(), ..setting.clone() })
 }
 
 fn check_value(route: &Route, setting: &Setting) -> Result<()> {
     let table = Table::from_iter([(setting.key.clone(), setting.value.clone())]);
-    route
-        .parsers
-        .iter()
-        .try_for_each(|parses| parses(&table))
-        .map_err(|error| {
-            let reason = error.message().replace("unknown variant", "unknown value");
-            Diagnostic::error("bad-setting", format!("`{}`: {reason}", setting.key))
-                .maybe_at(setting.span.as_ref())
-        })
+    route.parsers.iter().try_for_each(|parses| parses(&table)).map_err(|error| {
+        let reason = error.message().replace("unknown variant", "unknown value");
+        Diagnostic::error("bad-setting", format!("`{}`: {reason}", setting.key))
+            .maybe_at(setting.span.as_ref())
+    })
 }
 
 /// Refuses a key that no part reads, and a value that no part would take.
@@ -155,15 +134,10 @@ pub(crate) fn check_setting(compiler: &Compiler, setting: &Setting) -> Result<()
         }
     }
     Err(refusal.unwrap_or_else(|| {
-        let keys = compiler
-            .routes()
-            .flat_map(|(_, route)| route.defaults.keys());
+        let keys = compiler.routes().flat_map(|(_, route)| route.defaults.keys());
         let help = suggest(&setting.key, keys.map(String::as_str).chain(OWN_KEYS));
-        Diagnostic::error(
-            "unknown-setting",
-            format!("there is no setting named `{}`", setting.key),
-        )
-        .maybe_at(setting.span.as_ref())
-        .with_help(help)
+        Diagnostic::error("unknown-setting", format!("there is no setting named `{}`", setting.key))
+            .maybe_at(setting.span.as_ref())
+            .with_help(help)
     }))
 }

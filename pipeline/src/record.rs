@@ -111,17 +111,11 @@ impl Reason {
         let Some(old) = old.filter(|old| old.kind != new.kind || old.version == new.version) else {
             return Self::OtherVersion;
         };
-        let differing = old
-            .settings
-            .iter()
-            .zip(&new.settings)
-            .find(|(old, new)| old != new);
+        let differing = old.settings.iter().zip(&new.settings).find(|(old, new)| old != new);
         match differing {
-            Some(((key, from), (_, to))) if old.kind == new.kind => Self::Setting {
-                key: key.clone(),
-                from: from.clone(),
-                to: to.clone(),
-            },
+            Some(((key, from), (_, to))) if old.kind == new.kind => {
+                Self::Setting { key: key.clone(), from: from.clone(), to: to.clone() }
+            }
             _ => Self::OtherKind(old.kind.clone()),
         }
     }
@@ -229,19 +223,14 @@ impl Record {
         touched(&self.source)
             || self.inputs.iter().skip(1).any(|input| touched(&input.path))
             || self.queries.iter().any(|(query, _)| {
-                changed
-                    .iter()
-                    .any(|(path, &is_file)| query.concerns(path, is_file))
+                changed.iter().any(|(path, &is_file)| query.concerns(path, is_file))
             })
     }
 
     /// Whether `job` is the one that this is a record of.
     pub fn is_of(&self, job: &Job) -> bool {
-        let same_error = job
-            .recipe
-            .as_ref()
-            .err()
-            .is_none_or(|error| self.diagnostics.last() == Some(error));
+        let same_error =
+            job.recipe.as_ref().err().is_none_or(|error| self.diagnostics.last() == Some(error));
         self.source == job.source && self.recipe == job.recipe_hash() && same_error
     }
 }

@@ -8,10 +8,7 @@ use crate::{Diagnostic, Result, Rule, paths};
 /// A glob that takes either slash, in lower case, for matching against lower-case paths.
 pub(crate) fn glob(pattern: &str) -> Result<globset::Glob> {
     let lower = paths::join("", pattern.trim_start_matches(['/', '\\'])).to_lowercase();
-    let glob = GlobBuilder::new(&lower)
-        .literal_separator(true)
-        .backslash_escape(false)
-        .build();
+    let glob = GlobBuilder::new(&lower).literal_separator(true).backslash_escape(false).build();
     glob.map_err(|error| {
         Diagnostic::error("bad-pattern", format!("`{pattern}`: {}", error.kind()))
             .with_help("put a literal `[`, `{`, `*` or `?` in brackets, as in `[[]`")
@@ -40,21 +37,12 @@ impl RuleSet {
                     globs.add(glob);
                     glob_ids.push((rule, index));
                 } else {
-                    literals
-                        .entry(glob.glob().to_owned())
-                        .or_default()
-                        .push((rule, index));
+                    literals.entry(glob.glob().to_owned()).or_default().push((rule, index));
                 }
             }
         }
-        let globs = globs
-            .build()
-            .map_err(|error| Diagnostic::error("bad-pattern", error))?;
-        Ok(Self {
-            literals,
-            globs,
-            glob_ids,
-        })
+        let globs = globs.build().map_err(|error| Diagnostic::error("bad-pattern", error))?;
+        Ok(Self { literals, globs, glob_ids })
     }
 
     /// The patterns that match `path`, in the order they were written.
@@ -64,12 +52,7 @@ impl RuleSet {
         }
         let path = path.to_lowercase();
         let mut found = self.literals.get(&path).cloned().unwrap_or_default();
-        found.extend(
-            self.globs
-                .matches(&path)
-                .into_iter()
-                .map(|glob| self.glob_ids[glob]),
-        );
+        found.extend(self.globs.matches(&path).into_iter().map(|glob| self.glob_ids[glob]));
         found.sort_unstable();
         found
     }
@@ -82,18 +65,10 @@ pub(crate) fn unmatched<'a>(
 ) -> Diagnostic {
     let would_match = |candidate: &String| {
         let matcher = glob(candidate).map(|glob| glob.compile_matcher());
-        matcher.is_ok_and(|glob| {
-            sources
-                .clone()
-                .any(|source| glob.is_match(source.to_lowercase()))
-        })
+        matcher.is_ok_and(|glob| sources.clone().any(|source| glob.is_match(source.to_lowercase())))
     };
     let folder = pattern.trim_end_matches(['/', '\\']);
-    let candidates = [
-        format!("{folder}/**"),
-        format!("**/{pattern}"),
-        format!("{pattern}.*"),
-    ];
+    let candidates = [format!("{folder}/**"), format!("**/{pattern}"), format!("{pattern}.*")];
     let help = match candidates.into_iter().find(would_match) {
         Some(candidate) => format!("did you mean \"{candidate}\"?"),
         None => "patterns start at the project's folder; `*` stays inside one folder, and `**` \

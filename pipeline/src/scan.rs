@@ -8,18 +8,8 @@ use crate::paths::{self, STATE_FOLDER};
 use crate::{Diagnostic, Project};
 
 const LEFTOVER_NAMES: [&str; 4] = ["thumbs.db", "desktop.ini", "__macosx", "icon\r"];
-const LEFTOVER_EXTENSIONS: [&str; 10] = [
-    "tmp",
-    "temp",
-    "bak",
-    "swp",
-    "swx",
-    "orig",
-    "part",
-    "crdownload",
-    "blend1",
-    "blend2",
-];
+const LEFTOVER_EXTENSIONS: [&str; 10] =
+    ["tmp", "temp", "bak", "swp", "swx", "orig", "part", "crdownload", "blend1", "blend2"];
 
 /// A project's folder, and the parts of it that hold no sources.
 #[derive(Debug, Clone, Copy)]
@@ -33,26 +23,16 @@ pub(crate) struct Tree<'a> {
 
 impl<'a> Tree<'a> {
     pub fn of(project: &'a Project, output: &'a OutputFolder) -> Self {
-        Self {
-            root: &project.root,
-            output: &output.from_root,
-            ignored: &project.ignored_folders,
-        }
+        Self { root: &project.root, output: &output.from_root, ignored: &project.ignored_folders }
     }
 
     /// All that is below `root`.
     pub fn whole(root: &'a Utf8Path) -> Self {
-        Self {
-            root: paths::or_current(root),
-            output: "",
-            ignored: &[],
-        }
+        Self { root: paths::or_current(root), output: "", ignored: &[] }
     }
 
     fn ignores(&self, folder: &str) -> bool {
-        self.ignored
-            .iter()
-            .any(|ignored| ignored.eq_ignore_ascii_case(folder))
+        self.ignored.iter().any(|ignored| ignored.eq_ignore_ascii_case(folder))
     }
 }
 
@@ -78,8 +58,7 @@ impl Scan {
                 now = scan(tree, path);
             } else if there.is_symlink() || there.is_file() {
                 now.files.push(path.to_owned());
-                now.links
-                    .extend(there.is_symlink().then(|| path.to_owned()));
+                now.links.extend(there.is_symlink().then(|| path.to_owned()));
             }
         }
         self.links.retain(|link| !paths::is_within(link, path));
@@ -138,12 +117,7 @@ type Filter<'a> = dyn Fn(&str, bool) -> bool + Sync + 'a;
 
 /// Like [`scan`], but only for the entries that `keep` accepts, by name and whether they are folders.
 pub(crate) fn scan_where(tree: Tree, folder: &str, keep: &Filter) -> Scan {
-    let mut scan = Scanner {
-        tree,
-        top: folder,
-        keep,
-    }
-    .folder(folder, &[]);
+    let mut scan = Scanner { tree, top: folder, keep }.folder(folder, &[]);
     scan.files.par_sort_unstable();
     scan
 }
@@ -164,10 +138,7 @@ impl Scanner<'_> {
         let entries = match here.read_dir() {
             Ok(entries) => entries,
             Err(error) => {
-                return Scan {
-                    errors: vec![failed(error)],
-                    ..scan
-                };
+                return Scan { errors: vec![failed(error)], ..scan };
             }
         };
         for entry in entries {
@@ -204,12 +175,10 @@ impl Scanner<'_> {
                 subfolders.push((path, kind.is_symlink()));
             }
         }
-        let below = subfolders
-            .into_par_iter()
-            .map(|(path, is_link)| match is_link {
-                true => self.link(path, &here, entered),
-                false => self.folder(&path, entered),
-            });
+        let below = subfolders.into_par_iter().map(|(path, is_link)| match is_link {
+            true => self.link(path, &here, entered),
+            false => self.folder(&path, entered),
+        });
         scan.absorb(below.reduce(Scan::default, Scan::absorb))
     }
 

@@ -101,9 +101,7 @@ impl<'c> Session<'c> {
     }
 
     pub(crate) fn records(&self) -> impl Iterator<Item = &Record> {
-        self.known
-            .iter()
-            .flat_map(|known| known.journal.records.values())
+        self.known.iter().flat_map(|known| known.journal.records.values())
     }
 
     /// Builds, trusting that only the project paths in `changed`, if given, have changed.
@@ -115,9 +113,7 @@ impl<'c> Session<'c> {
         let started = Instant::now();
         let _lock = Lock::acquire(&self.output, report)?;
         let earlier = self.known.take().filter(|known| known.journal.is_current());
-        let listed_whole = earlier
-            .as_ref()
-            .is_some_and(|known| known.scan.errors.is_empty());
+        let listed_whole = earlier.as_ref().is_some_and(|known| known.scan.errors.is_empty());
         let changed = changed.filter(|_| listed_whole);
         let (known, summary) = self.pool.install(|| {
             let world = World::new(Tree::of(self.project(), &self.output));
@@ -144,11 +140,7 @@ impl<'c> Session<'c> {
                 changed: changes.as_ref(),
                 old_jobs,
                 report,
-                summary: Summary {
-                    not_shipped,
-                    ignored_folders,
-                    ..Summary::default()
-                },
+                summary: Summary { not_shipped, ignored_folders, ..Summary::default() },
             };
             pass.run(&known.plan).map(|summary| (known, summary))
         })?;
@@ -156,10 +148,7 @@ impl<'c> Session<'c> {
         if let Some(Err(warning)) = self.cache.as_ref().map(Cache::finish) {
             report(Event::Diagnostic(&warning));
         }
-        Ok(Summary {
-            duration: started.elapsed(),
-            ..summary
-        })
+        Ok(Summary { duration: started.elapsed(), ..summary })
     }
 
     /// Looks at the whole project. Also gives the ignored folders that hold sources.
@@ -176,55 +165,32 @@ impl<'c> Session<'c> {
         };
         let load = || journal.unwrap_or_else(|| Journal::load(&self.output));
         let ((scan, plan), journal) = rayon::join(plan, load);
-        plan.diagnostics
-            .iter()
-            .for_each(|diagnostic| report(Event::Diagnostic(diagnostic)));
-        let ignored = scan
-            .ignored_folders
-            .iter()
-            .filter(|folder| self.holds_sources(folder, &journal));
+        plan.diagnostics.iter().for_each(|diagnostic| report(Event::Diagnostic(diagnostic)));
+        let ignored =
+            scan.ignored_folders.iter().filter(|folder| self.holds_sources(folder, &journal));
         let ignored = ignored.cloned().collect();
-        (
-            Known {
-                scan,
-                plan,
-                journal,
-            },
-            ignored,
-        )
+        (Known { scan, plan, journal }, ignored)
     }
 
     /// Whether an ignored folder has a file that could be compiled and that no build put there.
     fn holds_sources(&self, folder: &str, journal: &Journal) -> bool {
         let (compiler, root) = (self.planner.compiler, &self.project().root);
-        let is_compiled = |extension: &str| {
-            compiler
-                .kinds
-                .iter()
-                .any(|it| it.output_extension == extension)
-        };
+        let is_compiled =
+            |extension: &str| compiler.kinds.iter().any(|it| it.output_extension == extension);
         let keep =
             |name: &str, is_folder: bool| is_folder || !is_compiled(paths::split_extension(name).1);
-        scan::scan_where(Tree::whole(root), folder, &keep)
-            .files
-            .iter()
-            .any(|file| {
-                let is_ours = self
-                    .output
-                    .locate(file)
-                    .is_some_and(|it| journal.records.contains_key(&it));
-                let extension = paths::extension(file);
-                let mut routes = compiler.default_routes(&extension);
-                // A song lies beside its compiled file.
-                let beside = |kind: &crate::Kind| {
-                    root.join(file)
-                        .with_extension(kind.output_extension)
-                        .exists()
-                };
-                !is_ours
-                    && routes.any(|(_, it)| it.recognise.is_none())
-                    && !compiler.kinds.iter().any(beside)
-            })
+        scan::scan_where(Tree::whole(root), folder, &keep).files.iter().any(|file| {
+            let is_ours =
+                self.output.locate(file).is_some_and(|it| journal.records.contains_key(&it));
+            let extension = paths::extension(file);
+            let mut routes = compiler.default_routes(&extension);
+            // A song lies beside its compiled file.
+            let beside =
+                |kind: &crate::Kind| root.join(file).with_extension(kind.output_extension).exists();
+            !is_ours
+                && routes.any(|(_, it)| it.recognise.is_none())
+                && !compiler.kinds.iter().any(beside)
+        })
     }
 
     /// Looks only at `changed`. Gives the number of jobs that the plan had, unless it was made anew.
@@ -241,10 +207,7 @@ impl<'c> Session<'c> {
             return Some(old_jobs);
         }
         let plan = self.planner.plan(&known.scan, world, &self.output);
-        let news = plan
-            .diagnostics
-            .iter()
-            .filter(|it| !known.plan.diagnostics.contains(it));
+        let news = plan.diagnostics.iter().filter(|it| !known.plan.diagnostics.contains(it));
         news.for_each(|diagnostic| report(Event::Diagnostic(diagnostic)));
         known.plan = plan;
         None
@@ -255,26 +218,18 @@ impl<'c> Session<'c> {
         let root = &self.project().root;
         let may_change_kind = self.planner.compiler.looks_inside(&paths::extension(path));
         if matches!(self.project().sources, Sources::Listed(_)) {
-            let mut sources = known
-                .plan
-                .jobs
-                .iter()
-                .map(|job| (&job.source, job.recipe.is_ok()));
+            let mut sources = known.plan.jobs.iter().map(|job| (&job.source, job.recipe.is_ok()));
             return match root.join(path).exists() {
                 true => !may_change_kind && sources.any(|source| source == (path, true)),
                 false => !sources.any(|(source, _)| paths::is_within(source, path)),
             };
         }
         let earlier_len = known.scan.files.len();
-        let list_changed = known
-            .scan
-            .refresh(Tree::of(self.project(), &self.output), path);
+        let list_changed = known.scan.refresh(Tree::of(self.project(), &self.output), path);
         let is_source = known.scan.files.binary_search(path).is_ok();
         let is_new = list_changed && known.scan.files.len() == earlier_len + 1;
         if is_source && (is_new || (may_change_kind && !list_changed)) {
-            return self
-                .planner
-                .amend(&mut known.plan, path, is_new, &self.output);
+            return self.planner.amend(&mut known.plan, path, is_new, &self.output);
         }
         !list_changed
     }

@@ -47,8 +47,7 @@ impl Stamp {
         let (seconds, nanoseconds) = self.changed;
         let tick = Duration::from_millis(if nanoseconds == 0 { 2000 } else { 20 });
         let changed = Duration::new(seconds.max(0).unsigned_abs(), nanoseconds);
-        now.duration_since(SystemTime::UNIX_EPOCH)
-            .is_ok_and(|now| now > changed + tick)
+        now.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|now| now > changed + tick)
     }
 }
 
@@ -74,19 +73,14 @@ impl FileState {
 
     /// Whether the file `folder/path` still holds these contents.
     pub fn holds(&self, folder: &Utf8Path) -> bool {
-        folder
-            .join(&self.path)
-            .metadata()
-            .is_ok_and(|metadata| self.vouches_for(&metadata))
+        folder.join(&self.path).metadata().is_ok_and(|metadata| self.vouches_for(&metadata))
             || Self::observe(folder, &self.path).is_ok_and(|now| now.hash == self.hash)
     }
 
     /// Hashes the file `folder/path`.
     pub fn observe(folder: &Utf8Path, path: &str) -> io::Result<Self> {
         let opened = Opened::new(folder, path)?;
-        let hash = blake3::Hasher::new()
-            .update_reader(&opened.file)?
-            .finalize();
+        let hash = blake3::Hasher::new().update_reader(&opened.file)?.finalize();
         Ok(opened.state(hash))
     }
 }
@@ -109,20 +103,11 @@ impl<'a> Opened<'a> {
             return Err(io::Error::other("it is not a regular file"));
         }
         let stamp = Stamp::of(&metadata).filter(|stamp| stamp.is_settled(now));
-        Ok(Self {
-            file: File::open(full)?,
-            len: metadata.len(),
-            path,
-            stamp,
-        })
+        Ok(Self { file: File::open(full)?, len: metadata.len(), path, stamp })
     }
 
     pub fn state(&self, hash: Hash) -> FileState {
-        FileState {
-            path: self.path.to_owned(),
-            hash,
-            stamp: self.stamp,
-        }
+        FileState { path: self.path.to_owned(), hash, stamp: self.stamp }
     }
 
     pub fn read(self) -> io::Result<(Vec<u8>, FileState)> {

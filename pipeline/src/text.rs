@@ -63,10 +63,7 @@ impl Text {
 
     /// The place that covers these bytes of the text.
     pub fn span(&self, range: Range<usize>) -> Span {
-        Span {
-            text: self.clone(),
-            range,
-        }
+        Span { text: self.clone(), range }
     }
 }
 
@@ -96,18 +93,12 @@ impl Span {
         let text = &*self.text;
         let start = text.floor_char_boundary(self.range.start);
         let line_start = text[..start].rfind('\n').map_or(0, |newline| newline + 1);
-        let line_end = text[start..]
-            .find(['\r', '\n'])
-            .map_or(text.len(), |end| start + end);
+        let line_end = text[start..].find(['\r', '\n']).map_or(text.len(), |end| start + end);
         let first = text.ceil_char_boundary(line_start.max(start.saturating_sub(EXCERPT_REACH)));
         let last = text.floor_char_boundary(line_end.min(start + EXCERPT_REACH));
         let end = text.floor_char_boundary(self.range.end.clamp(start, last));
         Location {
-            line: text[..line_start]
-                .bytes()
-                .filter(|&byte| byte == b'\n')
-                .count()
-                + 1,
+            line: text[..line_start].bytes().filter(|&byte| byte == b'\n').count() + 1,
             column: text[line_start..start].chars().count() + 1,
             excerpt: text[first..last].to_owned(),
             highlight: start - first..end - first,
@@ -127,10 +118,7 @@ mod tests {
 
     #[test]
     fn marks_and_utf16_decode_alike() {
-        let utf16: Vec<u8> = "\u{feff}é\n"
-            .encode_utf16()
-            .flat_map(u16::to_le_bytes)
-            .collect();
+        let utf16: Vec<u8> = "\u{feff}é\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
         for bytes in ["é\n".as_bytes(), "\u{feff}é\n".as_bytes(), &utf16] {
             assert_eq!(&*Text::decode("a", bytes).unwrap(), "é\n");
         }

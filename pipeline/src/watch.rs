@@ -39,26 +39,14 @@ pub fn watch(
     let session = Session::new(compiler, load()?, options.clone())?;
     // Before the first build, so that nothing saved during it is missed.
     places.follow(&session)?;
-    let options = Options {
-        rebuild: false,
-        ..options.clone()
-    };
-    let mut watcher = Watcher {
-        compiler,
-        load,
-        options,
-        report,
-        session,
-        project_is_broken: false,
-    };
+    let options = Options { rebuild: false, ..options.clone() };
+    let mut watcher =
+        Watcher { compiler, load, options, report, session, project_is_broken: false };
     let summary = watcher.session.build(report)?;
     let mut first_summary = Some(summary);
     loop {
         // What a newly watched place held may have changed since it was read.
-        places
-            .follow(&watcher.session)?
-            .into_iter()
-            .for_each(|path| queue.add_now(path));
+        places.follow(&watcher.session)?.into_iter().for_each(|path| queue.add_now(path));
         if let Some(summary) = first_summary.take() {
             report(Event::Checked(&summary));
         }
@@ -94,11 +82,7 @@ impl Watcher<'_> {
     fn handle(&mut self, batch: Batch, queue: &mut Queue) {
         let reload =
             self.project_is_broken || batch.paths.iter().any(|path| self.is_project_file(path));
-        let result = if reload {
-            self.reload()
-        } else {
-            self.update(&batch, queue)
-        };
+        let result = if reload { self.reload() } else { self.update(&batch, queue) };
         self.project_is_broken = result.is_err();
         match result {
             Ok(()) => {}
@@ -112,14 +96,9 @@ impl Watcher<'_> {
         let files = &self.session.project().files;
         let may_be_new = !path.contains('/')
             && (path.eq_ignore_ascii_case(MANIFEST_NAME)
-                || self
-                    .compiler
-                    .dependencies
-                    .contains(&paths::extension(path).as_str()));
+                || self.compiler.dependencies.contains(&paths::extension(path).as_str()));
         path.is_empty()
-            || files
-                .iter()
-                .any(|file| paths::is_within(file.as_str(), path))
+            || files.iter().any(|file| paths::is_within(file.as_str(), path))
             || (may_be_new && !(self.load)().is_ok_and(|project| project.files == *files))
     }
 
@@ -135,28 +114,18 @@ impl Watcher<'_> {
         let report = self.report;
         let hold_first_failures = |event: Event<'_>| match event {
             Event::Failed { source, .. } if !batch.retried.contains(source) => {
-                doubtful
-                    .lock()
-                    .expect("nothing panics under this lock")
-                    .insert(source.to_owned());
+                doubtful.lock().expect("nothing panics under this lock").insert(source.to_owned());
             }
             event => report(event),
         };
         let changed = Some(&batch.paths).filter(|paths| paths.len() <= MOST_SINGLE_CHANGES);
         self.session.pass(changed, &hold_first_failures)?;
-        let doubtful = doubtful
-            .into_inner()
-            .expect("nothing panics under this lock");
+        let doubtful = doubtful.into_inner().expect("nothing panics under this lock");
         // A new folder may have gained a file after it was listed and before it was watched.
         let root = &self.session.project().root;
-        let folders = batch
-            .paths
-            .difference(&batch.retried)
-            .filter(|path| root.join(path).is_dir());
-        doubtful
-            .into_iter()
-            .chain(folders.cloned())
-            .for_each(|path| queue.retry(path));
+        let folders =
+            batch.paths.difference(&batch.retried).filter(|path| root.join(path).is_dir());
+        doubtful.into_iter().chain(folders.cloned()).for_each(|path| queue.retry(path));
         Ok(())
     }
 }

@@ -37,9 +37,8 @@ pub(crate) fn read(path: &Utf8Path) -> Result<Listing> {
     let references = project.items(&["Reference"])?;
     let hints = references.iter().filter_map(|item| item.get("HintPath"));
     let assemblies = hints.map(|hint| join(root, &hint.text));
-    listing.references = assemblies
-        .filter(|path| path.file_stem() != Some(OLD_PROCESSORS))
-        .collect();
+    listing.references =
+        assemblies.filter(|path| path.file_stem() != Some(OLD_PROCESSORS)).collect();
     for reference in project.items(&["ProjectReference"])? {
         // A project that cannot be read matters only to data that needs its types, which says so.
         if let Ok(Some(file)) = find_file(root, &relative(&reference.path, root)) {
@@ -75,8 +74,7 @@ fn assembly_of(path: &Utf8Path) -> Result<Utf8PathBuf> {
 fn is_copied(item: &Item) -> Result<bool> {
     const NAME: &str = "CopyToOutputDirectory";
     let choices = [("Always", true), ("PreserveNewest", true), ("Never", false)];
-    item.get(NAME)
-        .map_or(Ok(false), |it| it.choose(NAME, &choices))
+    item.get(NAME).map_or(Ok(false), |it| it.choose(NAME, &choices))
 }
 
 /// Where the item appears in the project's tree. A file from outside with no link is at the top.

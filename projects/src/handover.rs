@@ -65,10 +65,7 @@ impl Imported {
             format!("/incremental:{}", project.keep_orphans),
         ];
         for reference in &self.references {
-            global_switches.push(format!(
-                "/reference:{}",
-                respelt(&root, reference.as_str())?
-            ));
+            global_switches.push(format!("/reference:{}", respelt(&root, reference.as_str())?));
         }
         global_switches.iter().try_for_each(|it| check_line(it))?;
 
@@ -104,31 +101,19 @@ impl Handover {
     /// Runs MGCB, unless it has nothing to build and never had. Its messages go to standard error.
     pub fn run(&self, mode: Mode) -> Result<()> {
         // MGCB deletes the outputs of items that are no longer listed.
-        let items = if mode == Mode::Clean {
-            &[]
-        } else {
-            &self.items[..]
-        };
+        let items = if mode == Mode::Clean { &[] } else { &self.items[..] };
         if items.is_empty() && !self.intermediate.exists() {
             return Ok(());
         }
-        let lines: Vec<_> = self
-            .global_switches
-            .iter()
-            .chain(items.iter().flatten())
-            .cloned()
-            .collect();
+        let lines: Vec<_> =
+            self.global_switches.iter().chain(items.iter().flatten()).cloned().collect();
         let list = self.intermediate.join("items.mgcb");
         fs::create_dir_all(&self.intermediate)
             .and_then(|()| fs::write(&list, lines.join("\n")))
             .map_err(|error| Diagnostic::io("write", &list, &error))?;
 
         let status = Command::new(&self.program)
-            .args([
-                "/quiet",
-                &format!("/@:{list}"),
-                &format!("/workingDir:{}/", self.root),
-            ])
+            .args(["/quiet", &format!("/@:{list}"), &format!("/workingDir:{}/", self.root)])
             .args((mode == Mode::Rebuild).then_some("/rebuild"))
             .stdin(Stdio::null())
             .stdout(std::io::stderr())
@@ -156,10 +141,7 @@ fn item_switches(item: &Item, recipe: &Recipe, root: &Utf8Path) -> Result<Vec<St
         return Err(Diagnostic::error("bad-asset-name", message));
     }
     if source.as_str().contains(';') || destination.as_str().contains(';') {
-        return Err(Diagnostic::error(
-            "bad-asset-name",
-            "MGCB cannot take a name with `;`",
-        ));
+        return Err(Diagnostic::error("bad-asset-name", "MGCB cannot take a name with `;`"));
     }
     let mut switches = vec![
         format!("/importer:{}", name(&recipe.importer)),

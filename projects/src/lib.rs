@@ -75,10 +75,7 @@ fn has_extension(path: &str, extension: &str) -> bool {
 
 fn absolute(path: &Utf8Path) -> Result<Utf8PathBuf> {
     let absolute = camino::absolute_utf8(path);
-    Ok(join(
-        &absolute.map_err(|error| Diagnostic::io("find", path, &error))?,
-        "",
-    ))
+    Ok(join(&absolute.map_err(|error| Diagnostic::io("find", path, &error))?, ""))
 }
 
 /// Follows `reference`, which may have either slash, from `folder` without looking at the disk.

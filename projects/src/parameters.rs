@@ -62,24 +62,16 @@ impl Translator {
         parameters: &[(String, Word)],
         circumstances: Circumstances,
     ) -> Result<Self> {
-        let mut translator = Self {
-            processor,
-            circumstances,
-            settings: Vec::new(),
-            remarks: Vec::new(),
-        };
+        let mut translator =
+            Self { processor, circumstances, settings: Vec::new(), remarks: Vec::new() };
         let is_given = |name: &str| parameters.iter().any(|it| it.0.eq_ignore_ascii_case(name));
-        for (name, text) in presets(processor, circumstances)
-            .iter()
-            .filter(|it| !is_given(it.0))
-        {
+        for (name, text) in presets(processor, circumstances).iter().filter(|it| !is_given(it.0)) {
             let text = text.to_string();
             translator.parameter(name, &Word { text, span: None })?;
         }
         // Switching the key off must override its colour, whichever the project gives first.
-        let (switch, others): (Vec<_>, Vec<_>) = parameters
-            .iter()
-            .partition(|it| it.0.eq_ignore_ascii_case("ColorKeyEnabled"));
+        let (switch, others): (Vec<_>, Vec<_>) =
+            parameters.iter().partition(|it| it.0.eq_ignore_ascii_case("ColorKeyEnabled"));
         for (name, value) in others.into_iter().chain(switch) {
             translator.parameter(name, value)?;
         }
@@ -125,10 +117,9 @@ impl Translator {
             "premultiplyvertexcolors" if is_model => ("premultiply-vertex-colors", boolean()?),
             "premultiplytexturealpha" if is_model => ("premultiply", boolean()?),
             "resizetexturestopoweroftwo" if is_model => ("power-of-two", boolean()?),
-            "defaulteffect" if is_model => (
-                "default-effect",
-                value.choose(name, &DEFAULT_EFFECTS)?.into(),
-            ),
+            "defaulteffect" if is_model => {
+                ("default-effect", value.choose(name, &DEFAULT_EFFECTS)?.into())
+            }
             "defines" if self.processor == Effect => ("defines", defines(&value.text)),
             "debugmode" if self.processor == Effect => {
                 let choices = [("Auto", true), ("Optimize", true), ("Debug", false)];
@@ -155,10 +146,7 @@ impl Translator {
             }
             _ => key.to_owned(),
         };
-        self.settings.push(Setting {
-            span: value.span.clone(),
-            ..Setting::new(key, setting)
-        });
+        self.settings.push(Setting { span: value.span.clone(), ..Setting::new(key, setting) });
         Ok(())
     }
 
@@ -168,9 +156,7 @@ impl Translator {
             TextureFormat::MobileOnly => {
                 let message = format!("the mobile format {} is not supported", value.text);
                 let error = Diagnostic::error(UNSUPPORTED, message);
-                Err(with_handover_help(
-                    error.with_note("Color works everywhere"),
-                ))
+                Err(with_handover_help(error.with_note("Color works everywhere")))
             }
             TextureFormat::Compressed if self.circumstances.is_mobile => {
                 let message =
@@ -200,10 +186,9 @@ fn presets(
         ],
         Processor::Model => &[("DefaultEffect", "BasicEffect")],
         Processor::Font => &[("TextureFormat", "Compressed")],
-        Processor::ModelTexture => &[
-            ("TextureFormat", "DxtCompressed"),
-            ("GenerateMipmaps", "True"),
-        ],
+        Processor::ModelTexture => {
+            &[("TextureFormat", "DxtCompressed"), ("GenerateMipmaps", "True")]
+        }
         Processor::PlainTexture => &[
             ("TextureFormat", "NoChange"),
             ("ColorKeyEnabled", "False"),
@@ -226,29 +211,18 @@ fn color(name: &str, value: &Word) -> Result<[u8; 4]> {
 fn defines(text: &str) -> Value {
     let entries = text.split(';').filter(|it| !it.trim().is_empty());
     let entries = entries.map(|it| it.split_once('=').unwrap_or((it, "1")));
-    entries
-        .map(|(name, value)| (name.trim(), value.trim()))
-        .collect()
+    entries.map(|(name, value)| (name.trim(), value.trim())).collect()
 }
 
 fn number(name: &str, value: &Word) -> Result<Value> {
-    let number = value
-        .text
-        .trim()
-        .parse()
-        .ok()
-        .and_then(serde_json::Number::from_f64);
-    number
-        .map(Value::Number)
-        .ok_or_else(|| value.invalid(name, "a number, as in 0.5"))
+    let number = value.text.trim().parse().ok().and_then(serde_json::Number::from_f64);
+    number.map(Value::Number).ok_or_else(|| value.invalid(name, "a number, as in 0.5"))
 }
 
 /// The usual value is a space, which the readers have trimmed away.
 fn character(name: &str, value: &Word) -> Result<char> {
     match value.text.as_str() {
         "" => Ok(' '),
-        text => text
-            .parse()
-            .map_err(|_| value.invalid(name, "one character")),
+        text => text.parse().map_err(|_| value.invalid(name, "one character")),
     }
 }

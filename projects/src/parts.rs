@@ -51,9 +51,7 @@ const IMPORTERS: [(&str, Processor, &[&str]); 14] = [
     (
         "TextureImporter",
         Texture,
-        &[
-            "png", "jpg", "jpeg", "bmp", "tga", "dds", "gif", "hdr", "tif", "tiff", "webp",
-        ],
+        &["png", "jpg", "jpeg", "bmp", "tga", "dds", "gif", "hdr", "tif", "tiff", "webp"],
     ),
     ("WavImporter", SoundEffect, &["wav"]),
     ("Mp3Importer", Song, &["mp3"]),
@@ -63,11 +61,7 @@ const IMPORTERS: [(&str, Processor, &[&str]); 14] = [
     ("XmlImporter", Data, &["xml"]),
     ("FbxImporter", Model, &["fbx"]),
     ("XImporter", Model, &["x"]),
-    (
-        "OpenAssetImporter",
-        Model,
-        &["dae", "gltf", "glb", "obj", "3ds", "blend", "ply", "stl"],
-    ),
+    ("OpenAssetImporter", Model, &["dae", "gltf", "glb", "obj", "3ds", "blend", "ply", "stl"]),
     ("EffectImporter", Effect, &["fx"]),
     ("H264Importer", VIDEOS, &["mp4"]),
     ("WmvImporter", VIDEOS, &["wmv"]),
@@ -111,16 +105,10 @@ pub(crate) fn choose(
     has_references: bool,
 ) -> Result<Option<Processor>> {
     let by_importer = match &recipe.importer {
-        Some(name) => Some(find(
-            "importer",
-            name,
-            IMPORTERS.iter().map(|it| (it.0, it.1)),
-        )?),
+        Some(name) => Some(find("importer", name, IMPORTERS.iter().map(|it| (it.0, it.1)))?),
         None => {
             let extension = source.extension().unwrap_or_default().to_ascii_lowercase();
-            let importer = IMPORTERS
-                .iter()
-                .find(|it| it.2.contains(&extension.as_str()));
+            let importer = IMPORTERS.iter().find(|it| it.2.contains(&extension.as_str()));
             importer.map(|it| it.1)
         }
     };

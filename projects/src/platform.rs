@@ -24,11 +24,7 @@ pub(crate) enum Family {
 }
 
 const fn platform(name: &'static str, header: Header, family: Family) -> Platform {
-    Platform {
-        name,
-        header,
-        family,
-    }
+    Platform { name, header, family }
 }
 
 /// MGCB's default.
@@ -45,11 +41,7 @@ static OTHERS: [Platform; 20] = [
     platform("WindowsStoreApp", Header::WindowsStore, Family::Desktop),
     platform("WindowsPhone", Header::WindowsPhone7, Family::Desktop),
     platform("WindowsPhone8", Header::WindowsPhone8, Family::Desktop),
-    platform(
-        "PlayStationMobile",
-        Header::PlayStationMobile,
-        Family::Desktop,
-    ),
+    platform("PlayStationMobile", Header::PlayStationMobile, Family::Desktop),
     platform("Android", Header::Android, Family::Mobile),
     platform("iOS", Header::Ios, Family::Mobile),
     platform("Ouya", Header::Ouya, Family::Mobile),

@@ -24,10 +24,7 @@ pub(crate) fn translate(listing: Listing, target: Option<Target>) -> Result<Impo
     let assemblies = listing.references.iter().chain(&listing.built_references);
     let assemblies: Vec<_> = assemblies.map(|it| relative(it, &listing.root)).collect();
     let settings = [
-        (
-            "schema",
-            json!(Some(assemblies).filter(|it| !it.is_empty())),
-        ),
+        ("schema", json!(Some(assemblies).filter(|it| !it.is_empty()))),
         ("target", json!(target)),
         ("platform", json!(platform.map(|it| it.header))),
         ("profile", json!(listing.profile)),
@@ -40,14 +37,8 @@ pub(crate) fn translate(listing: Listing, target: Option<Target>) -> Result<Impo
     let root = &listing.root;
     let mut project = Project {
         name: listing.name,
-        files: listing
-            .files
-            .iter()
-            .map(|it| relative(it, root).into())
-            .collect(),
-        settings: settings
-            .map(|(key, value)| Setting::new(key, value))
-            .collect(),
+        files: listing.files.iter().map(|it| relative(it, root).into()).collect(),
+        settings: settings.map(|(key, value)| Setting::new(key, value)).collect(),
         overrides: listing.overrides,
         keep_orphans: listing.keep_orphans,
         state: listing.state,
@@ -82,25 +73,15 @@ pub(crate) fn translate(listing: Listing, target: Option<Target>) -> Result<Impo
     remarks.retain(|remark| said.insert(remark.message().to_owned()));
     project.diagnostics = remarks;
     project.sources = Sources::Listed(items);
-    Ok(Imported {
-        project,
-        switches: listing.switches,
-        references: listing.references,
-        foreign,
-    })
+    Ok(Imported { project, switches: listing.switches, references: listing.references, foreign })
 }
 
 /// XNA and MGCB call a model's texture `ground_0` whatever its settings, and count up only when an
 /// image is wanted in two ways. So the project's commonest settings are number 0.
 fn number_texture_settings(items: &mut [Item]) {
     let choices = |item: &Item| {
-        let settings = item
-            .settings
-            .iter()
-            .filter(|it| it.key.starts_with("texture-"));
-        settings
-            .map(|it| (it.key.clone(), it.value.to_string()))
-            .collect::<BTreeMap<_, _>>()
+        let settings = item.settings.iter().filter(|it| it.key.starts_with("texture-"));
+        settings.map(|it| (it.key.clone(), it.value.to_string())).collect::<BTreeMap<_, _>>()
     };
     let is_model = |item: &Item| item.kind.as_deref() == Processor::Model.kind();
     let mut counts: BTreeMap<_, usize> = BTreeMap::new();

@@ -8,9 +8,7 @@ pub use peers::{Peer, fna_probe, fna_render};
 
 /// The root of this repository.
 pub fn repository() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR"))
-        .parent()
-        .expect("the crate lies inside the repository")
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("the crate lies inside the repository")
 }
 
 /// A path in the folder of shared material: `$CNA_SHARED`, or `shared` beside the repository.

@@ -36,8 +36,7 @@ impl Peer {
     /// # Panics
     /// If the environment gives none, so that a test without its peer fails.
     pub fn path(self) -> PathBuf {
-        self.find()
-            .unwrap_or_else(|| panic!("this test needs {} to be set", self.variable()))
+        self.find().unwrap_or_else(|| panic!("this test needs {} to be set", self.variable()))
     }
 }
 
@@ -73,8 +72,5 @@ pub fn fna_render(root: &Path, asset: &Path, png: &Path) {
 }
 
 fn run_probe(arguments: &[&OsStr]) -> std::process::Output {
-    Command::new(Peer::FnaProbe.path())
-        .args(arguments)
-        .output()
-        .expect("the probe starts")
+    Command::new(Peer::FnaProbe.path()).args(arguments).output().expect("the probe starts")
 }

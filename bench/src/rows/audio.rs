@@ -27,14 +27,7 @@ fn song(bench: &Bench, path: &str) -> Result<Vec<Line>> {
     let (_, name) = path.rsplit_once('/').context("no file name")?;
     let source = format!("{CONTENT}/{name}");
     write_file(bench.path(&source), fs::read(corpus(path))?);
-    let conversion = [
-        "-vn",
-        "-c:a",
-        "libvorbis",
-        "-b:a",
-        "192k",
-        "ffmpeg/song.ogg",
-    ];
+    let conversion = ["-vn", "-c:a", "libvorbis", "-b:a", "192k", "ffmpeg/song.ogg"];
     let mut command = bench.command("ffmpeg", ["-v", "error", "-i", &source]);
     command.args(conversion);
     let ffmpeg = Contender::commands("FFmpeg", vec![command]).only_if(bench.has("ffmpeg"));

@@ -23,11 +23,7 @@ const CLASSES: &str = "
     }";
 
 pub const ROWS: &[Row] = &[
-    Row {
-        name: "xml-classes",
-        work: "50 MB of XML against a game's assembly",
-        run: classes,
-    },
+    Row { name: "xml-classes", work: "50 MB of XML against a game's assembly", run: classes },
     Row {
         name: "xml-dictionary",
         work: "50 MB of XML: a dictionary of rectangles",
@@ -37,35 +33,21 @@ pub const ROWS: &[Row] = &[
 
 fn classes(bench: &Bench) -> Result<Vec<Line>> {
     write_file(bench.path("Game.cs"), CLASSES);
-    let compiled = bench
-        .command("mcs", ["-target:library", "Game.cs"])
-        .status();
-    ensure!(
-        compiled.is_ok_and(|it| it.success()),
-        "mcs cannot compile the classes"
-    );
-    race(
-        bench,
-        &["/reference:../Game.dll"],
-        "Generic:List[Thing]",
-        |n| {
-            let (kind, x, y) = (["Tree", "Rock", "Chest"][n % 3], n as f32 / 7.0, n % 977);
-            format!(
-                "<Name>thing {n}</Name>\n      <Kind>{kind}</Kind>\n      \
+    let compiled = bench.command("mcs", ["-target:library", "Game.cs"]).status();
+    ensure!(compiled.is_ok_and(|it| it.success()), "mcs cannot compile the classes");
+    race(bench, &["/reference:../Game.dll"], "Generic:List[Thing]", |n| {
+        let (kind, x, y) = (["Tree", "Rock", "Chest"][n % 3], n as f32 / 7.0, n % 977);
+        format!(
+            "<Name>thing {n}</Name>\n      <Kind>{kind}</Kind>\n      \
              <Place><X>{x}</X><Y>{y}.5</Y></Place>\n      <Frames>{y} 1 2 30</Frames>"
-            )
-        },
-    )
+        )
+    })
 }
 
 fn dictionary(bench: &Bench) -> Result<Vec<Line>> {
     let ty = "Generic:Dictionary[string,Microsoft.Xna.Framework.Rectangle]";
     race(bench, &[], ty, |n| {
-        format!(
-            "<Key>sprite {n}</Key>\n      <Value>{} {} 32 48</Value>",
-            n % 4096,
-            n / 4096
-        )
+        format!("<Key>sprite {n}</Key>\n      <Value>{} {} 32 48</Value>", n % 4096, n / 4096)
     })
 }
 
@@ -83,15 +65,9 @@ fn race(
         writeln!(xml, "    <Item>\n      {}\n    </Item>", item(count))?;
         count += 1;
     }
-    write_file(
-        bench.path(CONTENT).join("Large.xml"),
-        xml + "  </Asset>\n</XnaContent>\n",
-    );
+    write_file(bench.path(CONTENT).join("Large.xml"), xml + "  </Asset>\n</XnaContent>\n");
     inputs::list_for_mgcb(bench, switches, &["Large.xml".to_owned()]);
     let ours = bench.build(&format!("{CONTENT}/{MGCB_PROJECT}"), &[]);
     let mgcb = bench.mgcb(MGCB_PROJECT).target(10.0);
-    bench.race(vec![
-        ours.cold(bench.path(OUR_OUTPUT)),
-        mgcb.cold(bench.path(MGCB_OUTPUT)),
-    ])
+    bench.race(vec![ours.cold(bench.path(OUR_OUTPUT)), mgcb.cold(bench.path(MGCB_OUTPUT))])
 }

@@ -17,11 +17,7 @@ pub const ROWS: &[Row] = &[
         work: "Real effects without includes, cold",
         run: |bench| effects(bench, usize::MAX),
     },
-    Row {
-        name: "effect-one",
-        work: "One real effect, cold",
-        run: |bench| effects(bench, 1),
-    },
+    Row { name: "effect-one", work: "One real effect, cold", run: |bench| effects(bench, 1) },
 ];
 
 const GLSLANG: &str = "glslangValidator";
@@ -34,11 +30,7 @@ fn entry_points(text: &str) -> Vec<(&'static str, &str)> {
         .filter_map(|rest| {
             let (target, rest) = rest.split_once(' ')?;
             Some((
-                if target.starts_with('v') {
-                    "vert"
-                } else {
-                    "frag"
-                },
+                if target.starts_with('v') { "vert" } else { "frag" },
                 rest.split_once('(')?.0.trim(),
             ))
         })
@@ -55,24 +47,16 @@ fn effects(bench: &Bench, most: usize) -> Result<Vec<Line>> {
         return Ok(Vec::new());
     };
     let (has_glslang, mut commands, mut count) = (bench.has(GLSLANG), Vec::new(), 0);
-    for path in files_below(&folder)
-        .iter()
-        .filter(|it| it.extension().is_some_and(|it| it == "fx"))
+    for path in files_below(&folder).iter().filter(|it| it.extension().is_some_and(|it| it == "fx"))
     {
         let text = String::from_utf8_lossy(&fs::read(path)?).replace('\u{feff}', "");
         if count == most || text.contains("#include") {
             continue;
         }
         // glslang knows neither techniques nor anything after them.
-        let (source, functions) = (
-            format!("{CONTENT}/{count}.fx"),
-            format!("hlsl/{count}.hlsl"),
-        );
+        let (source, functions) = (format!("{CONTENT}/{count}.fx"), format!("hlsl/{count}.hlsl"));
         write_file(bench.path(&source), &text);
-        write_file(
-            bench.path(&functions),
-            text.split("\ntechnique").next().unwrap_or_default(),
-        );
+        write_file(bench.path(&functions), text.split("\ntechnique").next().unwrap_or_default());
         let glslang = |(stage, name)| {
             bench.command(
                 GLSLANG,
@@ -109,8 +93,5 @@ fn effects(bench: &Bench, most: usize) -> Result<Vec<Line>> {
         count += 1;
     }
     let glslang = Contender::commands("glslang", commands).only_if(has_glslang);
-    bench.race(vec![
-        bench.build(CONTENT, &[]).cold(bench.path(OUR_OUTPUT)),
-        glslang.target(5.0),
-    ])
+    bench.race(vec![bench.build(CONTENT, &[]).cold(bench.path(OUR_OUTPUT)), glslang.target(5.0)])
 }

@@ -26,12 +26,8 @@ pub const ROWS: &[Row] = &[Row {
 type Encoder = fn(&RgbaImage, Format) -> Vec<u8>;
 
 const ENCODERS: [(&str, Encoder); 5] = [
-    ("cna-content", |image, format| {
-        ours(image, format, TextureQuality::Default)
-    }),
-    ("cna-content, `best`", |image, format| {
-        ours(image, format, TextureQuality::Best)
-    }),
+    ("cna-content", |image, format| ours(image, format, TextureQuality::Default)),
+    ("cna-content, `best`", |image, format| ours(image, format, TextureQuality::Best)),
     ("Intel's ISPC encoder", with_intel),
     ("`dds`, Fast", with_dds),
     ("`texpresso`, cluster fit", with_texpresso),
@@ -50,17 +46,13 @@ fn compare(bench: &Bench) -> Result<Vec<Line>> {
     let results = ENCODERS.map(|_| Rc::new(RefCell::new(Vec::new())));
     let mut contenders = Vec::new();
     for ((name, encode), result) in ENCODERS.into_iter().zip(results.clone()) {
-        let (images, core) = (
-            images.clone(),
-            rayon::ThreadPoolBuilder::new().num_threads(1).build()?,
-        );
+        let (images, core) =
+            (images.clone(), rayon::ThreadPoolBuilder::new().num_threads(1).build()?);
         contenders.push(Contender::function(name, move || {
             let images = images.iter();
-            result.replace(core.install(|| {
-                images
-                    .map(|(image, format)| encode(image, *format))
-                    .collect()
-            }));
+            result.replace(
+                core.install(|| images.map(|(image, format)| encode(image, *format)).collect()),
+            );
             Ok(())
         }));
     }
@@ -71,19 +63,14 @@ fn compare(bench: &Bench) -> Result<Vec<Line>> {
             .iter()
             .zip(blocks.take())
             .map(|((image, format), blocks)| psnr::of_blocks(image, *format, &blocks));
-        line.others
-            .push(Figure::decibels(each.sum::<f64>() / images.len() as f64));
+        line.others.push(Figure::decibels(each.sum::<f64>() / images.len() as f64));
         line.derive(|seconds| Figure::new(pixels as f64 / 1e6 / seconds, " Mpx/s"));
     }
     Ok(lines)
 }
 
 fn ours(image: &RgbaImage, format: Format, quality: TextureQuality) -> Vec<u8> {
-    let format = if format == Format::Bc1 {
-        SurfaceFormat::Dxt1
-    } else {
-        SurfaceFormat::Dxt5
-    };
+    let format = if format == Format::Bc1 { SurfaceFormat::Dxt1 } else { SurfaceFormat::Dxt5 };
     dxt::compress(format, quality, image.width() as usize, image.as_chunks().0)
 }
 
@@ -100,11 +87,8 @@ fn with_dds(image: &RgbaImage, format: Format) -> Vec<u8> {
     let size = dds::Size::new(image.width(), image.height());
     let view = dds::ImageView::new(image, size, dds::ColorFormat::RGBA_U8)
         .expect("the image has this size");
-    let format = if format == Format::Bc1 {
-        dds::Format::BC1_UNORM
-    } else {
-        dds::Format::BC3_UNORM
-    };
+    let format =
+        if format == Format::Bc1 { dds::Format::BC1_UNORM } else { dds::Format::BC3_UNORM };
     let (mut blocks, mut options) = (Vec::new(), dds::EncodeOptions::default());
     options.quality = dds::CompressionQuality::Fast;
     dds::encode(&mut blocks, view, format, None, &options).expect("a vector takes any bytes");
@@ -114,10 +98,8 @@ fn with_dds(image: &RgbaImage, format: Format) -> Vec<u8> {
 fn with_texpresso(image: &RgbaImage, format: Format) -> Vec<u8> {
     let (width, height) = (image.width() as usize, image.height() as usize);
     let mut blocks = vec![0; format.compressed_size(width, height)];
-    let uniform = texpresso::Params {
-        weights: texpresso::COLOUR_WEIGHTS_UNIFORM,
-        ..Default::default()
-    };
+    let uniform =
+        texpresso::Params { weights: texpresso::COLOUR_WEIGHTS_UNIFORM, ..Default::default() };
     format.compress(image, width, height, uniform, &mut blocks);
     blocks
 }

@@ -12,11 +12,8 @@ use crate::table::Line;
 
 const GLYPHS: usize = 3000;
 
-pub const ROWS: &[Row] = &[Row {
-    name: "font",
-    work: "3,000 glyphs of DejaVu Sans at 16 points",
-    run: many_glyphs,
-}];
+pub const ROWS: &[Row] =
+    &[Row { name: "font", work: "3,000 glyphs of DejaVu Sans at 16 points", run: many_glyphs }];
 
 pub struct Font {
     pub file: String,
@@ -39,10 +36,7 @@ pub fn installed(pattern: &str) -> Result<Font> {
         let (first, last) = range.split_once('-').unwrap_or((range, range));
         characters.extend(u32::from_str_radix(first, 16)?..=u32::from_str_radix(last, 16)?);
     }
-    Ok(Font {
-        file: file.to_owned(),
-        characters,
-    })
+    Ok(Font { file: file.to_owned(), characters })
 }
 
 fn many_glyphs(bench: &Bench) -> Result<Vec<Line>> {

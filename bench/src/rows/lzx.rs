@@ -21,11 +21,7 @@ use crate::table::{Figure, Line};
 const PASSES: usize = 20;
 
 pub const ROWS: &[Row] = &[
-    Row {
-        name: "lzx-decode",
-        work: "Decode the corpus's LZX textures 20 times",
-        run: decode,
-    },
+    Row { name: "lzx-decode", work: "Decode the corpus's LZX textures 20 times", run: decode },
     Row {
         name: "lzx-encode",
         work: "Encode the corpus's LZX files again, on one core",
@@ -126,10 +122,8 @@ fn encode(bench: &Bench) -> Result<Vec<Line>> {
 fn encoded_len(samples: &[Sample]) -> Result<usize> {
     let mut files = Vec::new();
     for sample in samples {
-        let container = Container {
-            header: sample.header,
-            payload: sample.payload.as_slice().into(),
-        };
+        let container =
+            Container { header: sample.header, payload: sample.payload.as_slice().into() };
         cna_writers::xnb::write_container(&container, &mut files)?;
     }
     Ok(files.len())

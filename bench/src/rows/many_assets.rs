@@ -14,11 +14,7 @@ use crate::table::{Figure, Line};
 const MOST_FOR_MGCB: u64 = 5_000;
 
 pub const ROWS: &[Row] = &[
-    Row {
-        name: "cold-5k",
-        work: "5,000 small PNG files, cold",
-        run: |bench| cold(bench, 5_000),
-    },
+    Row { name: "cold-5k", work: "5,000 small PNG files, cold", run: |bench| cold(bench, 5_000) },
     Row {
         name: "cold-50k",
         work: "50,000 small PNG files, cold",
@@ -49,10 +45,8 @@ fn cold(bench: &Bench, count: u64) -> Result<Vec<Line>> {
 
 fn unchanged(bench: &Bench, count: u64) -> Result<Vec<Line>> {
     let names = inputs::small_sprites(bench, count)?;
-    let mut contenders = vec![
-        bench.build(CONTENT, &[]).primed()?,
-        ninja(bench, &names).target(1.0).primed()?,
-    ];
+    let mut contenders =
+        vec![bench.build(CONTENT, &[]).primed()?, ninja(bench, &names).target(1.0).primed()?];
     if count <= MOST_FOR_MGCB {
         inputs::list_for_mgcb(bench, &[], &names);
         contenders.push(bench.mgcb(MGCB_PROJECT).target(70.0).primed()?);

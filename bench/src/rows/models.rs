@@ -41,10 +41,7 @@ fn real_models(bench: &Bench) -> Result<Vec<Line>> {
     inputs::list_for_mgcb(bench, &[], &names);
     bench.race(vec![
         bench.build(CONTENT, &[]).cold(bench.path(OUR_OUTPUT)),
-        bench
-            .mgcb(MGCB_PROJECT)
-            .target(10.0)
-            .cold(bench.path(MGCB_OUTPUT)),
+        bench.mgcb(MGCB_PROJECT).target(10.0).cold(bench.path(MGCB_OUTPUT)),
     ])
 }
 
@@ -57,12 +54,7 @@ fn terrain(bench: &Bench, side: u32, with_peer: bool) -> Result<Vec<Line>> {
     if with_peer {
         let export = bench.command(
             "assimp",
-            [
-                "export",
-                &format!("{CONTENT}/Terrain.glb"),
-                "assimp/out.glb",
-                "-fglb2",
-            ],
+            ["export", &format!("{CONTENT}/Terrain.glb"), "assimp/out.glb", "-fglb2"],
         );
         let assimp =
             Contender::commands("assimp export", vec![export]).only_if(bench.has("assimp"));
@@ -79,16 +71,7 @@ fn terrain_glb(side: u32) -> Vec<u8> {
     for vertex in 0..side * side {
         let (x, z) = ((vertex % side) as f32, (vertex / side) as f32);
         let (sine, cosine) = (0.05 * x + 0.03 * z).sin_cos();
-        let floats = [
-            x,
-            9.0 * sine,
-            z,
-            0.6 * cosine,
-            0.8,
-            0.6 * sine,
-            x / 64.0,
-            z / 64.0,
-        ];
+        let floats = [x, 9.0 * sine, z, 0.6 * cosine, 0.8, 0.6 * sine, x / 64.0, z / 64.0];
         vertices.extend(floats.into_iter().flat_map(f32::to_le_bytes));
         if vertex % side + 1 < side && vertex / side + 1 < side {
             indices.extend(
@@ -118,20 +101,7 @@ fn terrain_glb(side: u32) -> Vec<u8> {
     .into_bytes();
     json.resize(json.len().next_multiple_of(4), b' ');
     let word = |it: usize| (it as u32).to_le_bytes();
-    let header = [
-        *b"glTF",
-        word(2),
-        word(28 + json.len() + first + second),
-        word(json.len()),
-        *b"JSON",
-    ];
-    [
-        header.as_flattened(),
-        &json,
-        &word(first + second),
-        b"BIN\0",
-        &vertices,
-        &indices,
-    ]
-    .concat()
+    let header =
+        [*b"glTF", word(2), word(28 + json.len() + first + second), word(json.len()), *b"JSON"];
+    [header.as_flattened(), &json, &word(first + second), b"BIN\0", &vertices, &indices].concat()
 }

@@ -14,11 +14,7 @@ pub const ROWS: &[Row] = &[
         name: "textures-dxt",
         work: "24 textures (22.5 Mpx) to DXT with mipmaps",
         run: |bench| {
-            let targets = Targets {
-                mgcb: 80.0,
-                nvcompress: Some(6.5),
-                decibels: 39.89,
-            };
+            let targets = Targets { mgcb: 80.0, nvcompress: Some(6.5), decibels: 39.89 };
             to_dxt(bench, &[], targets)
         },
     },
@@ -26,19 +22,11 @@ pub const ROWS: &[Row] = &[
         name: "textures-best",
         work: "The same at `quality = \"best\"`",
         run: |bench| {
-            let targets = Targets {
-                mgcb: 10.0,
-                nvcompress: None,
-                decibels: 40.5,
-            };
+            let targets = Targets { mgcb: 10.0, nvcompress: None, decibels: 40.5 };
             to_dxt(bench, &["--set", "quality=best"], targets)
         },
     },
-    Row {
-        name: "textures-color",
-        work: "24 textures (22.5 Mpx) to Color",
-        run: to_color,
-    },
+    Row { name: "textures-color", work: "24 textures (22.5 Mpx) to Color", run: to_color },
 ];
 
 /// Our options for DXT with mipmaps.
@@ -69,9 +57,7 @@ fn to_dxt(bench: &Bench, options: &[&str], targets: Targets) -> Result<Vec<Line>
 
     let quality = |output| psnr::mean(&bench.path(CONTENT), output, &names).map(Figure::decibels);
     lines[0].limit_memory(MEMORY_TARGET);
-    lines[0]
-        .others
-        .push(quality(&ours)?.at_least(targets.decibels));
+    lines[0].others.push(quality(&ours)?.at_least(targets.decibels));
     if lines[1].time.is_some() {
         lines[1].others.push(quality(&theirs.join("bin"))?);
     }

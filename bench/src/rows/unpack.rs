@@ -16,9 +16,6 @@ pub const ROWS: &[Row] = &[Row {
             Contender::commands(name, vec![bench.command(&bench.program, arguments)])
                 .cold(bench.path(OUR_OUTPUT))
         };
-        bench.race(vec![
-            contender("cna-content", &[]),
-            contender("cna-content `-j1`", &["-j1"]),
-        ])
+        bench.race(vec![contender("cna-content", &[]), contender("cna-content `-j1`", &["-j1"])])
     },
 }];

@@ -21,10 +21,7 @@ impl Place {
 
 impl Build {
     fn choices(&self) -> Choices {
-        Choices {
-            overrides: self.overrides(),
-            ..self.place.choices()
-        }
+        Choices { overrides: self.overrides(), ..self.place.choices() }
     }
 }
 
@@ -32,12 +29,7 @@ impl Build {
 fn open(path: &Utf8Path, choices: &Choices, console: &mut Console) -> Result<Located> {
     let file = locate::project_file(path)?;
     console.for_ide = cna_projects::is_project_file(&file);
-    console.root = if file.is_dir() {
-        &file
-    } else {
-        file.parent().unwrap_or(&file)
-    }
-    .to_owned();
+    console.root = if file.is_dir() { &file } else { file.parent().unwrap_or(&file) }.to_owned();
     let located = Located::read(&file, choices)?;
     console.root.clone_from(&located.project.root);
     Ok(located)
@@ -81,22 +73,9 @@ fn build_located(
         return clean_located(&located, console);
     }
     let rebuild = build.rebuild || located.switches.rebuild;
-    let log = BuildLog::new(
-        console,
-        if build.explain {
-            Detail::Reasons
-        } else {
-            Detail::Summary
-        },
-    );
-    let mut session = Session::new(
-        compiler,
-        located.project,
-        Options {
-            rebuild,
-            ..build.options()
-        },
-    )?;
+    let log = BuildLog::new(console, if build.explain { Detail::Reasons } else { Detail::Summary });
+    let mut session =
+        Session::new(compiler, located.project, Options { rebuild, ..build.options() })?;
     let mut summary = session.build(&|event| log.event(event))?;
     summary.failed += hand_over(
         located.handover.as_ref(),
@@ -116,9 +95,7 @@ fn build_located(
 /// Runs the user's MGCB, if asked to, and gives the number of failures.
 fn hand_over(handover: Option<&Handover>, mode: Mode, console: &Console) -> usize {
     let result = handover.map_or(Ok(()), |handover| handover.run(mode));
-    result
-        .inspect_err(|error| console.diagnostic(error))
-        .map_or(1, |()| 0)
+    result.inspect_err(|error| console.diagnostic(error)).map_or(1, |()| 0)
 }
 
 pub(super) fn watch(compiler: &Compiler, build: &Build, console: &mut Console) -> Result<Outcome> {

@@ -13,9 +13,9 @@ use crate::report::Console;
 pub(super) fn inspect(file: &Utf8Path, console: &Console) -> Result<Outcome> {
     let bytes = std::fs::read(file).map_err(|error| Diagnostic::io("read", file, &error))?;
     let shown = match EffectKind::of(&bytes) {
-        EffectKind::Unknown => inspect::inspect(&bytes)
-            .map(|it| show(&it, console))
-            .map_err(|it| Finding::from(&it)),
+        EffectKind::Unknown => {
+            inspect::inspect(&bytes).map(|it| show(&it, console)).map_err(|it| Finding::from(&it))
+        }
         _ => inspect::inspect_effect(&bytes)
             .map(|it| show(&it, console))
             .map_err(|it| Finding::from(&it)),

@@ -13,11 +13,7 @@ pub(super) struct Listing {
 
 impl Listing {
     pub fn of(path: &Utf8Path) -> Result<Self> {
-        if !path
-            .metadata()
-            .map_err(|error| Diagnostic::io("read", path, &error))?
-            .is_dir()
-        {
+        if !path.metadata().map_err(|error| Diagnostic::io("read", path, &error))?.is_dir() {
             let compiled = path.file_name().map(Into::into).into_iter().collect();
             return Ok(Self {
                 root: path.parent().unwrap_or(path).to_owned(),
@@ -25,11 +21,7 @@ impl Listing {
                 loose: Vec::new(),
             });
         }
-        let mut listing = Self {
-            root: path.to_owned(),
-            compiled: Vec::new(),
-            loose: Vec::new(),
-        };
+        let mut listing = Self { root: path.to_owned(), compiled: Vec::new(), loose: Vec::new() };
         let is_shown = |entry: &walkdir::DirEntry| {
             entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
         };
@@ -44,10 +36,8 @@ impl Listing {
                 entry => entry.map_err(|error| Diagnostic::error("io", error))?,
             };
             let file = entry.path().strip_prefix(path).unwrap_or(entry.path());
-            let file = Utf8PathBuf::from(
-                file.to_string_lossy()
-                    .replace(std::path::MAIN_SEPARATOR, "/"),
-            );
+            let file =
+                Utf8PathBuf::from(file.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"));
             match file.extension() {
                 _ if !entry.file_type().is_file() => {}
                 Some(extension) if extension.eq_ignore_ascii_case("xnb") => {
@@ -57,10 +47,8 @@ impl Listing {
             }
         }
         if listing.compiled.is_empty() {
-            return Err(
-                Diagnostic::error("not-found", format!("there is no .xnb file in {path}"))
-                    .with_help("name a folder of compiled content, such as Content/bin"),
-            );
+            return Err(Diagnostic::error("not-found", format!("there is no .xnb file in {path}"))
+                .with_help("name a folder of compiled content, such as Content/bin"));
         }
         Ok(listing)
     }

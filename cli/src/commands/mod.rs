@@ -24,11 +24,7 @@ enum Outcome {
 
 impl Outcome {
     fn of(failures: usize) -> Self {
-        if failures == 0 {
-            Self::Success
-        } else {
-            Self::AssetFailed
-        }
+        if failures == 0 { Self::Success } else { Self::AssetFailed }
     }
 }
 
@@ -37,10 +33,8 @@ impl Outcome {
 /// The status is 0 for success, 1 if an asset failed, and 2 if the command line or the project
 /// file is wrong.
 pub fn run(compiler: &Compiler) -> ExitCode {
-    let words: Vec<_> = std::env::args_os()
-        .skip(1)
-        .map(|word| word.to_string_lossy().into_owned())
-        .collect();
+    let words: Vec<_> =
+        std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
     let mut console = Console::default();
     let outcome = if cna_projects::is_mgcb_command_line(&words) {
         build::as_mgcb(compiler, &words, &mut console)

@@ -23,24 +23,15 @@ struct Checked {
 pub(super) fn verify(paths: &[Utf8PathBuf], target: Target, console: &Console) -> Result<Outcome> {
     let (mut files, mut failed) = (0, 0);
     for path in paths {
-        let Listing {
-            root,
-            compiled: mut listed,
-            loose,
-        } = Listing::of(path)?;
-        listed.extend(loose.into_iter().filter(|file| {
-            file.extension()
-                .is_some_and(|it| it.eq_ignore_ascii_case("fxb"))
-        }));
+        let Listing { root, compiled: mut listed, loose } = Listing::of(path)?;
+        listed.extend(
+            loose
+                .into_iter()
+                .filter(|file| file.extension().is_some_and(|it| it.eq_ignore_ascii_case("fxb"))),
+        );
         for (file, checked) in check_all(&root, listed, target) {
-            checked
-                .diagnostics
-                .iter()
-                .for_each(|diagnostic| console.diagnostic(diagnostic));
-            let loads = checked
-                .diagnostics
-                .iter()
-                .all(|it| it.severity() != Severity::Error);
+            checked.diagnostics.iter().for_each(|diagnostic| console.diagnostic(diagnostic));
+            let loads = checked.diagnostics.iter().all(|it| it.severity() != Severity::Error);
             console.event(|| json!({"event": "verified", "file": root.join(file), "ok": loads}));
             (files, failed) = (files + 1, failed + usize::from(!loads));
         }
@@ -48,11 +39,7 @@ pub(super) fn verify(paths: &[Utf8PathBuf], target: Target, console: &Console) -
     console.event(|| json!({"event": "summary", "files": files, "failed": failed}));
     console.status(&match failed {
         0 => format!("{} would load in {}", count(files, "file"), target.title()),
-        _ => format!(
-            "{failed} of {} would not load in {}",
-            count(files, "file"),
-            target.title()
-        ),
+        _ => format!("{failed} of {} would not load in {}", count(files, "file"), target.title()),
     });
     Ok(Outcome::of(failed))
 }
@@ -65,14 +52,9 @@ fn check_all(
     let finder = FileFinder::new(root);
     let mut all = BTreeMap::new();
     while !wave.is_empty() {
-        let checked: Vec<_> = wave
-            .par_iter()
-            .map(|file| check(root, file, target, &finder))
-            .collect();
-        let needed = checked
-            .iter()
-            .flat_map(|it| &it.assets)
-            .map(|(asset, _)| asset.clone());
+        let checked: Vec<_> =
+            wave.par_iter().map(|file| check(root, file, target, &finder)).collect();
+        let needed = checked.iter().flat_map(|it| &it.assets).map(|(asset, _)| asset.clone());
         let mut next: Vec<_> = needed.collect();
         all.extend(wave.into_iter().zip(checked));
         next.sort_unstable();
@@ -101,30 +83,22 @@ fn check(root: &Utf8Path, file: &Utf8Path, target: Target, finder: &FileFinder) 
     let mut assets = Vec::new();
     let folder = file.parent().unwrap_or(file);
     for need in report.needs {
-        let spellings = need
-            .candidates
-            .iter()
-            .map(|candidate| (candidate, finder.find(folder, candidate)));
+        let spellings =
+            need.candidates.iter().map(|candidate| (candidate, finder.find(folder, candidate)));
         let found = spellings.filter_map(|(candidate, found)| Some((candidate, found?)));
         let Some((candidate, found)) = found.min_by_key(|(_, found)| !found.is_exact) else {
             report.findings.push(need.missing());
             continue;
         };
         if !found.is_exact {
-            report
-                .findings
-                .push(need.wrong_case(candidate, found.path.as_str()));
+            report.findings.push(need.wrong_case(candidate, found.path.as_str()));
         }
         if need.kind == ReferenceKind::Asset {
             assets.push((found.path, need));
         }
     }
     Checked {
-        diagnostics: report
-            .findings
-            .iter()
-            .map(|finding| diagnostic(finding, &shown))
-            .collect(),
+        diagnostics: report.findings.iter().map(|finding| diagnostic(finding, &shown)).collect(),
         assets,
     }
 }

@@ -37,11 +37,7 @@ impl<'a> BuildLog<'a> {
         Self {
             console,
             watched: None,
-            state: Mutex::new(State {
-                detail,
-                bar: None,
-                shown: HashSet::new(),
-            }),
+            state: Mutex::new(State { detail, bar: None, shown: HashSet::new() }),
         }
     }
 
@@ -49,14 +45,7 @@ impl<'a> BuildLog<'a> {
     pub fn watching(console: &'a Console, explain: bool, output: Utf8PathBuf) -> Self {
         Self {
             watched: Some(output),
-            ..Self::new(
-                console,
-                if explain {
-                    Detail::Reasons
-                } else {
-                    Detail::Summary
-                },
-            )
+            ..Self::new(console, if explain { Detail::Reasons } else { Detail::Summary })
         }
     }
 
@@ -73,16 +62,12 @@ impl<'a> BuildLog<'a> {
             _ => {}
         }
         let State { detail, bar, shown } = &mut *state;
-        let news: Vec<_> = event
-            .diagnostics()
-            .iter()
-            .filter(|it| shown.insert((*it).clone()))
-            .collect();
+        let news: Vec<_> =
+            event.diagnostics().iter().filter(|it| shown.insert((*it).clone())).collect();
         let line = line(event, *detail);
         let print = || {
             line.iter().for_each(|line| self.console.status(line));
-            news.iter()
-                .for_each(|diagnostic| self.console.diagnostic(diagnostic));
+            news.iter().for_each(|diagnostic| self.console.diagnostic(diagnostic));
         };
         match bar {
             Some(bar) if line.is_some() || !news.is_empty() => bar.suspend(print),
@@ -132,14 +117,7 @@ impl<'a> BuildLog<'a> {
             json["seconds"] = summary.duration.as_secs_f64().into();
             json
         });
-        let Summary {
-            built,
-            cached,
-            unchanged,
-            failed,
-            removed,
-            ..
-        } = *summary;
+        let Summary { built, cached, unchanged, failed, removed, .. } = *summary;
         let counts = [
             (built, "built"),
             (cached, "from the cache"),
@@ -148,8 +126,7 @@ impl<'a> BuildLog<'a> {
             (failed, "failed"),
         ];
         let counts = super::counts(&counts);
-        self.console
-            .status(&format!("{output}: {counts} ({})", time(summary.duration)));
+        self.console.status(&format!("{output}: {counts} ({})", time(summary.duration)));
 
         if let Some(example) = summary.not_shipped.keys().next_back() {
             let dotted = |extension: &str| {
@@ -159,16 +136,10 @@ impl<'a> BuildLog<'a> {
                     format!(".{extension}")
                 }
             };
-            let kinds: Vec<_> = summary
-                .not_shipped
-                .keys()
-                .map(|extension| dotted(extension))
-                .collect();
-            let pattern = if example.is_empty() {
-                "its/path".to_owned()
-            } else {
-                format!("**/*.{example}")
-            };
+            let kinds: Vec<_> =
+                summary.not_shipped.keys().map(|extension| dotted(extension)).collect();
+            let pattern =
+                if example.is_empty() { "its/path".to_owned() } else { format!("**/*.{example}") };
             self.console.status(&format!(
                 "not shipped: {} ({}); to ship them, add a [[rule]] with match = \"{pattern}\" and as = \"copy\"",
                 count(summary.not_shipped.values().sum(), "file"),
@@ -187,14 +158,7 @@ fn line(event: Event<'_>, detail: Detail) -> Option<String> {
     let (line, reason) = match event {
         Event::Waiting => return Some("waiting for another build of this project".to_owned()),
         _ if detail == Detail::Summary => return None,
-        Event::Built {
-            source,
-            output,
-            reason,
-            cached,
-            duration,
-            ..
-        } => {
+        Event::Built { source, output, reason, cached, duration, .. } => {
             let origin = if cached { "from the cache, " } else { "" };
             (
                 format!("built {output} from {source} ({origin}{})", time(duration)),
@@ -207,24 +171,13 @@ fn line(event: Event<'_>, detail: Detail) -> Option<String> {
         Event::Removed(output) => (format!("removed {output}"), "no source makes it".to_owned()),
         _ => return None,
     };
-    Some(if detail == Detail::Reasons {
-        format!("{line}: {reason}")
-    } else {
-        line
-    })
+    Some(if detail == Detail::Reasons { format!("{line}: {reason}") } else { line })
 }
 
 fn to_json(event: Event<'_>) -> Option<serde_json::Value> {
     Some(match event {
         Event::Waiting => json!({"event": "waiting"}),
-        Event::Built {
-            source,
-            output,
-            reason,
-            cached,
-            duration,
-            ..
-        } => json!({
+        Event::Built { source, output, reason, cached, duration, .. } => json!({
             "event": "built",
             "source": source,
             "output": output,

@@ -19,15 +19,9 @@ pub(super) fn annotated(diagnostic: &Diagnostic, root: &Utf8Path) -> String {
         Severity::Warning => Level::WARNING,
         Severity::Note => Level::NOTE,
     };
-    let mut group = Group::with_title(
-        level
-            .primary_title(diagnostic.message())
-            .id(diagnostic.code()),
-    );
-    group = match (
-        file(diagnostic, root).map(|file| printable(&file)),
-        diagnostic.location(),
-    ) {
+    let mut group =
+        Group::with_title(level.primary_title(diagnostic.message()).id(diagnostic.code()));
+    group = match (file(diagnostic, root).map(|file| printable(&file)), diagnostic.location()) {
         (Some(file), Some(at)) => {
             let line = Snippet::source(&at.excerpt).line_start(at.line).path(file);
             group.element(line.annotation(AnnotationKind::Primary.span(at.highlight.clone())))
@@ -35,13 +29,8 @@ pub(super) fn annotated(diagnostic: &Diagnostic, root: &Utf8Path) -> String {
         (Some(file), None) => group.element(Origin::path(file)),
         (None, _) => group,
     };
-    let notes = diagnostic
-        .notes()
-        .iter()
-        .map(|note| Level::NOTE.message(printable(note)));
-    let help = diagnostic
-        .help()
-        .map(|help| Level::HELP.message(printable(help)));
+    let notes = diagnostic.notes().iter().map(|note| Level::NOTE.message(printable(note)));
+    let help = diagnostic.help().map(|help| Level::HELP.message(printable(help)));
     Renderer::styled().render(&[group.elements(notes.chain(help))]) + "\n"
 }
 
@@ -56,17 +45,8 @@ pub(crate) fn one_line(diagnostic: &Diagnostic, root: &Utf8Path) -> String {
         Severity::Note => "message".to_owned(),
         severity => severity.to_string(),
     };
-    line += &format!(
-        ": {category} {}: {}",
-        diagnostic.code(),
-        diagnostic.message()
-    );
-    for more in diagnostic
-        .notes()
-        .iter()
-        .map(String::as_str)
-        .chain(diagnostic.help())
-    {
+    line += &format!(": {category} {}: {}", diagnostic.code(), diagnostic.message());
+    for more in diagnostic.notes().iter().map(String::as_str).chain(diagnostic.help()) {
         line += &format!("; {more}");
     }
     printable(&line)

@@ -89,11 +89,7 @@ pub(crate) fn counts(counts: &[(usize, &str)]) -> String {
         .filter(|(number, _)| *number > 0)
         .map(|(number, what)| format!("{number} {what}"))
         .collect();
-    if parts.is_empty() {
-        "nothing to do".to_owned()
-    } else {
-        parts.join(", ")
-    }
+    if parts.is_empty() { "nothing to do".to_owned() } else { parts.join(", ") }
 }
 
 pub(crate) fn time(duration: Duration) -> String {

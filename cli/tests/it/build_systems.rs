@@ -9,10 +9,7 @@ use crate::studio::{PROGRAM, Run, Studio};
 
 fn font_studio() -> Studio {
     let studio = Studio::with_pictures(&["a.png"]);
-    copy_folder(
-        &repository().join("testdata/Content/Fonts"),
-        &studio.source("My $Fonts #1"),
-    );
+    copy_folder(&repository().join("testdata/Content/Fonts"), &studio.source("My $Fonts #1"));
     studio
 }
 
@@ -32,11 +29,7 @@ fn ninja_rebuilds_the_asset_whose_dependency_changed() {
          build Out/Hud.xnb: content Content/My$ $$Fonts$ #1/Hud.spritefont\n"
     );
     studio.write("../build.ninja", rules);
-    let ninja = || {
-        Run::of(Command::new("ninja").current_dir(studio.path("")))
-            .succeeded()
-            .stdout
-    };
+    let ninja = || Run::of(Command::new("ninja").current_dir(studio.path(""))).succeeded().stdout;
     assert_eq!(ninja().lines().count(), 2);
     assert_eq!(ninja(), "ninja: no work to do.\n");
     edit_font(&studio);
@@ -48,17 +41,9 @@ fn ninja_rebuilds_the_asset_whose_dependency_changed() {
 fn make_reads_the_same_dependency_file() {
     let studio = font_studio();
     let recipe = format!("'{PROGRAM}' build Content/My*/Hud.spritefont -o Out --depfile Hud.d");
-    studio.write(
-        "../Makefile",
-        format!("Out/Hud.xnb:\n\t{recipe}\n-include Hud.d\n"),
-    );
+    studio.write("../Makefile", format!("Out/Hud.xnb:\n\t{recipe}\n-include Hud.d\n"));
     let make = |arguments: &[&str]| {
-        Run::of(
-            Command::new("make")
-                .args(arguments)
-                .current_dir(studio.path("")),
-        )
-        .status
+        Run::of(Command::new("make").args(arguments).current_dir(studio.path(""))).status
     };
     assert_eq!((make(&[]), make(&["--question"])), (0, 0));
     edit_font(&studio);
@@ -69,23 +54,14 @@ fn make_reads_the_same_dependency_file() {
 #[test]
 fn a_build_script_builds_and_tells_cargo_what_to_watch() {
     if std::env::var_os("AS_BUILD_SCRIPT").is_some() {
-        cna_content::CargoBuild::new("Content")
-            .set("mipmaps", true)
-            .run()
-            .unwrap();
+        cna_content::CargoBuild::new("Content").set("mipmaps", true).run().unwrap();
         return;
     }
     let studio = font_studio();
     let script = || {
         let mut command = Command::new(std::env::current_exe().unwrap());
-        command
-            .args(["a_build_script_builds", "--nocapture"])
-            .current_dir(studio.path(""));
-        Run::of(
-            command
-                .env("AS_BUILD_SCRIPT", "1")
-                .env("OUT_DIR", studio.path("out")),
-        )
+        command.args(["a_build_script_builds", "--nocapture"]).current_dir(studio.path(""));
+        Run::of(command.env("AS_BUILD_SCRIPT", "1").env("OUT_DIR", studio.path("out")))
     };
     let instructions = script().succeeded().stdout;
     let output = studio.path("out/Content");
@@ -94,25 +70,10 @@ fn a_build_script_builds_and_tells_cargo_what_to_watch() {
         "rerun-if-changed=Content/My $Fonts #1/Pebble.ttf\n",
         &format!("rustc-env=CNA_CONTENT={}\n", output.display()),
     ] {
-        assert!(
-            instructions.contains(&format!("cargo::{line}")),
-            "{instructions}"
-        );
+        assert!(instructions.contains(&format!("cargo::{line}")), "{instructions}");
     }
     let content = cna::ContentManager::new(output).unwrap();
-    assert_eq!(
-        content
-            .load::<cna::Texture2D>("a")
-            .unwrap()
-            .get()
-            .levels
-            .len(),
-        4
-    );
+    assert_eq!(content.load::<cna::Texture2D>("a").unwrap().get().levels.len(), 4);
     studio.write("a.png", "");
-    assert!(
-        script()
-            .stdout
-            .contains("cargo::error=Content/a.png: error image-damaged")
-    );
+    assert!(script().stdout.contains("cargo::error=Content/a.png: error image-damaged"));
 }

@@ -8,20 +8,13 @@ use cna_testkit::{copy_folder, files_below, repository};
 use crate::studio::{Run, Studio, contents, noise};
 
 fn entries(studio: &Studio) -> Vec<PathBuf> {
-    files_below(&studio.path("Cache"))
-        .into_iter()
-        .filter(|file| !file.ends_with("size"))
-        .collect()
+    files_below(&studio.path("Cache")).into_iter().filter(|file| !file.ends_with("size")).collect()
 }
 
 fn compiled(run: &Run) -> Vec<String> {
-    let events = run
-        .events("built")
-        .into_iter()
-        .filter(|event| event["cached"] == false);
-    let mut sources: Vec<_> = events
-        .map(|event| event["source"].as_str().unwrap().to_owned())
-        .collect();
+    let events = run.events("built").into_iter().filter(|event| event["cached"] == false);
+    let mut sources: Vec<_> =
+        events.map(|event| event["source"].as_str().unwrap().to_owned()).collect();
     sources.retain(|source| !source.ends_with(".txt"));
     sources
 }
@@ -32,10 +25,7 @@ fn another_checkout_compiles_only_what_differs() {
     copy_folder(&repository().join("testdata/Content"), &studio.source(""));
     copy_folder(&studio.source(""), &studio.path("Other"));
     studio.build(&["--cache", "Cache", "-o", "First"]);
-    assert_eq!(
-        compiled(&studio.build(&["Other", "--cache", "Cache", "-o", "Second"])),
-        [""; 0]
-    );
+    assert_eq!(compiled(&studio.build(&["Other", "--cache", "Cache", "-o", "Second"])), [""; 0]);
     assert!(contents(&studio.path("First")) == contents(&studio.path("Second")));
 
     // A dependency, not the source, differs on this branch.
@@ -45,10 +35,7 @@ fn another_checkout_compiles_only_what_differs() {
         compiled(&studio.build(&["Other", "--cache", "Cache", "-o", "Third"])),
         ["Fonts/Hud.spritefont"]
     );
-    assert_eq!(
-        compiled(&studio.build(&["--cache", "Cache", "-o", "Fourth"])),
-        [""; 0]
-    );
+    assert_eq!(compiled(&studio.build(&["--cache", "Cache", "-o", "Fourth"])), [""; 0]);
     assert!(
         compiled(&studio.build(&["--cache", "Cache", "-o", "Fourth", "--compress=lzx"])).len() > 5
     );
@@ -58,9 +45,7 @@ fn another_checkout_compiles_only_what_differs() {
 fn a_damaged_entry_is_a_miss_and_is_replaced() {
     let studio = Studio::with_pictures(&["a.png"]);
     studio.build(&["--cache", "Cache"]);
-    let [entry] = &entries(&studio)[..] else {
-        panic!("one entry")
-    };
+    let [entry] = &entries(&studio)[..] else { panic!("one entry") };
     let good = std::fs::read(entry).unwrap();
     for (round, at) in (0..good.len()).step_by(23).enumerate() {
         let mut damaged = good.clone();
@@ -70,14 +55,8 @@ fn a_damaged_entry_is_a_miss_and_is_replaced() {
         }
         std::fs::write(entry, damaged).unwrap();
         let output = format!("Out{round}");
-        assert_eq!(
-            compiled(&studio.build(&["--cache", "Cache", "-o", &output])),
-            ["a.png"]
-        );
-        assert_eq!(
-            contents(&studio.path(&output)),
-            contents(&studio.output(""))
-        );
+        assert_eq!(compiled(&studio.build(&["--cache", "Cache", "-o", &output])), ["a.png"]);
+        assert_eq!(contents(&studio.path(&output)), contents(&studio.output("")));
         assert_eq!(std::fs::read(entry).unwrap(), good);
     }
 }
@@ -94,10 +73,7 @@ fn simultaneous_writers_leave_whole_entries() {
             .unwrap()
     };
     assert!(
-        ["A", "B", "C", "D"]
-            .map(spawn)
-            .iter_mut()
-            .all(|build| build.wait().unwrap().success())
+        ["A", "B", "C", "D"].map(spawn).iter_mut().all(|build| build.wait().unwrap().success())
     );
     assert_eq!(entries(&studio).len(), 30);
     assert_eq!(studio.build(&["--cache", "Cache"]).summary()["cached"], 30);
@@ -113,10 +89,7 @@ fn the_size_is_bounded_and_the_newest_entries_stay() {
         studio.write("a.png", noise(64, version));
         studio.build(&arguments);
         assert!(
-            entries(&studio)
-                .iter()
-                .map(|file| file.metadata().unwrap().len())
-                .sum::<u64>()
+            entries(&studio).iter().map(|file| file.metadata().unwrap().len()).sum::<u64>()
                 <= 100_000
         );
     }
@@ -129,9 +102,6 @@ fn the_size_is_bounded_and_the_newest_entries_stay() {
 fn a_cache_that_cannot_be_written_is_one_warning() {
     let studio = Studio::with_pictures(&["a.png", "b.png"]);
     studio.write("../Cache", "a file");
-    assert_eq!(
-        studio.build(&["--cache", "Cache"]).codes(),
-        ["cache-unwritable"]
-    );
+    assert_eq!(studio.build(&["--cache", "Cache"]).codes(), ["cache-unwritable"]);
     assert_eq!(studio.outputs(), ["a.xnb", "b.xnb"]);
 }

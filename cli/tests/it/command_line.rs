@@ -5,18 +5,10 @@ use crate::studio::Studio;
 #[test]
 fn wrong_usage_has_status_2() {
     let studio = Studio::with_pictures(&["a.png"]);
-    studio
-        .run(&["build", "Nowhere"])
-        .assert(2, &["there is no file or folder Nowhere"]);
-    studio
-        .run(&["build", "--target", "unity"])
-        .assert(2, &["fna, xna, monogame"]);
-    studio
-        .run(&["build", "--set", "mipmap=true"])
-        .assert(2, &["did you mean `mipmaps`?"]);
-    studio
-        .run(&["build", "--compress", "lz4"])
-        .assert(2, &["FNA cannot load lz4"]);
+    studio.run(&["build", "Nowhere"]).assert(2, &["there is no file or folder Nowhere"]);
+    studio.run(&["build", "--target", "unity"]).assert(2, &["fna, xna, monogame"]);
+    studio.run(&["build", "--set", "mipmap=true"]).assert(2, &["did you mean `mipmaps`?"]);
+    studio.run(&["build", "--compress", "lz4"]).assert(2, &["FNA cannot load lz4"]);
     assert!(!studio.output("").exists());
     studio.build(&["--compress", "lz4", "--target", "monogame"]);
 }
@@ -50,10 +42,7 @@ fn a_warning_is_repeated_while_its_asset_is_unchanged() {
     let studio = Studio::new();
     studio.write("odd.png", crate::studio::noise(6, 0));
     for _ in 0..2 {
-        assert_eq!(
-            studio.build(&["--set", "format=dxt"]).codes(),
-            ["texture-partial-blocks"]
-        );
+        assert_eq!(studio.build(&["--set", "format=dxt"]).codes(), ["texture-partial-blocks"]);
     }
 }
 
@@ -61,22 +50,8 @@ fn a_warning_is_repeated_while_its_asset_is_unchanged() {
 fn inspect_describes_a_file_in_words_and_in_json() {
     let studio = Studio::with_pictures(&["a.png"]);
     studio.build(&[]);
-    assert!(
-        studio
-            .run(&["inspect", "Content/bin/a.xnb"])
-            .succeeded()
-            .stdout
-            .contains("Texture2D")
-    );
-    let json = studio
-        .run(&["inspect", "--json", "Content/bin/a.xnb"])
-        .succeeded()
-        .stdout;
-    assert_eq!(
-        serde_json::from_str::<serde_json::Value>(&json).unwrap()["asset"]["width"],
-        8
-    );
-    studio
-        .run(&["inspect", "Content/a.png"])
-        .assert(1, &["PNG"]);
+    assert!(studio.run(&["inspect", "Content/bin/a.xnb"]).succeeded().stdout.contains("Texture2D"));
+    let json = studio.run(&["inspect", "--json", "Content/bin/a.xnb"]).succeeded().stdout;
+    assert_eq!(serde_json::from_str::<serde_json::Value>(&json).unwrap()["asset"]["width"], 8);
+    studio.run(&["inspect", "Content/a.png"]).assert(1, &["PNG"]);
 }

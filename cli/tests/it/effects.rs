@@ -23,14 +23,9 @@ fn an_include_rebuilds_its_effect_and_has_its_own_lines_in_errors() {
     studio.build(&[]);
     assert_eq!(studio.outputs(), ["Shaders/Tint.xnb"]);
     studio.write("shared/colors.fxh", "float4 Tint = 0.25;");
-    assert_eq!(
-        studio.build(&[]).each("built", "reason"),
-        ["shared/colors.fxh changed"]
-    );
+    assert_eq!(studio.build(&[]).each("built", "reason"), ["shared/colors.fxh changed"]);
     studio.write("shared/colors.fxh", "\nfloat4 Tint = ;");
-    studio
-        .try_build(&[])
-        .assert(1, &["Content/shared/colors.fxh:2:", "float4 Tint = ;"]);
+    studio.try_build(&[]).assert(1, &["Content/shared/colors.fxh:2:", "float4 Tint = ;"]);
 }
 
 #[test]
@@ -38,19 +33,14 @@ fn an_effect_is_inspected_verified_and_unpacked() {
     let studio = studio();
     studio.build(&["-o", "Game"]);
     studio.run(&["verify", "Game", "--target=xna"]).succeeded();
-    assert_eq!(
-        studio.run(&["verify", "Game", "--target=monogame"]).status,
-        1
-    );
+    assert_eq!(studio.run(&["verify", "Game", "--target=monogame"]).status, 1);
     std::fs::remove_dir_all(studio.source("")).unwrap();
     studio.run(&["unpack", "Game", "-o", "Content"]).succeeded();
     assert_eq!(rebuild(&studio), [""; 0]);
     for file in ["Game/Shaders/Tint.xnb", "Content/Shaders/Tint.fxb"] {
         let text = studio.run(&["inspect", file]).succeeded().stdout;
         assert!(
-            ["Tint", "Draw", "ps_2_0", "texld"]
-                .iter()
-                .all(|word| text.contains(word)),
+            ["Tint", "Draw", "ps_2_0", "texld"].iter().all(|word| text.contains(word)),
             "{text}"
         );
     }
@@ -61,10 +51,7 @@ fn a_model_may_be_drawn_with_an_effect_source() {
     let studio = studio();
     studio.write("ship.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
     studio.build(&["--set=custom-effect=Shaders/Tint.fx"]);
-    assert_eq!(
-        studio.outputs(),
-        ["Shaders/Tint.xnb", "Shaders/Tint_0.xnb", "ship.xnb"]
-    );
+    assert_eq!(studio.outputs(), ["Shaders/Tint.xnb", "Shaders/Tint_0.xnb", "ship.xnb"]);
     studio.run(&["verify", "Content/bin"]).succeeded();
 }
 
@@ -78,9 +65,7 @@ fn an_fx_file_that_is_only_included_is_a_dependency() {
         assert_eq!(studio.outputs(), ["Shaders/Tint.xnb"]);
     }
     studio.delete("Shaders/Tint.fx");
-    studio
-        .try_build(&[])
-        .assert(1, &["colors.fx", "no technique"]);
+    studio.try_build(&[]).assert(1, &["colors.fx", "no technique"]);
     studio.write("shared/colors.fx", "#include \"other.fx\"");
     studio.write("shared/other.fx", "#include \"colors.fx\"");
     assert_eq!(studio.try_build(&[]).events("failed").len(), 2);

@@ -15,13 +15,9 @@ fn example() -> Studio {
 fn platformer() -> Studio {
     let studio = Studio::new();
     copy_folder(&corpus("projects/Platformer2D"), &studio.source(""));
-    [
-        "Platformer2D.mgcb",
-        "Platformer2D.contentproj",
-        "Sounds/Music.wma",
-    ]
-    .iter()
-    .for_each(|name| studio.delete(name));
+    ["Platformer2D.mgcb", "Platformer2D.contentproj", "Sounds/Music.wma"]
+        .iter()
+        .for_each(|name| studio.delete(name));
     studio
 }
 
@@ -33,22 +29,10 @@ fn the_example_needs_no_font_or_program_and_loads() {
     studio.run(&["verify", "Content/bin"]).succeeded();
     let content = ContentManager::new(studio.output("")).unwrap();
     assert_eq!(
-        content
-            .load::<Texture2D>("textures\\ground")
-            .unwrap()
-            .get()
-            .format,
+        content.load::<Texture2D>("textures\\ground").unwrap().get().format,
         cna::SurfaceFormat::Dxt1
     );
-    assert_eq!(
-        content
-            .load::<SpriteFont>("Fonts/Hud")
-            .unwrap()
-            .get()
-            .glyphs
-            .len(),
-        95
-    );
+    assert_eq!(content.load::<SpriteFont>("Fonts/Hud").unwrap().get().glyphs.len(), 95);
     content.load::<SpriteFont>("Fonts/Score").unwrap();
     content.load::<SoundEffect>("Sounds/Coin").unwrap();
     content.load::<Song>("Music/Theme").unwrap();
@@ -59,24 +43,10 @@ fn platformer_loads_in_our_runtime() {
     let studio = platformer();
     assert_eq!(studio.build(&[]).summary()["built"], 49);
     let content = ContentManager::new(studio.output("")).unwrap();
-    for name in studio
-        .outputs()
-        .iter()
-        .filter_map(|file| file.strip_suffix(".xnb"))
-    {
+    for name in studio.outputs().iter().filter_map(|file| file.strip_suffix(".xnb")) {
         match name.split('/').next().unwrap() {
-            "Sounds" => assert!(
-                !content
-                    .load::<SoundEffect>(name)
-                    .unwrap()
-                    .get()
-                    .data
-                    .is_empty()
-            ),
-            "Fonts" => assert_eq!(
-                content.load::<SpriteFont>(name).unwrap().get().line_spacing,
-                22
-            ),
+            "Sounds" => assert!(!content.load::<SoundEffect>(name).unwrap().get().data.is_empty()),
+            "Fonts" => assert_eq!(content.load::<SpriteFont>(name).unwrap().get().line_spacing, 22),
             _ => assert!(content.load::<Texture2D>(name).unwrap().get().width > 0),
         }
     }
@@ -86,18 +56,14 @@ fn platformer_loads_in_our_runtime() {
 fn assert_loads_in_fna(studio: &Studio) {
     let rows = fna_probe(studio.output(""));
     assert!(!rows.is_empty());
-    rows.iter()
-        .for_each(|row| assert_eq!(row["ok"], true, "{row}"));
+    rows.iter().for_each(|row| assert_eq!(row["ok"], true, "{row}"));
 }
 
 #[test]
 #[ignore = "needs FNA"]
 fn projects_load_in_fna_compressed_or_not() {
     for studio in [example(), platformer()] {
-        for settings in [
-            &[][..],
-            &["--compress=lzx", "--set=mipmaps=true", "--set=format=dxt"],
-        ] {
+        for settings in [&[][..], &["--compress=lzx", "--set=mipmaps=true", "--set=format=dxt"]] {
             studio.build(settings);
             assert_loads_in_fna(&studio);
         }
@@ -116,10 +82,7 @@ fn every_shape_and_format_of_texture_loads_in_fna() {
         "hdr/image1.hdr",
         "png16/RGBA16.png",
     ] {
-        studio.write(
-            name,
-            std::fs::read(corpus(&format!("textures/formats/{name}"))).unwrap(),
-        );
+        studio.write(name, std::fs::read(corpus(&format!("textures/formats/{name}"))).unwrap());
     }
     for format in [
         "auto",

@@ -24,10 +24,7 @@ fn each_file_is_built_copied_passed_over_or_counted() {
         studio.write(name, "text");
     }
     let run = studio.run(&["build"]).succeeded();
-    assert_eq!(
-        studio.outputs(),
-        ["Art/Héro 2.xnb", "Art/bin/z.xnb", "Levels/1.txt", "map.tmx"]
-    );
+    assert_eq!(studio.outputs(), ["Art/Héro 2.xnb", "Art/bin/z.xnb", "Levels/1.txt", "map.tmx"]);
     let lines: Vec<_> = run.stdout.lines().collect();
     assert!(lines[0].starts_with("Content/bin: 4 built ("), "{lines:?}");
     assert_eq!(
@@ -77,13 +74,8 @@ fn odd_files_fail_by_name_and_cannot_steer_the_terminal() {
     use std::os::unix::ffi::OsStrExt;
     let studio = Studio::with_pictures(&["fine.png"]);
     studio.write("\x1b[2Jbad.png", "");
-    std::fs::write(
-        studio
-            .source("")
-            .join(std::ffi::OsStr::from_bytes(b"caf\xe9.png")),
-        "",
-    )
-    .unwrap();
+    std::fs::write(studio.source("").join(std::ffi::OsStr::from_bytes(b"caf\xe9.png")), "")
+        .unwrap();
     std::os::unix::fs::symlink("nowhere", studio.source("broken.png")).unwrap();
     let run = studio.run(&["build", "--explain"]);
     run.assert(1, &["bad.png", "not valid Unicode", "broken.png"]);

@@ -22,12 +22,8 @@ const CHEST: &str = r#"<XnaContent><Asset Type="Quest.Chest">
 fn studio_with_game() -> Studio {
     let studio = Studio::new();
     studio.write("../Quest.cs", GAME);
-    Run::of(
-        Command::new("mcs")
-            .args(["-target:library", "Quest.cs"])
-            .current_dir(studio.path("")),
-    )
-    .succeeded();
+    Run::of(Command::new("mcs").args(["-target:library", "Quest.cs"]).current_dir(studio.path("")))
+        .succeeded();
     studio.write("chest.xml", CHEST);
     studio
 }
@@ -36,36 +32,22 @@ fn studio_with_game() -> Studio {
 fn a_schema_in_the_folder_lets_its_types_build() {
     let studio = studio_with_game();
     studio.write("plain.xml", "<map/>");
-    studio
-        .try_build(&[])
-        .assert(1, &["chest.xml:1:", "Quest.Chest", "cna-content schema"]);
+    studio.try_build(&[]).assert(1, &["chest.xml:1:", "Quest.Chest", "cna-content schema"]);
     let printed = studio.run(&["schema", "Quest.dll"]).succeeded().stdout;
-    studio
-        .run(&["schema", "Quest.dll", "-o", "Content/Quest.cnaschema"])
-        .succeeded();
-    assert_eq!(
-        std::fs::read_to_string(studio.source("Quest.cnaschema")).unwrap(),
-        printed
-    );
+    studio.run(&["schema", "Quest.dll", "-o", "Content/Quest.cnaschema"]).succeeded();
+    assert_eq!(std::fs::read_to_string(studio.source("Quest.cnaschema")).unwrap(), printed);
     studio.build(&[]);
     assert_eq!(studio.outputs(), ["chest.xnb", "plain.xml"]);
-    studio
-        .run(&["schema", "Quest.dll", "-o", "Quest.dll"])
-        .assert(2, &[".cnaschema"]);
+    studio.run(&["schema", "Quest.dll", "-o", "Quest.dll"]).assert(2, &[".cnaschema"]);
     studio.run(&["schema", "Quest.cs"]).assert(1, &["Quest.cs"]);
 }
 
 #[test]
 fn xml_content_beside_a_picture_of_its_name_is_a_clash() {
     let studio = Studio::with_pictures(&["level.png", "tiles.png"]);
-    studio.write(
-        "level.xml",
-        r#"<XnaContent><Asset Type="int">1</Asset></XnaContent>"#,
-    );
+    studio.write("level.xml", r#"<XnaContent><Asset Type="int">1</Asset></XnaContent>"#);
     studio.write("tiles.xml", "<tileset/>");
-    studio
-        .try_build(&[])
-        .assert(1, &["level.png and level.xml"]);
+    studio.try_build(&[]).assert(1, &["level.png and level.xml"]);
     assert_eq!(studio.outputs(), ["tiles.xml", "tiles.xnb"]);
 }
 
@@ -74,26 +56,15 @@ fn unpacked_data_may_be_edited_to_hold_types_that_it_did_not() {
     let studio = studio_with_game();
     studio.build(&["-o", "Game", "--set=schema=../Quest.dll"]);
     std::fs::remove_dir_all(studio.source("")).unwrap();
-    studio
-        .run(&["unpack", "Game", "-o", "Raw"])
-        .assert(0, &["Quest.Chest", "--schema"]);
-    studio
-        .run(&["unpack", "Game", "-o", "Content", "--schema", "Quest.dll"])
-        .succeeded();
+    studio.run(&["unpack", "Game", "-o", "Raw"]).assert(0, &["Quest.Chest", "--schema"]);
+    studio.run(&["unpack", "Game", "-o", "Content", "--schema", "Quest.dll"]).succeeded();
     assert_eq!(rebuild(&studio), [""; 0]);
     let sword = r#"<Item Type="Quest.Sword"><Name>sting</Name><Damage>3</Damage></Item></Items>"#;
     studio.write("chest.xml", CHEST.replace("</Items>", sword));
     assert_eq!(rebuild(&studio), ["chest.xnb"]);
     std::fs::rename(studio.output(""), studio.path("Modded")).unwrap();
     studio
-        .run(&[
-            "unpack",
-            "Modded",
-            "-o",
-            "Again",
-            "--schema",
-            "Content/Game.cnaschema",
-        ])
+        .run(&["unpack", "Modded", "-o", "Again", "--schema", "Content/Game.cnaschema"])
         .succeeded();
     assert!(
         std::fs::read_to_string(studio.path("Again/chest.xml"))
@@ -111,21 +82,11 @@ fn what_xna_and_mgcb_built_of_a_games_types_comes_back() {
         ("dude", "xnb/xna/reach-graphics-demo/dude.xnb"),
         ("map", "pairs/role-playing-game/xnb/MainGameDescription.xnb"),
     ] {
-        studio.write(
-            &format!("../Game/{name}.xnb"),
-            std::fs::read(corpus(file)).unwrap(),
-        );
+        studio.write(&format!("../Game/{name}.xnb"), std::fs::read(corpus(file)).unwrap());
     }
     let schema = repository().join("data/tests/game/xna.cnaschema");
     let run = studio
-        .run(&[
-            "unpack",
-            "Game",
-            "-o",
-            "Content",
-            "--schema",
-            schema.to_str().unwrap(),
-        ])
+        .run(&["unpack", "Game", "-o", "Content", "--schema", schema.to_str().unwrap()])
         .succeeded();
     assert_eq!(run.stderr, "");
     assert_eq!(rebuild(&studio), [""; 0]);

@@ -8,41 +8,22 @@ use cna_testkit::{corpus, files_below};
 
 use crate::studio::{Studio, encoded, psnr, read_xnb, worst_difference};
 
-const UNPROCESSED: [&str; 3] = [
-    "--set=premultiply=false",
-    "--set=color-key=false",
-    "--set=format=color",
-];
+const UNPROCESSED: [&str; 3] =
+    ["--set=premultiply=false", "--set=color-key=false", "--set=format=color"];
 
 /// The file's first image as ImageMagick decodes it, with its samples unconverted.
 fn reference(file: &Path) -> Vec<u8> {
     let first = format!("{}[0]", file.display());
-    let arguments = [
-        "-auto-orient",
-        "-set",
-        "colorspace",
-        "sRGB",
-        "-depth",
-        "8",
-        "rgba:-",
-    ];
+    let arguments = ["-auto-orient", "-set", "colorspace", "sRGB", "-depth", "8", "rgba:-"];
     let is_cmyk = first.contains("cmyk");
-    let conversion = if is_cmyk {
-        &["-colorspace", "sRGB"][..]
-    } else {
-        &[]
-    };
+    let conversion = if is_cmyk { &["-colorspace", "sRGB"][..] } else { &[] };
     let output = Command::new("convert")
         .arg(&first)
         .args(conversion)
         .args(arguments)
         .output()
         .expect("ImageMagick is installed");
-    assert!(
-        output.status.success(),
-        "{}",
-        String::from_utf8_lossy(&output.stderr)
-    );
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     output.stdout
 }
 
@@ -65,12 +46,7 @@ fn the_corpus_decodes_as_imagemagick_has_it() {
             continue;
         }
         run.succeeded();
-        let built = read_xnb(
-            &studio
-                .path("Out")
-                .join(Path::new(name).with_extension("xnb")),
-        )
-        .root;
+        let built = read_xnb(&studio.path("Out").join(Path::new(name).with_extension("xnb"))).root;
         // Cubes, volumes, floats and BC5 have tests of their own.
         let has_own_test = name.ends_with(".hdr") || name == "cat_n.dds";
         let Some(texture) = Texture2D::try_from(built).ok().filter(|_| !has_own_test) else {
@@ -79,10 +55,7 @@ fn the_corpus_decodes_as_imagemagick_has_it() {
         let expected = match name {
             // ImageMagick drops this one's alpha, and widens this one's four bits by shifting.
             "V5_A8_R8_G8_B8_Rgb.bmp" => ffmpeg(&file, "rgba"),
-            "V3_A4_R4_G4_B4.bmp" => reference(&file)
-                .iter()
-                .map(|byte| (byte >> 4) * 17)
-                .collect(),
+            "V3_A4_R4_G4_B4.bmp" => reference(&file).iter().map(|byte| (byte >> 4) * 17).collect(),
             _ => reference(&file),
         };
         let ours = &texture.levels[0];
@@ -116,19 +89,11 @@ fn dds_blocks_faces_and_mipmaps_pass_through() {
     studio.build(&UNPROCESSED[..2]);
     let texture = studio.texture("LogoOnly_64px-mipmaps");
     assert!(
-        (
-            texture.format,
-            texture.levels.len(),
-            texture.levels.concat()
-        ) == (SurfaceFormat::Dxt3, 7, flat)
+        (texture.format, texture.levels.len(), texture.levels.concat())
+            == (SurfaceFormat::Dxt3, 7, flat)
     );
     assert!(
-        TextureCube::try_from(studio.asset("LobbyCube"))
-            .unwrap()
-            .faces
-            .concat()
-            .concat()
-            == cube
+        TextureCube::try_from(studio.asset("LobbyCube")).unwrap().faces.concat().concat() == cube
     );
     let texture = Texture3D::try_from(studio.asset("smallnoise3d")).unwrap();
     let rgba = volume
@@ -143,30 +108,20 @@ fn dds_blocks_faces_and_mipmaps_pass_through() {
 fn dds_gets_the_mipmaps_that_it_lacks_and_keeps_its_blocks() {
     let studio = Studio::new();
     let [tree, cube, _] = ["tree01S", "LobbyCube", "smallnoise3d"].map(|name| dds(&studio, name));
-    assert!(
-        studio.build(&["--set=mipmaps=true"]).codes().is_empty(),
-        "the tree is premultiplied"
-    );
+    assert!(studio.build(&["--set=mipmaps=true"]).codes().is_empty(), "the tree is premultiplied");
     let texture = studio.texture("tree01S");
     assert!(
         (texture.format, texture.levels.len(), &texture.levels[0])
             == (SurfaceFormat::Dxt3, 9, &tree)
     );
-    let faces = TextureCube::try_from(studio.asset("LobbyCube"))
-        .unwrap()
-        .faces;
+    let faces = TextureCube::try_from(studio.asset("LobbyCube")).unwrap().faces;
     assert!(
         faces.iter().all(|levels| levels.len() == 9)
             && faces.map(|mut levels| levels.remove(0)).concat() == cube
     );
-    let levels = Texture3D::try_from(studio.asset("smallnoise3d"))
-        .unwrap()
-        .levels;
+    let levels = Texture3D::try_from(studio.asset("smallnoise3d")).unwrap().levels;
     assert!(
-        levels
-            .iter()
-            .map(Vec::len)
-            .eq([32, 16, 8, 4, 2, 1].map(|side| side * side * side * 4))
+        levels.iter().map(Vec::len).eq([32, 16, 8, 4, 2, 1].map(|side| side * side * side * 4))
     );
 }
 
@@ -200,16 +155,10 @@ fn blocks_that_xna_lacks_are_decoded_as_ffmpeg_does() {
     dds(&studio, "cat_n");
     assert_eq!(studio.build(&[]).codes(), ["texture-decoded"]);
     let texture = studio.texture("cat_n");
-    assert_eq!(
-        (texture.format, texture.levels.len()),
-        (SurfaceFormat::Color, 9)
-    );
+    assert_eq!((texture.format, texture.levels.len()), (SurfaceFormat::Color, 9));
     assert!(
-        psnr(
-            &texture.levels[0],
-            &ffmpeg(&corpus("textures/formats/dds/cat_n.dds"), "rgba"),
-            0..2
-        ) > 48.0
+        psnr(&texture.levels[0], &ffmpeg(&corpus("textures/formats/dds/cat_n.dds"), "rgba"), 0..2)
+            > 48.0
     );
 }
 
@@ -221,29 +170,19 @@ fn hdr_keeps_its_range_unless_told_otherwise() {
     studio.build(&[]);
     let texture = studio.texture("sky");
     assert_eq!(texture.format, SurfaceFormat::Vector4);
-    let floats = texture.levels[0]
-        .as_chunks()
-        .0
-        .iter()
-        .map(|&bytes| f32::from_le_bytes(bytes));
+    let floats = texture.levels[0].as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes));
     assert!(floats.clone().any(|value| value > 1.0));
     let clamped: Vec<_> = floats.map(|value| (value * 255.0).round() as u8).collect();
     assert!(worst_difference(&clamped, &reference(&file)) <= 1);
 
-    studio.write(
-        "sky.hdr",
-        b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 1\n\x80\x40\x20\x83",
-    );
+    studio.write("sky.hdr", b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 1\n\x80\x40\x20\x83");
     studio.build(&["--set=format=half-vector4"]);
     let texture = studio.texture("sky");
     assert_eq!(
         cna_formats::pixels::decode_float(texture.format, 1, 1, &texture.levels[0]).unwrap(),
         [[4.0, 2.0, 1.0, 1.0]]
     );
-    assert_eq!(
-        studio.build(&["--set=format=color"]).codes(),
-        ["texture-clipped"]
-    );
+    assert_eq!(studio.build(&["--set=format=color"]).codes(), ["texture-clipped"]);
 }
 
 #[test]
@@ -251,20 +190,12 @@ fn lossless_formats_agree_at_an_odd_width() {
     use image::ImageFormat::{Bmp, Png, Tga, Tiff, WebP};
     let studio = Studio::new();
     let pixel = |x: u32, y: u32| [x as u8, (y * 50) as u8, (x * y) as u8, (255 - x) as u8];
-    let formats = [
-        ("png", Png),
-        ("bmp", Bmp),
-        ("tga", Tga),
-        ("tif", Tiff),
-        ("webp", WebP),
-    ];
+    let formats = [("png", Png), ("bmp", Bmp), ("tga", Tga), ("tif", Tiff), ("webp", WebP)];
     formats.iter().for_each(|&(name, format)| {
         studio.write(&format!("{name}.{name}"), encoded(format, 129, 3, pixel))
     });
     studio.build(&UNPROCESSED);
-    let expected: Vec<_> = (0..129 * 3)
-        .flat_map(|index| pixel(index % 129, index / 129))
-        .collect();
+    let expected: Vec<_> = (0..129 * 3).flat_map(|index| pixel(index % 129, index / 129)).collect();
     formats
         .iter()
         .for_each(|(name, _)| assert!(studio.texture(name).levels[0] == expected, "{name}"));
@@ -291,21 +222,15 @@ fn files_that_are_cut_short_or_scrambled_fail_cleanly() {
             &sample[sample.len() - 3..],
         );
         for part in 0..10 {
-            studio.write(
-                &format!("cut/{index}-{part}.{extension}"),
-                &file[..file.len() * part / 10],
-            );
+            studio
+                .write(&format!("cut/{index}-{part}.{extension}"), &file[..file.len() * part / 10]);
             let mut scrambled = file.clone();
             scrambled[random.usize(..128)] ^= 1 << random.u8(..8);
             studio.write(&format!("scrambled/{index}-{part}.{extension}"), scrambled);
         }
     }
     let run = studio.try_build(&[]);
-    assert!(
-        run.status == 1 && !run.codes().contains(&"internal".to_owned()),
-        "{}",
-        run.stderr
-    );
+    assert!(run.status == 1 && !run.codes().contains(&"internal".to_owned()), "{}", run.stderr);
     assert!(!studio.output("cut").exists(), "{:?}", run.built());
 }
 
@@ -313,7 +238,5 @@ fn files_that_are_cut_short_or_scrambled_fail_cleanly() {
 fn an_impossible_size_is_refused_before_it_is_allocated() {
     let studio = Studio::new();
     studio.write("huge.ppm", "P6 60000 60000 255 ");
-    studio
-        .try_build(&[])
-        .assert(1, &["image-too-large", "32768"]);
+    studio.try_build(&[]).assert(1, &["image-too-large", "32768"]);
 }

@@ -18,12 +18,7 @@ fn modified(path: std::path::PathBuf) -> SystemTime {
 }
 
 fn set_modified(path: std::path::PathBuf, time: SystemTime) {
-    File::options()
-        .write(true)
-        .open(path)
-        .unwrap()
-        .set_modified(time)
-        .unwrap();
+    File::options().write(true).open(path).unwrap().set_modified(time).unwrap();
 }
 
 fn bmp(red: u8) -> Vec<u8> {
@@ -57,10 +52,7 @@ fn an_older_copy_is_noticed() {
     studio.write("a.bmp", bmp(1));
     settle(&studio);
     studio.write("../old.bmp", bmp(2));
-    set_modified(
-        studio.path("old.bmp"),
-        SystemTime::UNIX_EPOCH + Duration::from_secs(1 << 30),
-    );
+    set_modified(studio.path("old.bmp"), SystemTime::UNIX_EPOCH + Duration::from_secs(1 << 30));
     studio.rename("../old.bmp", "a.bmp");
     assert_eq!(studio.build(&[]).built(), ["a.bmp"]);
 }
@@ -97,13 +89,7 @@ fn damaged_and_missing_outputs_are_rebuilt() {
     set_modified(studio.output("a.xnb"), date);
     studio.delete("bin/b.xnb");
     let reasons = studio.build(&[]).each("built", "reason");
-    assert_eq!(
-        reasons,
-        [
-            "the output a.xnb was altered",
-            "the output b.xnb is missing"
-        ]
-    );
+    assert_eq!(reasons, ["the output a.xnb was altered", "the output b.xnb is missing"]);
     assert_eq!(contents(&studio.output("")), good);
 }
 
@@ -118,10 +104,7 @@ fn a_setting_rebuilds_only_the_assets_that_read_it() {
     );
     let run = studio.build(&[]);
     assert_eq!(run.built(), ["a.png"]);
-    assert_eq!(
-        run.each("built", "reason"),
-        ["`mipmaps` changed from false to true"]
-    );
+    assert_eq!(run.each("built", "reason"), ["`mipmaps` changed from false to true"]);
 }
 
 #[test]
@@ -131,10 +114,7 @@ fn orphans_go_and_foreign_files_stay() {
     studio.write("bin/Other/mine.xnb", "not the build's");
     studio.delete("Deep/Art/a.png");
     studio.delete("Other/b.png");
-    assert_eq!(
-        studio.build(&[]).each("removed", "output"),
-        ["Deep/Art/a.xnb", "Other/b.xnb"]
-    );
+    assert_eq!(studio.build(&[]).each("removed", "output"), ["Deep/Art/a.xnb", "Other/b.xnb"]);
     assert_eq!(studio.outputs(), ["Other/mine.xnb"]);
     assert!(!studio.output("Deep").exists());
 }
@@ -167,9 +147,7 @@ fn a_failure_keeps_the_last_good_output_and_is_reported_until_fixed() {
     let good = contents(&studio.output(""));
     studio.write("a.png", &noise(8, 1)[..60]);
     for _ in 0..2 {
-        studio
-            .try_build(&[])
-            .assert(1, &["image-damaged", "Content/a.png"]);
+        studio.try_build(&[]).assert(1, &["image-damaged", "Content/a.png"]);
         assert_eq!(contents(&studio.output("")), good);
     }
     studio.delete("a.png");

@@ -52,19 +52,10 @@ fn later_rules_and_then_flags_override() {
         let texture = cna_formats::Texture2D::try_from(xnb.root).unwrap();
         (xnb.header.compression, texture.format, texture.levels.len())
     };
-    assert_eq!(
-        facts("Textures/a.xnb"),
-        (Compression::Lzx, SurfaceFormat::Dxt1, 4)
-    );
-    assert_eq!(
-        facts("Textures/UI/b.xnb"),
-        (Compression::Lzx, SurfaceFormat::Color, 4)
-    );
+    assert_eq!(facts("Textures/a.xnb"), (Compression::Lzx, SurfaceFormat::Dxt1, 4));
+    assert_eq!(facts("Textures/UI/b.xnb"), (Compression::Lzx, SurfaceFormat::Color, 4));
     studio.build(&["--compress", "none", "--set", "mipmaps=false"]);
-    assert_eq!(
-        facts("Textures/a.xnb"),
-        (Compression::None, SurfaceFormat::Dxt1, 1)
-    );
+    assert_eq!(facts("Textures/a.xnb"), (Compression::None, SurfaceFormat::Dxt1, 1));
 }
 
 #[test]
@@ -74,10 +65,8 @@ fn the_file_may_be_saved_as_windows_saves_it() {
     studio.build(&[]);
     let windows = format!("\u{feff}{}", RULES.replace('\n', "\r\n"));
     studio.delete("content.toml");
-    for bytes in [
-        windows.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        windows.into_bytes(),
-    ] {
+    for bytes in [windows.encode_utf16().flat_map(u16::to_le_bytes).collect(), windows.into_bytes()]
+    {
         studio.write("Content.TOML", bytes);
         assert_eq!(studio.build(&[]).summary()["unchanged"], 4);
     }
@@ -87,25 +76,13 @@ fn the_file_may_be_saved_as_windows_saves_it() {
 fn mistakes_are_refused_with_their_line_before_anything_is_built() {
     let studio = ruled_studio();
     for (text, place, remedy) in [
-        (
-            "[[rule]]\nmatch = '**'\nmipmap = true",
-            "3:1",
-            "did you mean `mipmaps`?",
-        ),
+        ("[[rule]]\nmatch = '**'\nmipmap = true", "3:1", "did you mean `mipmaps`?"),
         ("\ncompres = 'lzx'", "2:1", "did you mean `compress`?"),
         ("[[rules]]\nmatch = '**'", "1:3", "did you mean `rule`?"),
         ("[rule]\nmatch = '**'", "1:1", "two pairs of brackets"),
         ("[[rule]]\nmach = '**'", "2:1", "no `match`"),
-        (
-            "[[rule]]\nmatch = '**'\nas = 'sound'",
-            "3:6",
-            "did you mean `sound-effect`?",
-        ),
-        (
-            "[[rule]]\nmatch = '**'\nformat = 'etc1'",
-            "3:1",
-            "expected one of `auto`, `dxt`",
-        ),
+        ("[[rule]]\nmatch = '**'\nas = 'sound'", "3:6", "did you mean `sound-effect`?"),
+        ("[[rule]]\nmatch = '**'\nformat = 'etc1'", "3:1", "expected one of `auto`, `dxt`"),
         ("mipmaps = 'yes'", "1:1", "expected a boolean"),
         ("color-key = 'pink'", "1:1", "\"#ff00ff\""),
         ("[[rule]]\nmatch = 'a[b'", "2:9", "bad-pattern"),
@@ -114,9 +91,7 @@ fn mistakes_are_refused_with_their_line_before_anything_is_built() {
         ("\n\ncompress = 'lz4'", "3:1", "FNA cannot load lz4"),
     ] {
         studio.write("content.toml", text);
-        studio
-            .try_build(&[])
-            .assert(2, &[&format!("Content/content.toml:{place}"), remedy]);
+        studio.try_build(&[]).assert(2, &[&format!("Content/content.toml:{place}"), remedy]);
         assert!(studio.outputs().is_empty());
     }
 }
@@ -126,24 +101,14 @@ fn a_rule_that_does_nothing_is_reported_with_its_line() {
     let studio = ruled_studio();
     studio.write("content.toml", "[[rule]]\nmatch = 'Textures'\nmipmaps = true\n\n[[rule]]\nmatch = '*.png'\nsample-rate = 22050");
     let run = studio.build(&[]);
-    run.assert(
-        0,
-        &[
-            "content.toml:2:9",
-            "did you mean \"Textures/**\"?",
-            "content.toml:7:1",
-        ],
-    );
+    run.assert(0, &["content.toml:2:9", "did you mean \"Textures/**\"?", "content.toml:7:1"]);
     assert_eq!(run.codes(), ["unmatched-rule", "unused-setting"]);
 }
 
 #[test]
 fn a_value_that_one_kind_lacks_is_one_error_however_many_assets_it_stops() {
     let studio = ruled_studio();
-    studio.write(
-        "content.toml",
-        "[[rule]]\nmatch = 'Textures/**'\nquality = 'low'",
-    );
+    studio.write("content.toml", "[[rule]]\nmatch = 'Textures/**'\nquality = 'low'");
     let run = studio.try_build(&[]);
     run.assert(1, &["content.toml:3:1", "for assets built as `texture`"]);
     assert_eq!((run.codes().len(), run.events("failed").len()), (1, 3));
@@ -158,14 +123,8 @@ fn a_rule_for_a_folder_of_sounds_leaves_its_notes_alone() {
     );
     studio.write("Sounds/credits.txt", "text");
     studio.build(&[]);
-    assert_eq!(
-        studio.outputs(),
-        ["Sounds/credits.txt", "Sounds/rock.ogg", "Sounds/rock.xnb"]
-    );
-    studio.write(
-        "content.toml",
-        "[[rule]]\nmatch = 'Sounds/**'\nas = 'sound-effect'",
-    );
+    assert_eq!(studio.outputs(), ["Sounds/credits.txt", "Sounds/rock.ogg", "Sounds/rock.xnb"]);
+    studio.write("content.toml", "[[rule]]\nmatch = 'Sounds/**'\nas = 'sound-effect'");
     studio.build(&[]);
     assert_eq!(studio.outputs(), ["Sounds/credits.txt", "Sounds/rock.xnb"]);
     assert!(cna_formats::SoundEffect::try_from(studio.asset("Sounds/rock")).is_ok());

@@ -11,10 +11,7 @@ use crate::studio::{Studio, psnr, read_xnb, worst_difference};
 /// The sources and XNA's outputs of the pairs whose settings `wanted` accepts.
 fn pairs(wanted: impl Fn(&str) -> bool) -> Vec<(PathBuf, PathBuf)> {
     let table = std::fs::read_to_string(corpus("pairs/PAIRS.tsv")).unwrap();
-    let rows = table
-        .lines()
-        .skip(1)
-        .map(|line| line.split('\t').collect::<Vec<_>>());
+    let rows = table.lines().skip(1).map(|line| line.split('\t').collect::<Vec<_>>());
     rows.filter(|row| wanted(row[2]))
         .map(|row| (corpus("pairs").join(row[0]), corpus("pairs").join(row[1])))
         .collect()
@@ -23,9 +20,7 @@ fn pairs(wanted: impl Fn(&str) -> bool) -> Vec<(PathBuf, PathBuf)> {
 /// Builds one file, and gives its output's path.
 fn build(studio: &Studio, source: &std::path::Path, arguments: &[&str]) -> PathBuf {
     studio.build(&[&[source.to_str().unwrap(), "-o", "Out"], arguments].concat());
-    studio
-        .path("Out")
-        .join(source.with_extension("xnb").file_name().unwrap())
+    studio.path("Out").join(source.with_extension("xnb").file_name().unwrap())
 }
 
 fn texture(path: &std::path::Path) -> Texture2D {
@@ -63,11 +58,7 @@ fn mipmaps_are_close_to_xnas() {
     let ours = texture(&build(
         &studio,
         source,
-        &[
-            "--set=mipmaps=true",
-            "--set=premultiply=false",
-            "--set=alpha-is-data=true",
-        ],
+        &["--set=mipmaps=true", "--set=premultiply=false", "--set=alpha-is-data=true"],
     ));
     let expected = texture(expected);
     assert_eq!(ours.layout(), expected.layout());
@@ -87,11 +78,7 @@ fn compressed_textures_have_xnas_layout_and_are_closer_to_their_sources() {
         let ours = texture(&build(
             &studio,
             &source,
-            &[
-                "--set=premultiply=false",
-                "--set=format=dxt",
-                "--set=mipmaps=true",
-            ],
+            &["--set=premultiply=false", "--set=format=dxt", "--set=mipmaps=true"],
         ));
         let expected = texture(&expected);
         assert_eq!(ours.layout(), expected.layout());
@@ -112,23 +99,15 @@ fn compressed_textures_have_xnas_layout_and_are_closer_to_their_sources() {
 fn a_cube_map_has_xnas_faces_in_xnas_order() {
     let studio = Studio::new();
     let cube = |path: PathBuf| cna_formats::TextureCube::try_from(read_xnb(&path).root).unwrap();
-    let ours = cube(build(
-        &studio,
-        &corpus("textures/formats/dds/SampleCube64DXT1Mips.dds"),
-        &[],
-    ));
-    let expected = cube(corpus(
-        "xnb/xna/monogame-tests/Textures/SampleCube64DXT1Mips.xnb",
-    ));
+    let ours = cube(build(&studio, &corpus("textures/formats/dds/SampleCube64DXT1Mips.dds"), &[]));
+    let expected = cube(corpus("xnb/xna/monogame-tests/Textures/SampleCube64DXT1Mips.xnb"));
     assert_eq!(ours.layout(), expected.layout());
     let pixels = |levels: &Vec<Vec<u8>>| {
         cna_formats::pixels::decode(ours.format, 64, 64, &levels[0]).unwrap()
     };
     for (face, levels) in ours.faces.iter().enumerate() {
-        let likeness = expected
-            .faces
-            .each_ref()
-            .map(|other| psnr(&pixels(levels), &pixels(other), 0..3));
+        let likeness =
+            expected.faces.each_ref().map(|other| psnr(&pixels(levels), &pixels(other), 0..3));
         assert!(
             likeness[face] > 30.0 && likeness.iter().all(|&other| other <= likeness[face]),
             "{likeness:?}"

@@ -16,9 +16,7 @@ fn studio(project: &str) -> Studio {
 #[test]
 fn platformer_gives_the_same_assets_from_either_file() {
     let studio = studio("Platformer2D");
-    studio
-        .try_build(&[])
-        .assert(2, &["Platformer2D.contentproj, Platformer2D.mgcb"]);
+    studio.try_build(&[]).assert(2, &["Platformer2D.contentproj, Platformer2D.mgcb"]);
     studio.build(&["Content/Platformer2D.contentproj", "-o", "Xna"]);
     // As MonoGame's build task calls MGCB.
     let paths = [
@@ -39,25 +37,11 @@ fn platformer_gives_the_same_assets_from_either_file() {
         ])
         .succeeded();
     let mono = contents(&studio.path("Mono"));
-    assert!(
-        !studio.path("Mono/.cna-content").exists(),
-        "MonoGame's build task would ship it"
-    );
+    assert!(!studio.path("Mono/.cna-content").exists(), "MonoGame's build task would ship it");
     assert_eq!(mono.len(), 51);
-    assert!(
-        contents(&studio.path("Xna"))
-            .keys()
-            .all(|name| mono.contains_key(name))
-    );
-    assert_eq!(
-        read_xnb(&studio.path("Mono/Sprites/Gem.xnb"))
-            .header
-            .platform,
-        Platform::DesktopGl
-    );
-    studio
-        .run(&["verify", "Mono", "--target=monogame"])
-        .succeeded();
+    assert!(contents(&studio.path("Xna")).keys().all(|name| mono.contains_key(name)));
+    assert_eq!(read_xnb(&studio.path("Mono/Sprites/Gem.xnb")).header.platform, Platform::DesktopGl);
+    studio.run(&["verify", "Mono", "--target=monogame"]).succeeded();
     studio.run(&["verify", "Xna"]).succeeded();
 }
 
@@ -68,21 +52,13 @@ fn the_other_projects_fail_only_where_the_corpus_lacks_a_source() {
             "NeonShooter",
             "NeonShooter.mgcb",
             30,
-            &[
-                "Shaders/BloomCombine.fx",
-                "Shaders/BloomExtract.fx",
-                "Shaders/GaussianBlur.fx",
-            ][..],
+            &["Shaders/BloomCombine.fx", "Shaders/BloomExtract.fx", "Shaders/GaussianBlur.fx"][..],
         ),
         (
             "NeonShooter",
             "NeonShooter.contentproj",
             30,
-            &[
-                "Shaders/BloomCombine.fx",
-                "Shaders/BloomExtract.fx",
-                "Shaders/GaussianBlur.fx",
-            ],
+            &["Shaders/BloomCombine.fx", "Shaders/BloomExtract.fx", "Shaders/GaussianBlur.fx"],
         ),
         ("PerformanceMeasuring", "", 3, &[]),
         ("ZombieCharacterEditor", "", 20, &[]),
@@ -99,10 +75,7 @@ fn a_custom_processor_fails_by_name_in_the_form_that_ides_read() {
     studio.write("Content.mgcb", "/outputDir:bin\n/build:art\\hero.PNG;Player\n/processor:TerrainProcessor\n/build:map.png\n");
     let run = studio.run(&["build"]);
     run.assert(1, &["Content.mgcb(4,", "): error ", "TerrainProcessor"]);
-    assert_eq!(
-        (run.stderr.lines().count(), studio.outputs()),
-        (1, vec!["Player.xnb".to_owned()])
-    );
+    assert_eq!((run.stderr.lines().count(), studio.outputs()), (1, vec!["Player.xnb".to_owned()]));
 }
 
 #[test]
@@ -126,29 +99,17 @@ fn models_textures_get_the_names_that_mgcb_gives_and_never_clash() {
                 "mtllib {kind}.mtl\nusemtl m\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n"
             ),
         );
-        studio.write(
-            &format!("{kind}.mtl"),
-            format!("newmtl m\nmap_Kd skin.{kind}\n"),
-        );
+        studio.write(&format!("{kind}.mtl"), format!("newmtl m\nmap_Kd skin.{kind}\n"));
     }
     studio.write("Content.mgcb", "/build:png.obj\n/build:tga.obj\n");
     studio.build(&[]);
-    assert_eq!(
-        studio.outputs(),
-        ["png.xnb", "skin_0.xnb", "skin_tga_0.xnb", "tga.xnb"]
-    );
+    assert_eq!(studio.outputs(), ["png.xnb", "skin_0.xnb", "skin_tga_0.xnb", "tga.xnb"]);
     let color = "/processor:ModelProcessor\n/processorParam:TextureFormat=Color\n";
     studio.write(
         "Content.mgcb",
         format!("/build:png.obj\n{color}/build:png.obj;a\n/build:png.obj;b\n"),
     );
     studio.build(&[]);
-    assert_eq!(
-        studio.outputs(),
-        ["a.xnb", "b.xnb", "png.xnb", "skin_0.xnb", "skin_1.xnb"]
-    );
-    assert_eq!(
-        studio.texture("skin_0").format,
-        cna_formats::SurfaceFormat::Color
-    );
+    assert_eq!(studio.outputs(), ["a.xnb", "b.xnb", "png.xnb", "skin_0.xnb", "skin_1.xnb"]);
+    assert_eq!(studio.texture("skin_0").format, cna_formats::SurfaceFormat::Color);
 }

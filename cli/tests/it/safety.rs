@@ -19,13 +19,7 @@ fn busy_studio() -> Studio {
 fn simultaneous_builds_do_the_work_once_even_if_one_is_killed() {
     let studio = busy_studio();
     studio.build(&["-o", "Expected"]);
-    let spawn = || {
-        studio
-            .command(&["build", "--json"])
-            .stdout(Stdio::piped())
-            .spawn()
-            .unwrap()
-    };
+    let spawn = || studio.command(&["build", "--json"]).stdout(Stdio::piped()).spawn().unwrap();
     let mut doomed = spawn();
     let mut log = BufReader::new(doomed.stdout.take().unwrap());
     log.read_line(&mut String::new()).unwrap();
@@ -50,11 +44,7 @@ fn a_killed_build_leaves_whole_files_and_remembers_them() {
     let studio = busy_studio();
     studio.build(&["-o", "Expected"]);
     let expected = contents(&studio.path("Expected"));
-    let mut build = studio
-        .command(&["build", "--json"])
-        .stdout(Stdio::piped())
-        .spawn()
-        .unwrap();
+    let mut build = studio.command(&["build", "--json"]).stdout(Stdio::piped()).spawn().unwrap();
     let mut log = BufReader::new(build.stdout.take().unwrap()).lines();
     log.nth(4).unwrap().unwrap();
     build.kill().and_then(|()| build.wait()).unwrap();
@@ -72,10 +62,7 @@ fn a_damaged_journal_costs_only_a_rebuild() {
     studio.build(&[]);
     let good = contents(&studio.output(""));
     let state = files_below(&studio.output(".cna-content"));
-    let path = state
-        .iter()
-        .find(|file| file.extension().unwrap() == "journal")
-        .unwrap();
+    let path = state.iter().find(|file| file.extension().unwrap() == "journal").unwrap();
     let journal = std::fs::read(path).unwrap();
     let mut random = fastrand::Rng::with_seed(1);
     for round in 0..60 {
@@ -109,13 +96,7 @@ fn bytes_do_not_depend_on_threads_place_or_locale() {
         "-o",
         "Seven",
     ]);
-    assert!(
-        other
-            .env("LC_ALL", "tr_TR.UTF-8")
-            .status()
-            .unwrap()
-            .success()
-    );
+    assert!(other.env("LC_ALL", "tr_TR.UTF-8").status().unwrap().success());
     assert!(contents(&studio.path("One")) == contents(&studio.path("Seven")));
 }
 
@@ -125,16 +106,10 @@ fn sources_are_never_overwritten() {
     studio.write("notes.txt", "outer");
     studio.write("Content/notes.txt", "inner");
     let sources = contents(&studio.source(""));
-    studio
-        .try_build(&["-o", "Content"])
-        .assert(2, &["output-is-source"]);
-    studio
-        .try_build(&["-o", "."])
-        .assert(1, &["output-is-source", "Content/notes.txt"]);
+    studio.try_build(&["-o", "Content"]).assert(2, &["output-is-source"]);
+    studio.try_build(&["-o", "."]).assert(1, &["output-is-source", "Content/notes.txt"]);
     studio.build(&["Content/notes.txt", "-o", "Content"]);
-    studio
-        .run(&["clean", "Content/notes.txt", "-o", "Content"])
-        .succeeded();
+    studio.run(&["clean", "Content/notes.txt", "-o", "Content"]).succeeded();
     studio.run(&["clean", "-o", "."]).succeeded();
     assert_eq!(contents(&studio.source("")), sources);
 }
@@ -160,8 +135,5 @@ fn links_are_followed_but_not_in_circles_nor_written_through() {
     symlink("../../precious.txt", studio.output("a.xnb")).unwrap();
     studio.build(&[]);
     assert_eq!(studio.outputs(), ["Linked/b.xnb", "a.xnb"]);
-    assert_eq!(
-        std::fs::read(studio.path("precious.txt")).unwrap(),
-        b"precious"
-    );
+    assert_eq!(std::fs::read(studio.path("precious.txt")).unwrap(), b"precious");
 }

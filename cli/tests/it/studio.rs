@@ -23,10 +23,7 @@ impl Studio {
     /// A studio with a different small picture at each of these paths in `Content`.
     pub fn with_pictures(names: &[&str]) -> Self {
         let studio = Self::new();
-        names
-            .iter()
-            .zip(0..)
-            .for_each(|(name, seed)| studio.write(name, noise(8, seed)));
+        names.iter().zip(0..).for_each(|(name, seed)| studio.write(name, noise(8, seed)));
         studio
     }
 
@@ -58,10 +55,7 @@ impl Studio {
 
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(PROGRAM);
-        command
-            .args(arguments)
-            .current_dir(self.path(""))
-            .env_remove("CNA_CONTENT_CACHE");
+        command.args(arguments).current_dir(self.path("")).env_remove("CNA_CONTENT_CACHE");
         command
     }
 
@@ -98,25 +92,12 @@ pub fn read_xnb(path: &Path) -> Xnb {
 
 /// Every file below `folder` but the build's state, by its path from there.
 pub fn contents(folder: &Path) -> BTreeMap<String, Vec<u8>> {
-    let files = if folder.exists() {
-        files_below(folder)
-    } else {
-        Vec::new()
-    };
+    let files = if folder.exists() { files_below(folder) } else { Vec::new() };
     let named = files.into_iter().map(|file| {
-        (
-            file.strip_prefix(folder)
-                .unwrap()
-                .to_str()
-                .unwrap()
-                .replace('\\', "/"),
-            file,
-        )
+        (file.strip_prefix(folder).unwrap().to_str().unwrap().replace('\\', "/"), file)
     });
     let outputs = named.filter(|(name, _)| !name.starts_with(".cna-content"));
-    outputs
-        .map(|(name, file)| (name, std::fs::read(file).unwrap()))
-        .collect()
+    outputs.map(|(name, file)| (name, std::fs::read(file).unwrap())).collect()
 }
 
 #[derive(Debug)]
@@ -131,11 +112,7 @@ impl Run {
         let output = command.output().expect("the program is installed");
         let [stdout, stderr] =
             [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Self {
-            status: output.status.code().unwrap(),
-            stdout,
-            stderr,
-        }
+        Self { status: output.status.code().unwrap(), stdout, stderr }
     }
 
     #[track_caller]
@@ -149,19 +126,12 @@ impl Run {
     pub fn assert(&self, status: i32, phrases: &[&str]) {
         assert_eq!(self.status, status, "{}{}", self.stdout, self.stderr);
         for phrase in phrases {
-            assert!(
-                self.stderr.contains(phrase),
-                "no {phrase:?} in:\n{}",
-                self.stderr
-            );
+            assert!(self.stderr.contains(phrase), "no {phrase:?} in:\n{}", self.stderr);
         }
     }
 
     pub fn events(&self, kind: &str) -> Vec<Json> {
-        let events = self
-            .stdout
-            .lines()
-            .map(|line| serde_json::from_str::<Json>(line).unwrap());
+        let events = self.stdout.lines().map(|line| serde_json::from_str::<Json>(line).unwrap());
         events.filter(|event| event["event"] == kind).collect()
     }
 
@@ -209,31 +179,20 @@ pub fn png(width: u32, height: u32, pixel: impl FnMut(u32, u32) -> [u8; 4]) -> V
 /// A square PNG of opaque noise.
 pub fn noise(side: u32, seed: u64) -> Vec<u8> {
     let mut random = fastrand::Rng::with_seed(seed);
-    png(side, side, |_, _| {
-        [random.u8(..), random.u8(..), random.u8(..), 255]
-    })
+    png(side, side, |_, _| [random.u8(..), random.u8(..), random.u8(..), 255])
 }
 
 /// The peak signal-to-noise ratio, in decibels, of the chosen channels of two RGBA images.
 pub fn psnr(ours: &[u8], expected: &[u8], channels: std::ops::Range<usize>) -> f64 {
     assert_eq!(ours.len(), expected.len());
-    let chosen = ours
-        .iter()
-        .zip(expected)
-        .enumerate()
-        .filter(|(index, _)| channels.contains(&(index % 4)));
-    let squares: f64 = chosen
-        .map(|(_, (&a, &b))| f64::from(a.abs_diff(b)).powi(2))
-        .sum();
+    let chosen =
+        ours.iter().zip(expected).enumerate().filter(|(index, _)| channels.contains(&(index % 4)));
+    let squares: f64 = chosen.map(|(_, (&a, &b))| f64::from(a.abs_diff(b)).powi(2)).sum();
     10.0 * (255.0 * 255.0 * (ours.len() / 4 * channels.len()) as f64 / squares).log10()
 }
 
 /// The largest difference between two runs of bytes.
 pub fn worst_difference(ours: &[u8], expected: &[u8]) -> u8 {
     assert_eq!(ours.len(), expected.len());
-    ours.iter()
-        .zip(expected)
-        .map(|(a, b)| a.abs_diff(*b))
-        .max()
-        .unwrap()
+    ours.iter().zip(expected).map(|(a, b)| a.abs_diff(*b)).max().unwrap()
 }

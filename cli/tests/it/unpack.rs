@@ -17,10 +17,7 @@ fn unpacked(files: &[&str]) -> Studio {
     let studio = Studio::new();
     for file in files {
         let name = file.rsplit('/').next().unwrap();
-        studio.write(
-            &format!("../Game/{name}"),
-            std::fs::read(corpus(file)).unwrap(),
-        );
+        studio.write(&format!("../Game/{name}"), std::fs::read(corpus(file)).unwrap());
     }
     assert_eq!(unpack(&studio).succeeded().stderr, "");
     studio
@@ -32,10 +29,7 @@ fn unpack(studio: &Studio) -> Run {
 
 fn compile(studio: &Studio, name: &str, value: impl Into<Value>) {
     let xnb = Xnb::new(Header::default(), value);
-    studio.write(
-        &format!("../Game/{name}.xnb"),
-        cna_writers::xnb::to_vec(&xnb).unwrap(),
-    );
+    studio.write(&format!("../Game/{name}.xnb"), cna_writers::xnb::to_vec(&xnb).unwrap());
 }
 
 /// Each file's header and payload, or its bytes if it has none.
@@ -44,10 +38,7 @@ fn payloads(folder: &Path) -> BTreeMap<String, (Option<Header>, Vec<u8>)> {
         Ok(container) => (Some(container.header), container.payload.into_owned()),
         Err(_) => (None, bytes),
     };
-    contents(folder)
-        .into_iter()
-        .map(|(name, bytes)| (name, open(bytes)))
-        .collect()
+    contents(folder).into_iter().map(|(name, bytes)| (name, open(bytes))).collect()
 }
 
 /// Builds, and gives the files that differ from the game's.
@@ -55,26 +46,18 @@ pub fn rebuild(studio: &Studio) -> Vec<String> {
     studio.build(&[]);
     let (ours, theirs) = (payloads(&studio.output("")), payloads(&studio.path("Game")));
     assert!(ours.keys().eq(theirs.keys()));
-    theirs
-        .into_iter()
-        .filter(|(name, file)| ours[name] != *file)
-        .map(|(name, _)| name)
-        .collect()
+    theirs.into_iter().filter(|(name, file)| ours[name] != *file).map(|(name, _)| name).collect()
 }
 
 #[test]
 fn the_whole_corpus_comes_back() {
     let studio = Studio::new();
     copy_folder(&corpus("xnb"), &studio.path("Game"));
-    for file in files_below(&corpus("pairs"))
-        .iter()
-        .filter(|file| file.extension().unwrap() == "xnb")
+    for file in
+        files_below(&corpus("pairs")).iter().filter(|file| file.extension().unwrap() == "xnb")
     {
         studio.write(
-            &format!(
-                "../Game/pairs/{}",
-                file.strip_prefix(corpus("pairs")).unwrap().display()
-            ),
+            &format!("../Game/pairs/{}", file.strip_prefix(corpus("pairs")).unwrap().display()),
             std::fs::read(file).unwrap(),
         );
     }
@@ -91,16 +74,8 @@ fn the_whole_corpus_comes_back() {
         let xnb = cna_formats::xnb::read(&std::fs::read(studio.path("Game").join(file)).unwrap());
         xnb.is_ok()
     };
-    assert_eq!(
-        raw.filter(is_readable).collect::<Vec<_>>(),
-        [""; 0],
-        "{}",
-        run.stderr
-    );
-    assert!(
-        run.stderr.contains("RolePlayingGameData.Map"),
-        "an unknown reader is named"
-    );
+    assert_eq!(raw.filter(is_readable).collect::<Vec<_>>(), [""; 0], "{}", run.stderr);
+    assert!(run.stderr.contains("RolePlayingGameData.Map"), "an unknown reader is named");
 }
 
 #[test]
@@ -120,24 +95,12 @@ fn an_edited_picture_changes_only_its_asset_and_keeps_its_format() {
     for name in ["Ball.xnb", "Logo_65x64_16bit.xnb"] {
         let [ours, theirs] =
             [studio.output(name), studio.path("Game").join(name)].map(|path| read_xnb(&path));
-        assert_eq!(
-            (ours.header, &ours.readers),
-            (theirs.header, &theirs.readers)
-        );
+        assert_eq!((ours.header, &ours.readers), (theirs.header, &theirs.readers));
         let [ours, theirs] = [ours, theirs].map(|xnb| Texture2D::try_from(xnb.root).unwrap());
-        assert_eq!(
-            (ours.format, ours.width, ours.height),
-            (theirs.format, 5, 3)
-        );
+        assert_eq!((ours.format, ours.width, ours.height), (theirs.format, 5, 3));
     }
-    assert_eq!(
-        read_xnb(&studio.output("Ball.xnb")).header.compression,
-        Compression::Lzx
-    );
-    assert_eq!(
-        studio.texture("Ball").levels[0][..8],
-        [255, 0, 255, 255, 136, 0, 136, 136]
-    );
+    assert_eq!(read_xnb(&studio.output("Ball.xnb")).header.compression, Compression::Lzx);
+    assert_eq!(studio.texture("Ball").levels[0][..8], [255, 0, 255, 255, 136, 0, 136, 136]);
 }
 
 #[test]
@@ -146,22 +109,13 @@ fn an_edited_sound_keeps_its_codec_and_loops_whole() {
     let files = names.map(|name| format!("xnb/monogame/monogame-tests/Audio/{name}.xnb"));
     let studio = unpacked(&files.each_ref().map(String::as_str));
     let edit = std::fs::read(corpus("audio/wav/tone_stereo_44khz_24bit.wav")).unwrap();
-    names
-        .iter()
-        .for_each(|name| studio.write(&format!("{name}.wav"), &edit));
+    names.iter().for_each(|name| studio.write(&format!("{name}.wav"), &edit));
     studio.build(&[]);
     let sounds = names.map(|name| SoundEffect::try_from(studio.asset(name)).unwrap());
     let facts = sounds.map(|sound| {
-        (
-            sound.format.tag,
-            sound.format.channels,
-            sound.loop_length * 2 / sound.format.sample_rate,
-        )
+        (sound.format.tag, sound.format.channels, sound.loop_length * 2 / sound.format.sample_rate)
     });
-    assert_eq!(
-        facts,
-        [(WaveFormat::MS_ADPCM, 2, 1), (WaveFormat::PCM, 2, 1)]
-    );
+    assert_eq!(facts, [(WaveFormat::MS_ADPCM, 2, 1), (WaveFormat::PCM, 2, 1)]);
 }
 
 #[test]
@@ -177,16 +131,8 @@ fn every_premultiplied_value_and_hidden_colour_survives_many_trips() {
                 .collect(),
         ],
     };
-    compile(
-        &studio,
-        "premultiplied",
-        texture(|color, alpha| [color.min(alpha), 0, alpha, alpha]),
-    );
-    compile(
-        &studio,
-        "straight [1]",
-        texture(|color, alpha| [color, 0, 255, alpha]),
-    );
+    compile(&studio, "premultiplied", texture(|color, alpha| [color.min(alpha), 0, alpha, alpha]));
+    compile(&studio, "straight [1]", texture(|color, alpha| [color, 0, 255, alpha]));
     for _ in 0..3 {
         assert_eq!(unpack(&studio).succeeded().summary()["unpacked"], 2);
         assert!(!studio.source("premultiplied.original").exists());
@@ -206,43 +152,26 @@ fn every_surface_format_comes_back_with_any_bits() {
         let mut levels = |count: usize, depth: usize| -> Vec<Vec<u8>> {
             let len =
                 |level: usize| format.level_len(8 >> level, 8 >> level) * (depth >> level).max(1);
-            (0..count)
-                .map(|level| (0..len(level)).map(|_| random.u8(..)).collect())
-                .collect()
+            (0..count).map(|level| (0..len(level)).map(|_| random.u8(..)).collect()).collect()
         };
         for count in [1, 2, 4] {
             compile(
                 &studio,
                 &format!("{format}-{count}"),
-                Texture2D {
-                    format,
-                    width: 8,
-                    height: 8,
-                    levels: levels(count, 1),
-                },
+                Texture2D { format, width: 8, height: 8, levels: levels(count, 1) },
             );
         }
         if format.is_xna() && format != SurfaceFormat::HdrBlendable {
             compile(
                 &studio,
                 &format!("{format}-cube"),
-                TextureCube {
-                    format,
-                    size: 8,
-                    faces: std::array::from_fn(|_| levels(4, 1)),
-                },
+                TextureCube { format, size: 8, faces: std::array::from_fn(|_| levels(4, 1)) },
             );
             if !format.is_compressed() {
                 compile(
                     &studio,
                     &format!("{format}-volume"),
-                    Texture3D {
-                        format,
-                        width: 8,
-                        height: 8,
-                        depth: 2,
-                        levels: levels(2, 2),
-                    },
+                    Texture3D { format, width: 8, height: 8, depth: 2, levels: levels(2, 2) },
                 );
             }
         }
@@ -259,26 +188,13 @@ fn a_font_is_a_sheet_and_metrics_that_can_each_be_edited() {
     ]);
     let font = |name| SpriteFont::try_from(studio.asset(name)).unwrap();
     assert_eq!(rebuild(&studio), [""; 0]);
-    let (original, metrics) = (
-        font("Arial"),
-        std::fs::read_to_string(studio.source("Arial.metrics")).unwrap(),
-    );
-    studio.write(
-        "Arial.metrics",
-        metrics.replace("line-spacing = 22", "line-spacing = 30"),
-    );
+    let (original, metrics) =
+        (font("Arial"), std::fs::read_to_string(studio.source("Arial.metrics")).unwrap());
+    studio.write("Arial.metrics", metrics.replace("line-spacing = 22", "line-spacing = 30"));
     studio.build(&[]);
-    assert!(
-        font("Arial")
-            == SpriteFont {
-                line_spacing: 30,
-                ..original
-            }
-    );
+    assert!(font("Arial") == SpriteFont { line_spacing: 30, ..original });
 
-    ["Arial.png", "Hud.png"]
-        .iter()
-        .for_each(|name| studio.write(name, noise(256, 1)));
+    ["Arial.png", "Hud.png"].iter().for_each(|name| studio.write(name, noise(256, 1)));
     assert_eq!(studio.build(&[]).codes(), ["texture-format-changed"]);
     assert_eq!(
         [font("Arial").texture.format, font("Hud").texture.format],
@@ -289,11 +205,7 @@ fn a_font_is_a_sheet_and_metrics_that_can_each_be_edited() {
     studio.delete("Hud.metrics");
     studio.try_build(&[]).assert(
         1,
-        &[
-            "Arial.metrics:",
-            "outside the 8 x 8 sheet",
-            "needs Hud.metrics, which is missing",
-        ],
+        &["Arial.metrics:", "outside the 8 x 8 sheet", "needs Hud.metrics, which is missing"],
     );
 }
 
@@ -301,13 +213,7 @@ fn a_font_is_a_sheet_and_metrics_that_can_each_be_edited() {
 fn data_and_effects_become_files_of_their_own() {
     let studio = Studio::new();
     compile(&studio, "scores", Value::list(vec![3, 1, 4]));
-    compile(
-        &studio,
-        "glow",
-        Effect {
-            bytecode: b"\xCF\x0B\xF0\xBCanything".to_vec(),
-        },
-    );
+    compile(&studio, "glow", Effect { bytecode: b"\xCF\x0B\xF0\xBCanything".to_vec() });
     unpack(&studio).succeeded();
     assert_eq!(rebuild(&studio), [""; 0]);
     assert!(studio.source("glow.fxb").exists());
@@ -326,14 +232,8 @@ fn damaged_files_are_named_and_the_batch_goes_on() {
     studio.write("../Game/zipped.xnb", b"\x1F\x8B\x08 and so on");
     studio.write("../Game/loose.xnb", &good);
     studio.write("../Game/Loose.png", "the game's own");
-    unpack(&studio).assert(
-        1,
-        &[
-            "Game/cut.xnb",
-            "gzip",
-            "the game has a file loose.png of its own",
-        ],
-    );
+    unpack(&studio)
+        .assert(1, &["Game/cut.xnb", "gzip", "the game has a file loose.png of its own"]);
     assert!(studio.source("good.png").exists());
     assert_eq!(rebuild(&studio), [""; 0]);
     unpack(&studio).assert(2, &["Content is not empty"]);
@@ -343,9 +243,7 @@ fn damaged_files_are_named_and_the_batch_goes_on() {
 fn a_lone_file_brings_what_it_names_but_nothing_from_outside_its_folder() {
     let studio = Studio::new();
     let song = corpus("xnb/monogame/windows/uncompressed/song/one_two_three.xnb");
-    studio
-        .run(&["unpack", song.to_str().unwrap(), "-o", "Song"])
-        .succeeded();
+    studio.run(&["unpack", song.to_str().unwrap(), "-o", "Song"]).succeeded();
     assert!(contents(&studio.path("Song")).keys().eq([
         "content.toml",
         "one_two_three.media",
@@ -353,36 +251,18 @@ fn a_lone_file_brings_what_it_names_but_nothing_from_outside_its_folder() {
     ]));
 
     studio.write("../secret.ogg", "secret");
-    compile(
-        &studio,
-        "song",
-        cna_formats::Song {
-            file: "../secret.ogg".into(),
-            duration_ms: 1,
-        },
-    );
-    studio
-        .run(&["unpack", "Game/song.xnb", "-o", "Deep/Out"])
-        .succeeded();
-    assert!(
-        contents(&studio.path("Deep"))
-            .keys()
-            .eq(["Out/content.toml", "Out/song.media"])
-    );
+    compile(&studio, "song", cna_formats::Song { file: "../secret.ogg".into(), duration_ms: 1 });
+    studio.run(&["unpack", "Game/song.xnb", "-o", "Deep/Out"]).succeeded();
+    assert!(contents(&studio.path("Deep")).keys().eq(["Out/content.toml", "Out/song.media"]));
 }
 
 #[test]
 fn content_in_folders_named_bin_and_obj_comes_back() {
     let studio = Studio::new();
-    ["Obj/tree", "bin/lid"]
-        .iter()
-        .for_each(|name| compile(&studio, name, Value::list(vec![1])));
+    ["Obj/tree", "bin/lid"].iter().for_each(|name| compile(&studio, name, Value::list(vec![1])));
     unpack(&studio).succeeded();
     assert_eq!(studio.build(&[]).summary()["output"], "Content/bin_");
-    assert_eq!(
-        contents(&studio.source("bin_")),
-        contents(&studio.path("Game"))
-    );
+    assert_eq!(contents(&studio.source("bin_")), contents(&studio.path("Game")));
 }
 
 #[test]
@@ -403,13 +283,10 @@ fn a_model_is_a_gltf_that_assimp_opens_with_its_texture() {
         "grid.bin",
         "grid.gltf"
     ]));
-    let facts = Run::of(
-        std::process::Command::new("assimp")
-            .arg("info")
-            .arg(studio.source("grid.gltf")),
-    )
-    .succeeded()
-    .stdout;
+    let facts =
+        Run::of(std::process::Command::new("assimp").arg("info").arg(studio.source("grid.gltf")))
+            .succeeded()
+            .stdout;
     assert!(facts.contains("grid.0.preview.png"), "{facts}");
     studio.build(&[]);
     assert_eq!(studio.outputs(), ["checker_0.xnb", "grid.xnb"]);

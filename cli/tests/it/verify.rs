@@ -25,15 +25,9 @@ fn a_models_missing_or_wrongly_cased_texture_is_found() {
 fn the_target_decides_what_loads() {
     let studio = Studio::with_pictures(&["a.png"]);
     studio.build(&["--target", "monogame", "--compress", "lz4"]);
-    let run = studio
-        .run(&["verify", "Content/bin", "--target", "monogame"])
-        .succeeded();
+    let run = studio.run(&["verify", "Content/bin", "--target", "monogame"]).succeeded();
     assert_eq!(run.stdout, "1 file would load in MonoGame\n");
-    studio
-        .run(&["verify", "Content/bin"])
-        .assert(1, &["Content/bin/a.xnb"]);
+    studio.run(&["verify", "Content/bin"]).assert(1, &["Content/bin/a.xnb"]);
     studio.write("../Empty/readme.txt", "");
-    studio
-        .run(&["verify", "Empty"])
-        .assert(2, &["no .xnb file"]);
+    studio.run(&["verify", "Empty"]).assert(2, &["no .xnb file"]);
 }

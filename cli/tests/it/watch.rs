@@ -25,18 +25,11 @@ struct Watch {
 impl Watch {
     fn spawn(studio: &Studio, arguments: &[&str]) -> Self {
         let mut command = studio.command(&[&["watch"], arguments].concat());
-        let mut process = command
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn()
-            .unwrap();
+        let mut process = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let (sender, lines) = channel();
         let stdout = BufReader::new(process.stdout.take().unwrap());
         std::thread::spawn(move || {
-            stdout
-                .lines()
-                .map_while(Result::ok)
-                .try_for_each(|line| sender.send(line))
+            stdout.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
         });
         let watch = Self { process, lines };
         while !watch.line().contains("watching") {}
@@ -48,9 +41,7 @@ impl Watch {
     }
 
     fn line(&self) -> String {
-        self.lines
-            .recv_timeout(PATIENCE)
-            .expect("the watch says something")
+        self.lines.recv_timeout(PATIENCE).expect("the watch says something")
     }
 
     /// Asserts that these events come next, in any order, and then no more.
@@ -58,13 +49,8 @@ impl Watch {
     fn expect(&self, expected: &[&str]) {
         let brief = |line: String| {
             let event: Json = serde_json::from_str(&line).unwrap();
-            let subject = event["code"]
-                .as_str()
-                .or(event["output"].as_str())
-                .unwrap_or_default();
-            format!("{} {subject}", event["event"].as_str().unwrap())
-                .trim()
-                .to_owned()
+            let subject = event["code"].as_str().or(event["output"].as_str()).unwrap_or_default();
+            format!("{} {subject}", event["event"].as_str().unwrap()).trim().to_owned()
         };
         let mut events: Vec<_> = expected.iter().map(|_| brief(self.line())).collect();
         events.extend(std::iter::from_fn(|| self.lines.recv_timeout(SILENCE).ok()).map(brief));
@@ -74,13 +60,7 @@ impl Watch {
 
     fn signal(&self, name: &str) {
         let kill = format!("kill -{name} {}", self.process.id());
-        assert!(
-            Command::new("sh")
-                .args(["-c", &kill])
-                .status()
-                .unwrap()
-                .success()
-        );
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
     }
 }
 
@@ -102,12 +82,7 @@ fn assert_converges(studio: &Studio, watch: &Watch) {
         if watched == expected {
             return;
         }
-        assert!(
-            started.elapsed() < PATIENCE,
-            "{:?}\n{:?}",
-            watched.keys(),
-            expected.keys()
-        );
+        assert!(started.elapsed() < PATIENCE, "{:?}\n{:?}", watched.keys(), expected.keys());
     }
 }
 
@@ -199,19 +174,13 @@ fn the_project_file_may_appear_break_and_be_mended() {
 #[test]
 fn an_mgcb_project_follows_its_items_and_its_own_edits() {
     let studio = Studio::with_pictures(&["Art/a.png", "unlisted.png", "../Shared/b.png"]);
-    studio.write(
-        "Content.mgcb",
-        "/build:art\\A.png\n/build:../Shared/b.png;b\n/build:later.png\n",
-    );
+    studio.write("Content.mgcb", "/build:art\\A.png\n/build:../Shared/b.png;b\n/build:later.png\n");
     let watch = Watch::start(&studio);
     ["Art/a.png", "unlisted.png", "../Shared/b.png", "Later.png"]
         .iter()
         .for_each(|name| studio.write(name, noise(8, 9)));
     watch.expect(&["built art/A.xnb", "built b.xnb", "built later.xnb"]);
-    studio.write(
-        "Content.mgcb",
-        "/build:Later.png;later\n/build:../Shared/b.png;b\n",
-    );
+    studio.write("Content.mgcb", "/build:Later.png;later\n/build:../Shared/b.png;b\n");
     assert_converges(&studio, &watch);
     assert_eq!(studio.outputs(), ["b.xnb", "later.xnb"]);
 }
@@ -314,10 +283,9 @@ fn random_changes_end_as_a_clean_build_does() {
                 8 => fs::remove_file(file),
                 9 => fs::rename(folder, other_folder),
                 10 => fs::remove_dir_all(folder),
-                _ => fs::write(
-                    studio.source("content.toml"),
-                    format!("mipmaps = {}", random.bool()),
-                ),
+                _ => {
+                    fs::write(studio.source("content.toml"), format!("mipmaps = {}", random.bool()))
+                }
             };
             sleep(Duration::from_millis(random.u64(..8)));
         }

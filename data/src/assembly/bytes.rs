@@ -41,9 +41,7 @@ impl<'a> Bytes<'a> {
             _ => (3, 0x1F),
         };
         let rest = self.take(more)?.0.iter();
-        Ok(rest.fold(usize::from(first & mask), |all, byte| {
-            all << 8 | usize::from(*byte)
-        }))
+        Ok(rest.fold(usize::from(first & mask), |all, byte| all << 8 | usize::from(*byte)))
     }
 
     /// Bytes behind their compressed count.
@@ -59,7 +57,6 @@ impl<'a> Bytes<'a> {
     /// Text that ends in a NUL within `most` bytes.
     pub fn terminated(&mut self, most: usize) -> Result<&'a str> {
         let len = self.0.iter().take(most).position(|byte| *byte == 0);
-        self.take(len.ok_or(AssemblyError::Damaged("a name has no end"))?)?
-            .utf8()
+        self.take(len.ok_or(AssemblyError::Damaged("a name has no end"))?)?.utf8()
     }
 }

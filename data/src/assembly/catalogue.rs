@@ -59,8 +59,7 @@ impl<'a> Catalogue<'a> {
             }
         }
         for row in metadata.rows(Table::NestedClass) {
-            self.owners
-                .insert(metadata.link(row, 0)?, metadata.link(row, 1)?);
+            self.owners.insert(metadata.link(row, 0)?, metadata.link(row, 1)?);
         }
         for row in metadata.rows(Table::PropertyMap) {
             drop(metadata.run(row, 1)?);
@@ -89,10 +88,7 @@ impl<'a> Catalogue<'a> {
         for row in self.metadata.rows(Table::CustomAttribute) {
             let class = self.owner(self.metadata.link(row, 1)?)?;
             if matches!(class.0, Table::TypeDef | Table::TypeRef)
-                && self
-                    .metadata
-                    .string(class, 2)?
-                    .starts_with("Microsoft.Xna.Framework.Content")
+                && self.metadata.string(class, 2)?.starts_with("Microsoft.Xna.Framework.Content")
             {
                 let attribute = (self.metadata.string(class, 1)?, self.metadata.blob(row, 2)?);
                 let bearer = self.metadata.link(row, 0)?;
@@ -113,9 +109,7 @@ impl<'a> Catalogue<'a> {
 
     pub fn properties(&self, ty: Row) -> Result<Vec<Row>> {
         let map = self.property_maps.get(&ty);
-        map.map_or(Ok(Vec::new()), |map| {
-            Ok(self.metadata.run(*map, 1)?.collect())
-        })
+        map.map_or(Ok(Vec::new()), |map| Ok(self.metadata.run(*map, 1)?.collect()))
     }
 
     pub fn parameters(&self, ty: Row) -> &[&'a str] {
@@ -158,11 +152,7 @@ impl<'a> Catalogue<'a> {
             [] => "null".into(),
             key => {
                 let digest = sha1_smol::Sha1::from(key).digest().bytes();
-                let token = digest
-                    .iter()
-                    .rev()
-                    .take(8)
-                    .map(|byte| format!("{byte:02x}"));
+                let token = digest.iter().rev().take(8).map(|byte| format!("{byte:02x}"));
                 token.collect::<String>()
             }
         };
@@ -170,8 +160,6 @@ impl<'a> Catalogue<'a> {
         if name.trim() != name || [name, culture].iter().any(|it| it.contains(['[', ']'])) {
             return Err(AssemblyError::Damaged("its name is not an assembly's"));
         }
-        Ok(format!(
-            "{name}, Version={version}, Culture={culture}, PublicKeyToken={token}"
-        ))
+        Ok(format!("{name}, Version={version}, Culture={culture}, PublicKeyToken={token}"))
     }
 }

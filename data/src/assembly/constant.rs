@@ -35,9 +35,7 @@ pub(super) enum Constant<'a> {
 fn word(value: impl Scalar) -> String {
     let mut text = String::new();
     // Only dates and decimals can be out of range.
-    value
-        .print(&mut text)
-        .map_or_else(|_| String::new(), |()| text)
+    value.print(&mut text).map_or_else(|_| String::new(), |()| text)
 }
 
 impl Constant<'_> {

@@ -30,10 +30,7 @@ pub(super) struct Instance<'a, 'b> {
 impl<'a, 'b> Instance<'a, 'b> {
     /// `None` if there is no constructor to follow, or it does too much.
     pub fn new(catalogue: &'b Catalogue<'a>, ty: Row, is_struct: bool) -> Option<Self> {
-        let mut instance = Self {
-            catalogue,
-            fields: HashMap::default(),
-        };
+        let mut instance = Self { catalogue, fields: HashMap::default() };
         match catalogue.methods.get(&(ty, ".ctor", NO_ARGUMENTS)) {
             Some(constructor) => instance.fields = instance.follow(*constructor)?.1,
             None if is_struct => {}
@@ -46,21 +43,14 @@ impl<'a, 'b> Instance<'a, 'b> {
     pub fn initial(&self, source: Row, ty: &TypeName) -> Initial {
         let value = match source.0 {
             Table::Field => self.field_key(source).map(|key| self.field(&key)),
-            _ => self
-                .follow(source)
-                .filter(|it| it.1.is_empty())
-                .map(|it| it.0),
+            _ => self.follow(source).filter(|it| it.1.is_empty()).map(|it| it.0),
         };
         value.unwrap_or_default().initial(ty)
     }
 
     /// A method's result, and the fields that it set.
     fn follow(&self, method: Row) -> Option<(Constant<'a>, HashMap<FieldKey<'a>, Constant<'a>>)> {
-        let mut trace = Trace {
-            instance: self,
-            stored: HashMap::default(),
-            steps: 0,
-        };
+        let mut trace = Trace { instance: self, stored: HashMap::default(), steps: 0 };
         let result = trace.run(method, &[Constant::This], 0)?;
         Some((result, trace.stored))
     }
@@ -250,12 +240,8 @@ impl<'a> Trace<'a, '_> {
             // ldstr
             0x72 => {
                 let bytes = catalogue.metadata.literal(code.size().ok()?).ok()?.0;
-                let units: Vec<_> = bytes
-                    .as_chunks()
-                    .0
-                    .iter()
-                    .map(|it| u16::from_le_bytes(*it))
-                    .collect();
+                let units: Vec<_> =
+                    bytes.as_chunks().0.iter().map(|it| u16::from_le_bytes(*it)).collect();
                 String::from_utf16(&units).map_or(Unknown, |it| Text(it.into()))
             }
             // ldsfld
@@ -268,9 +254,7 @@ impl<'a> Trace<'a, '_> {
             0x8C => token(code).and(stack.pop()?.escape()).map(|()| Unknown)?,
             // newarr
             0x8D => {
-                let mut ty = catalogue
-                    .type_at(token(code)?, catalogue.owner(method).ok()?)
-                    .ok()?;
+                let mut ty = catalogue.type_at(token(code)?, catalogue.owner(method).ok()?).ok()?;
                 ty.array_ranks.push(1);
                 match stack.pop()? {
                     Int32(0) => Constant::fresh(ty),
@@ -298,11 +282,7 @@ impl<'a> Trace<'a, '_> {
     }
 
     fn access(&mut self, operation: u8, field: Row, frame: &mut Frame<'a>) -> Option<()> {
-        let value = if operation == 0x7D {
-            Some(frame.stack.pop()?)
-        } else {
-            None
-        };
+        let value = if operation == 0x7D { Some(frame.stack.pop()?) } else { None };
         let object = frame.stack.pop()?;
         if !matches!(object, Constant::This) {
             object.escape()?;
@@ -313,11 +293,7 @@ impl<'a> Trace<'a, '_> {
             return Some(());
         }
         let key = self.instance.field_key(field)?;
-        let held = self
-            .stored
-            .get(&key)
-            .cloned()
-            .unwrap_or_else(|| self.instance.field(&key));
+        let held = self.stored.get(&key).cloned().unwrap_or_else(|| self.instance.field(&key));
         match value {
             Some(value) => drop(self.stored.insert(key, value)),
             None if operation == 0x7B => frame.stack.push(held),
@@ -342,17 +318,12 @@ impl<'a> Trace<'a, '_> {
         let (target, is_new) = (Target::of(catalogue, method)?, operation == 0x73);
         let (has_this, count, has_result) = target.shape()?;
         let has_receiver = has_this && !is_new;
-        let first = frame
-            .stack
-            .len()
-            .checked_sub(count + usize::from(has_receiver))?;
+        let first = frame.stack.len().checked_sub(count + usize::from(has_receiver))?;
         let all = frame.stack.split_off(first);
         let (receiver, arguments) = all.split_at(has_receiver.into());
         let class = catalogue.without_arguments(target.owner).ok()?;
         if let [Constant::This] = receiver {
-            let Some(&own) = catalogue
-                .methods
-                .get(&(class, target.name, target.signature.0))
+            let Some(&own) = catalogue.methods.get(&(class, target.name, target.signature.0))
             else {
                 // The schema of a base class in another assembly has that class's defaults.
                 return (target.name == ".ctor" && count == 0).then_some(());
@@ -374,9 +345,7 @@ impl<'a> Trace<'a, '_> {
             [address] if target.name == ".ctor" => {
                 self.store(address.clone(), result.unwrap_or_default(), frame)?
             }
-            _ => frame
-                .stack
-                .extend((is_new || has_result).then(|| result.unwrap_or_default())),
+            _ => frame.stack.extend((is_new || has_result).then(|| result.unwrap_or_default())),
         }
         Some(())
     }

@@ -50,10 +50,7 @@ pub(super) fn schema(catalogue: &Catalogue<'_>) -> Result<Schema> {
             drafts.insert(ty, draft);
         }
     }
-    let in_order = catalogue
-        .metadata
-        .rows(Table::TypeDef)
-        .filter_map(|ty| drafts.get(&ty));
+    let in_order = catalogue.metadata.rows(Table::TypeDef).filter_map(|ty| drafts.get(&ty));
     let definitions = in_order.map(|draft| Definition {
         overrides: overrides(draft, &drafts),
         ..draft.definition.clone()
@@ -85,9 +82,7 @@ fn draft<'a, 'b>(
     let mut draft = Draft {
         definition: Definition::new(form, name, parameters.collect(), assembly.into()),
         sources: Vec::new(),
-        base: base_row
-            .map(|row| catalogue.without_arguments(row))
-            .transpose()?,
+        base: base_row.map(|row| catalogue.without_arguments(row)).transpose()?,
         instance: None,
     };
     let definition = &mut draft.definition;
@@ -105,10 +100,7 @@ fn draft<'a, 'b>(
     if form == Form::Class && flags & ABSTRACT != 0 {
         definition.attributes.insert(Key::Abstract, String::new());
     }
-    let properties = catalogue
-        .properties(ty)?
-        .into_iter()
-        .map(|it| property(catalogue, ty, it));
+    let properties = catalogue.properties(ty)?.into_iter().map(|it| property(catalogue, ty, it));
     let fields = metadata.run(ty, 4)?.map(|it| field(catalogue, ty, it));
     let members = properties.chain(fields).filter_map(Result::transpose);
     (definition.members, draft.sources) = members.collect::<Result<_>>()?;
@@ -116,16 +108,11 @@ fn draft<'a, 'b>(
         draft.instance = Instance::new(catalogue, ty, form == Form::Struct);
     }
     for (member, source) in definition.members.iter_mut().zip(&draft.sources) {
-        let initial = draft
-            .instance
-            .as_ref()
-            .map(|it| it.initial(*source, &member.ty));
+        let initial = draft.instance.as_ref().map(|it| it.initial(*source, &member.ty));
         member.initial = initial.filter(|it| *it != Initial::Zero && is_stored(member));
     }
     if draft.instance.is_none() && form != Form::Interface {
-        definition
-            .attributes
-            .insert(Key::UnknownDefaults, String::new());
+        definition.attributes.insert(Key::UnknownDefaults, String::new());
     }
     Ok(Some(draft))
 }
@@ -145,16 +132,11 @@ fn overrides(
     };
     let ancestors = std::iter::successors(Some(base), |it| base_of(it)).take(MAX_ANCESTORS);
     let members = ancestors.flat_map(|it| it.definition.members.iter().zip(&it.sources));
-    let changed = members
-        .filter(|it| is_stored(it.0))
-        .filter_map(|(member, source)| {
-            let before = base
-                .instance
-                .as_ref()
-                .map(|it| it.initial(*source, &member.ty));
-            let now = instance.initial(*source, &member.ty);
-            (now != before.unwrap_or(Initial::Unknown)).then(|| (member.name.clone(), now))
-        });
+    let changed = members.filter(|it| is_stored(it.0)).filter_map(|(member, source)| {
+        let before = base.instance.as_ref().map(|it| it.initial(*source, &member.ty));
+        let now = instance.initial(*source, &member.ty);
+        (now != before.unwrap_or(Initial::Unknown)).then(|| (member.name.clone(), now))
+    });
     changed.collect()
 }
 
@@ -171,9 +153,7 @@ fn enumeration(
             None => underlying = Some(catalogue.type_in(metadata.blob(field, 2)?.from(1)?, ty)?),
         }
     }
-    let integer = underlying
-        .as_ref()
-        .and_then(|it| Type::from_name(it, &mut |_| None));
+    let integer = underlying.as_ref().and_then(|it| Type::from_name(it, &mut |_| None));
     let Some(integer) = integer.filter(Type::is_integer) else {
         return Ok(None);
     };
@@ -205,10 +185,7 @@ fn property(catalogue: &Catalogue<'_>, ty: Row, row: Row) -> Result<Option<(Memb
     if is_indexer || (is_override && accessors.setter.is_none()) || flags & STATIC != 0 {
         return Ok(None);
     }
-    let setter = accessors
-        .setter
-        .map(|it| metadata.number(it, 2))
-        .transpose()?;
+    let setter = accessors.setter.map(|it| metadata.number(it, 2)).transpose()?;
     let mut unmarked = (flags & ACCESS == PUBLIC).then(Attributes::new);
     if setter.is_some_and(|it| it & ACCESS != PUBLIC) {
         // MGCB passes over it in XML, then stores whatever the constructor put there.
@@ -262,15 +239,10 @@ fn member(
     ty: TypeName,
     unmarked: Option<Attributes>,
 ) -> Result<Option<Member>> {
-    if catalogue
-        .attribute(row, "ContentSerializerIgnore")?
-        .is_some()
-    {
+    if catalogue.attribute(row, "ContentSerializerIgnore")?.is_some() {
         return Ok(None);
     }
-    let marked = catalogue
-        .attribute(row, "ContentSerializer")?
-        .map(named_arguments);
+    let marked = catalogue.attribute(row, "ContentSerializer")?.map(named_arguments);
     let name = catalogue.metadata.string(row, 1)?.into();
     Ok(marked.transpose()?.or(unmarked).map(|attributes| Member {
         name,

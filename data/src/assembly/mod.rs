@@ -18,14 +18,8 @@ use catalogue::Catalogue;
 use tables::{Metadata, Table};
 
 /// The assemblies whose names are these, or start with these and a dot, are no game's own.
-const FRAMEWORKS: [&str; 6] = [
-    "mscorlib",
-    "netstandard",
-    "System",
-    "Microsoft",
-    "MonoGame.Framework",
-    "FNA",
-];
+const FRAMEWORKS: [&str; 6] =
+    ["mscorlib", "netstandard", "System", "Microsoft", "MonoGame.Framework", "FNA"];
 
 /// Why a file gave no schema.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
@@ -51,9 +45,7 @@ impl AssemblyError {
             Self::Native => "if it starts a .NET game, name the .dll of the same name",
             _ => "build the game again, and name the .dll or .exe that holds its types",
         };
-        Diagnostic::error("bad-assembly", self)
-            .in_file(path)
-            .with_help(help)
+        Diagnostic::error("bad-assembly", self).in_file(path).with_help(help)
     }
 }
 
@@ -67,9 +59,7 @@ impl Schema {
 /// The assemblies that this one refers to, other than .NET's and XNA's.
 pub(crate) fn game_references(file: &[u8]) -> Result<Vec<&str>> {
     let metadata = Metadata::read(file)?;
-    let names = metadata
-        .rows(Table::AssemblyRef)
-        .map(|row| metadata.string(row, 6));
+    let names = metadata.rows(Table::AssemblyRef).map(|row| metadata.string(row, 6));
     let mut names = names.collect::<Result<Vec<_>>>()?;
     names.retain(|name| !is_framework(name) && !name.contains(['/', '\\', ':']));
     Ok(names)

@@ -36,14 +36,8 @@ struct Signature<'a, 'b> {
 impl Catalogue<'_> {
     /// The type at the start of `bytes`, in a member of `owner`.
     pub fn type_in(&self, mut bytes: Bytes<'_>, owner: Row) -> Result<TypeName> {
-        let mut signature = Signature {
-            catalogue: self,
-            owner,
-            parts: 0,
-        };
-        Ok(signature
-            .next(&mut bytes)?
-            .unwrap_or_else(|| TypeName::new(NOT_DATA, None)))
+        let mut signature = Signature { catalogue: self, owner, parts: 0 };
+        Ok(signature.next(&mut bytes)?.unwrap_or_else(|| TypeName::new(NOT_DATA, None)))
     }
 
     /// The name of a row of any of the three tables of types.
@@ -85,10 +79,7 @@ impl Signature<'_, '_> {
             },
             // One of the owner's generic parameters.
             0x13 => {
-                let parameter = self
-                    .catalogue
-                    .parameters(self.owner)
-                    .get(bytes.compressed()?);
+                let parameter = self.catalogue.parameters(self.owner).get(bytes.compressed()?);
                 parameter.and_then(|name| named(name))
             }
             GENERIC_INSTANCE => self.generic(bytes)?,
@@ -97,9 +88,7 @@ impl Signature<'_, '_> {
                 let Some(mut element) = self.next(bytes)? else {
                     return Ok(None);
                 };
-                element
-                    .array_ranks
-                    .push(if code == 0x14 { rank(bytes)? } else { 1 });
+                element.array_ranks.push(if code == 0x14 { rank(bytes)? } else { 1 });
                 Some(element)
             }
             // A modifier, such as `volatile`.
@@ -134,7 +123,5 @@ fn rank(bytes: &mut Bytes<'_>) -> Result<usize> {
         }
     }
     let is_legal = (1..=MAX_RANK).contains(&rank);
-    is_legal
-        .then_some(rank)
-        .ok_or(AssemblyError::Damaged("an array has no legal rank"))
+    is_legal.then_some(rank).ok_or(AssemblyError::Damaged("an array has no legal rank"))
 }

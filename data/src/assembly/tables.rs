@@ -135,13 +135,8 @@ pub(super) struct Metadata<'a> {
 /// The sections, and the address of the runtime's header.
 fn open<Headers: ImageNtHeaders>(file: &[u8]) -> Result<(SectionTable<'_>, u32)> {
     let image = PeFile::<Headers>::parse(file).map_err(|_| AssemblyError::NotPortableExecutable)?;
-    let directory = image
-        .data_directory(RUNTIME_DIRECTORY)
-        .ok_or(AssemblyError::Native)?;
-    Ok((
-        image.section_table(),
-        directory.virtual_address.get(LittleEndian),
-    ))
+    let directory = image.data_directory(RUNTIME_DIRECTORY).ok_or(AssemblyError::Native)?;
+    Ok((image.section_table(), directory.virtual_address.get(LittleEndian)))
 }
 
 impl<'a> Metadata<'a> {
@@ -183,9 +178,7 @@ impl<'a> Metadata<'a> {
         metadata.tables = split(tables.ok_or(AssemblyError::Damaged("it has no tables"))?)?;
         let indirect = [Table::FieldPtr, Table::MethodPtr, Table::PropertyPtr];
         if indirect.iter().any(|table| metadata.count(*table) > 0) {
-            return Err(AssemblyError::Damaged(
-                "a debugger or an obfuscator has edited it",
-            ));
+            return Err(AssemblyError::Damaged("a debugger or an obfuscator has edited it"));
         }
         Ok(metadata)
     }
@@ -193,9 +186,7 @@ impl<'a> Metadata<'a> {
     /// The rest of the section from a virtual address.
     pub fn at(&self, address: u32) -> Result<Bytes<'a>> {
         let bytes = self.sections.pe_data_at(self.file, address);
-        bytes
-            .map(Bytes)
-            .ok_or(AssemblyError::Damaged("an address lies outside the file"))
+        bytes.map(Bytes).ok_or(AssemblyError::Damaged("an address lies outside the file"))
     }
 
     fn count(&self, table: Table) -> usize {
@@ -221,9 +212,7 @@ impl<'a> Metadata<'a> {
     }
 
     pub fn string(&self, row: Row, column: usize) -> Result<&'a str> {
-        self.strings
-            .from(self.number(row, column)?)?
-            .terminated(MAX_NAME_LEN)
+        self.strings.from(self.number(row, column)?)?.terminated(MAX_NAME_LEN)
     }
 
     pub fn blob(&self, row: Row, column: usize) -> Result<Bytes<'a>> {
@@ -290,11 +279,7 @@ fn split(stream: Bytes<'_>) -> Result<Vec<Rows<'_>>> {
             offsets.push(row_len);
         }
         let bytes = rest.take(count.saturating_mul(row_len))?;
-        Ok(Rows {
-            bytes,
-            count,
-            offsets,
-        })
+        Ok(Rows { bytes, count, offsets })
     });
     rows.collect()
 }

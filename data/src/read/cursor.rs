@@ -35,10 +35,7 @@ impl<'a> Element<'a> {
         attributes.map(|attribute| {
             let attribute = attribute.map_err(|error| malformed(self.span.clone(), error))?;
             let value = attribute.normalized_value(XmlVersion::Implicit1_0);
-            Ok((
-                attribute.key.0,
-                value.map_err(|error| malformed(self.span.clone(), error))?,
-            ))
+            Ok((attribute.key.0, value.map_err(|error| malformed(self.span.clone(), error))?))
         })
     }
 
@@ -47,12 +44,8 @@ impl<'a> Element<'a> {
     }
 
     pub(super) fn required(&self, name: &'static str) -> Result<Cow<'a, str>, XmlError> {
-        let found = self
-            .attributes()
-            .find(|it| it.as_ref().map_or(true, |(key, _)| *key == name));
-        Ok(found
-            .ok_or_else(|| self.error(XmlErrorKind::MissingAttribute(name)))??
-            .1)
+        let found = self.attributes().find(|it| it.as_ref().map_or(true, |(key, _)| *key == name));
+        Ok(found.ok_or_else(|| self.error(XmlErrorKind::MissingAttribute(name)))??.1)
     }
 
     /// A fault at this tag.
@@ -96,10 +89,7 @@ fn malformed(span: Range<usize>, problem: impl ToString) -> XmlError {
 
 impl<'a> Cursor<'a> {
     pub fn new(source: &'a str) -> Self {
-        Self::starting_at(
-            source,
-            source.len() - source.trim_start_matches('\u{FEFF}').len(),
-        )
+        Self::starting_at(source, source.len() - source.trim_start_matches('\u{FEFF}').len())
     }
 
     pub fn starting_at(source: &'a str, position: usize) -> Self {
@@ -107,14 +97,7 @@ impl<'a> Cursor<'a> {
         // It does not see every tag, so `leave` matches them up.
         reader.config_mut().check_end_names = false;
         reader.config_mut().allow_unmatched_ends = true;
-        Self {
-            source,
-            reader,
-            skipped: position,
-            position,
-            next: None,
-            is_in_empty: false,
-        }
+        Self { source, reader, skipped: position, position, next: None, is_in_empty: false }
     }
 
     /// How far the text has been read.
@@ -124,9 +107,7 @@ impl<'a> Cursor<'a> {
 
     /// Where what has not been entered or left begins.
     pub fn unread(&self) -> usize {
-        self.next
-            .as_ref()
-            .map_or(self.position, |tag| self.span_of(tag).start)
+        self.next.as_ref().map_or(self.position, |tag| self.span_of(tag).start)
     }
 
     /// Goes from just after one element to just after a later one.
@@ -144,10 +125,7 @@ impl<'a> Cursor<'a> {
     #[inline]
     fn plain(&self) -> Option<&'a [u8]> {
         let is_plain = self.next.is_none() && !self.is_in_empty && self.position > self.skipped;
-        self.source
-            .as_bytes()
-            .get(self.position..)
-            .filter(|_| is_plain)
+        self.source.as_bytes().get(self.position..).filter(|_| is_plain)
     }
 
     /// The same, after any white space.
@@ -178,10 +156,7 @@ impl<'a> Cursor<'a> {
         }
         if let Some(tag) = &self.next {
             let start = self.span_of(tag).start;
-            return Ok(Text {
-                text: "".into(),
-                span: start..start,
-            });
+            return Ok(Text { text: "".into(), span: start..start });
         }
         let behind = self.position - self.skipped - self.reader.buffer_position() as usize;
         self.reader.stream().consume(behind);
@@ -209,11 +184,7 @@ impl<'a> Cursor<'a> {
                         Event::Start(tag) | Event::Empty(tag) => {
                             let (name, attributes) =
                                 self.source[start + 1..][..tag.len()].split_at(tag.name().0.len());
-                            Tag::Start(Element {
-                                name,
-                                attributes,
-                                span,
-                            })
+                            Tag::Start(Element { name, attributes, span })
                         }
                         Event::End(_) => {
                             let name = self.source[start + 2..span.end - 1].trim_ascii_end();
@@ -221,10 +192,7 @@ impl<'a> Cursor<'a> {
                         }
                         _ => Tag::EndOfFile,
                     });
-                    return Ok(Text {
-                        text,
-                        span: first..start,
-                    });
+                    return Ok(Text { text, span: first..start });
                 }
             };
             if text.is_empty() {
@@ -292,11 +260,7 @@ impl<'a> Cursor<'a> {
     pub fn check_blank(&self, text: &Text<'_>) -> Result<(), XmlError> {
         match text.text.split_ascii_whitespace().next() {
             None => Ok(()),
-            Some(word) => Err(XmlError::unexpected(
-                self.locate(text, word),
-                "an element",
-                "text",
-            )),
+            Some(word) => Err(XmlError::unexpected(self.locate(text, word), "an element", "text")),
         }
     }
 
@@ -333,8 +297,7 @@ impl<'a> Cursor<'a> {
     /// Enters the next child, which must have this name.
     #[inline]
     pub fn child(&mut self, name: &str) -> Result<Element<'a>, XmlError> {
-        self.optional_child(name)?
-            .ok_or_else(|| self.unexpected(format_args!("<{name}>")))
+        self.optional_child(name)?.ok_or_else(|| self.unexpected(format_args!("<{name}>")))
     }
 
     /// Enters the next child, which must have this name, unless the parent has no more.

@@ -46,12 +46,7 @@ impl Parser<'_> {
                 let is_its_base =
                     |it: &Type| matches!(it, Type::Custom(it) if it.name.same_type(&base.name));
                 self.known(element, base)?.layout.is_interface
-                    || self
-                        .known(element, &it.ty)?
-                        .layout
-                        .ancestors
-                        .iter()
-                        .any(is_its_base)
+                    || self.known(element, &it.ty)?.layout.ancestors.iter().any(is_its_base)
             }
             _ => declared.accepts(value),
         })
@@ -92,9 +87,7 @@ impl Parser<'_> {
                         self.cursor.leave(&child)?;
                     }
                     (Type::String, Storage::Tagged, false) => {
-                        fields.push(Field::Object(Value::String(
-                            self.cursor.text()?.text.into(),
-                        )));
+                        fields.push(Field::Object(Value::String(self.cursor.text()?.text.into())));
                         self.cursor.leave(&child)?;
                     }
                     _ => self.given_member(&child, slot, &mut fields)?,
@@ -123,20 +116,14 @@ impl Parser<'_> {
         parent: Option<&Element<'_>>,
     ) -> XmlError {
         let names = expected.iter().map(|it| format!("<{}>", it.element));
-        let mut names: Vec<_> = names
-            .chain(parent.map(|it| format!("</{}>", it.name)))
-            .collect();
+        let mut names: Vec<_> = names.chain(parent.map(|it| format!("</{}>", it.name))).collect();
         let last = names.pop().unwrap_or_default();
         let mut error = self.cursor.unexpected(match names.join(", ") {
             others if others.is_empty() => last,
             others => format!("{others} or {last}"),
         });
-        let is_member = |found: &str| {
-            layout
-                .slots
-                .iter()
-                .any(|it| found == format!("<{}>", it.element))
-        };
+        let is_member =
+            |found: &str| layout.slots.iter().any(|it| found == format!("<{}>", it.element));
         if let XmlErrorKind::Unexpected { expected, found } = &*error.kind
             && is_member(found)
         {
@@ -157,14 +144,9 @@ impl Parser<'_> {
             let reference = self.shared(element.span.clone(), slot)?;
             self.cursor.leave(element)?;
             fields.push(Field::Shared(reference));
-            return (slot.allows_null || reference.is_some())
-                .then_some(())
-                .ok_or_else(null);
+            return (slot.allows_null || reference.is_some()).then_some(()).ok_or_else(null);
         }
-        let format = Format {
-            item_name: slot.item_name.as_deref(),
-            is_flat: false,
-        };
+        let format = Format { item_name: slot.item_name.as_deref(), is_flat: false };
         fields.push(match slot.storage {
             Storage::Raw => Field::Raw(Value::Null),
             _ => Field::Object(Value::Null),
@@ -212,10 +194,9 @@ impl Parser<'_> {
             return Ok(Some(Field::Shared(self.shared(parent.span.clone(), slot)?)));
         }
         if slot.xml_type == Type::Object {
-            return Err(parent.error(XmlErrorKind::NotData(format!(
-                "`{}`, flattened,",
-                slot.title
-            ))));
+            return Err(
+                parent.error(XmlErrorKind::NotData(format!("`{}`, flattened,", slot.title)))
+            );
         }
         let mut value = Value::Null;
         self.nested(parent, &slot.xml_type, format, &mut value)?;
@@ -265,14 +246,14 @@ impl Parser<'_> {
         let mut parser = Parser::new(&xml, self.scope.schema);
         parser.depth = self.depth;
         let read = parser.member("Default", &slot.xml_type);
-        read.and_then(|value| parser.cursor.finish().map(|()| value))
-            .map_err(|error| match *error.kind {
-                XmlErrorKind::Schema(inner) => inner,
-                other => TypeError::BadDefault {
-                    member: slot.title.clone(),
-                    problem: other.to_string(),
-                },
-            })
+        read.and_then(|value| parser.cursor.finish().map(|()| value)).map_err(|error| match *error
+            .kind
+        {
+            XmlErrorKind::Schema(inner) => inner,
+            other => {
+                TypeError::BadDefault { member: slot.title.clone(), problem: other.to_string() }
+            }
+        })
     }
 
     /// C#'s `default`. A raw class cannot be null, so it is new.
@@ -305,22 +286,13 @@ impl Parser<'_> {
             Type::Dictionary(pair) => {
                 let [key, value] = (**pair).clone();
                 let entries = Vec::new();
-                Dictionary {
-                    key,
-                    value,
-                    entries,
-                }
-                .into()
+                Dictionary { key, value, entries }.into()
             }
             Type::Nullable(inner) => {
                 let inner = (**inner).clone();
                 Nullable { inner, value: None }.into()
             }
-            Type::Enum(ty) => Enum {
-                ty: ty.clone(),
-                number: 0,
-            }
-            .into(),
+            Type::Enum(ty) => Enum { ty: ty.clone(), number: 0 }.into(),
             Type::Custom(ty) => {
                 let (layout, mut fields) = (self.known(parent, ty)?.layout.clone(), Vec::new());
                 if layout.is_abstract {
@@ -339,11 +311,7 @@ impl Parser<'_> {
                         _ => self.default_field(parent, slot)?,
                     });
                 }
-                Custom {
-                    ty: ty.clone(),
-                    fields,
-                }
-                .into()
+                Custom { ty: ty.clone(), fields }.into()
             }
             _ => {
                 let zeros = ty.plain_len().map(|len| vec![0; len]);

@@ -51,8 +51,5 @@ fn suspects(entries: &[(Value, Value)]) -> Vec<usize> {
         let (word, bit) = place(hashes[*index]);
         filter[word][1] & bit != 0
     };
-    (0..hashes.len())
-        .into_par_iter()
-        .filter(is_suspect)
-        .collect()
+    (0..hashes.len()).into_par_iter().filter(is_suspect).collect()
 }

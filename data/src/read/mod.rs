@@ -67,10 +67,7 @@ struct Parser<'a> {
 
 /// What instances of a type need, without the schema's lock or a count that other threads change.
 struct KnownCustom {
-    #[expect(
-        clippy::redundant_allocation,
-        reason = "the outer count is this thread's alone"
-    )]
+    #[expect(clippy::redundant_allocation, reason = "the outer count is this thread's alone")]
     layout: Arc<Arc<Layout>>,
     ty: Stock<CustomType>,
 }
@@ -110,10 +107,8 @@ impl Ids {
             while let Some(reference) = cursor.item("ExternalReference")? {
                 number(&mut ids.external, &reference)?;
                 let text = cursor.text()?;
-                ids.files.push(ExternalFile {
-                    path: text.text.trim_ascii().into(),
-                    span: text.span,
-                });
+                ids.files
+                    .push(ExternalFile { path: text.text.trim_ascii().into(), span: text.span });
                 cursor.leave(&reference)?;
             }
             cursor.leave(&section)?;
@@ -133,11 +128,7 @@ impl<'a> Parser<'a> {
     fn new(text: &'a str, schema: &'a Schema) -> Self {
         Self {
             cursor: Cursor::new(text),
-            scope: Arc::new(Scope {
-                prefixes: HashMap::new(),
-                declared: HashMap::new(),
-                schema,
-            }),
+            scope: Arc::new(Scope { prefixes: HashMap::new(), declared: HashMap::new(), schema }),
             types: HashMap::new(),
             customs: Default::default(),
             enums: Default::default(),
@@ -174,9 +165,7 @@ impl<'a> Parser<'a> {
         for attribute in content.attributes() {
             let (name, namespace) = attribute?;
             if let Some(prefix) = name.strip_prefix("xmlns:") {
-                Arc::make_mut(&mut self.scope)
-                    .prefixes
-                    .insert(prefix.into(), namespace.into());
+                Arc::make_mut(&mut self.scope).prefixes.insert(prefix.into(), namespace.into());
             }
         }
         self.declared_enums()?;
@@ -199,19 +188,10 @@ impl<'a> Parser<'a> {
         expected.sort_unstable_by_key(|(_, span)| span.start);
         for ((index, declared), span) in expected {
             if !self.can_hold(&content, &declared, &shared[index])? {
-                return Err(XmlError::unexpected(
-                    span,
-                    declared,
-                    shared[index].type_name(),
-                ));
+                return Err(XmlError::unexpected(span, declared, shared[index].type_name()));
             }
         }
-        Ok(Document {
-            root,
-            shared,
-            external,
-            unstored: self.unstored,
-        })
+        Ok(Document { root, shared, external, unstored: self.unstored })
     }
 
     fn declared_enums(&mut self) -> Result<(), XmlError> {
@@ -219,24 +199,16 @@ impl<'a> Parser<'a> {
             return Ok(());
         };
         while let Some(element) = self.cursor.item("Enum")? {
-            let (name, underlying) = (
-                element.required("Name")?,
-                self.resolve(&element, &element.required("Type")?)?,
-            );
+            let (name, underlying) =
+                (element.required("Name")?, self.resolve(&element, &element.required("Type")?)?);
             if !underlying.is_integer() {
-                return Err(XmlError::unexpected(
-                    element.span,
-                    "an integer type",
-                    underlying,
-                ));
+                return Err(XmlError::unexpected(element.span, "an integer type", underlying));
             }
             let name = name
                 .parse()
                 .map_err(|_| element.error(XmlErrorKind::UnknownType(name.to_string())))?;
             let ty = Type::Enum(Arc::new(EnumType { name, underlying }));
-            Arc::make_mut(&mut self.scope)
-                .declared
-                .insert(element.required("ID")?.into(), ty);
+            Arc::make_mut(&mut self.scope).declared.insert(element.required("ID")?.into(), ty);
             self.cursor.leave(&element)?;
         }
         self.cursor.leave(&section)
@@ -246,10 +218,7 @@ impl<'a> Parser<'a> {
         if let Some(known) = self.types.get(name) {
             return Ok(known.clone());
         }
-        let ty = self
-            .scope
-            .resolve(name)
-            .map_err(|kind| element.error(kind))?;
+        let ty = self.scope.resolve(name).map_err(|kind| element.error(kind))?;
         self.types.insert(name.into(), ty.clone());
         Ok(ty)
     }
@@ -263,9 +232,7 @@ impl<'a> Parser<'a> {
     fn shared(&mut self, span: Range<usize>, slot: &Slot) -> Result<SharedReference, XmlError> {
         let reference = self.id(|ids| &ids.resources)?;
         if let Some(index) = reference {
-            self.expected
-                .entry((index, slot.xml_type.clone()))
-                .or_insert(span);
+            self.expected.entry((index, slot.xml_type.clone())).or_insert(span);
         }
         Ok(reference)
     }

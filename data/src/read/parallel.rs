@@ -62,10 +62,8 @@ impl<'a> Parser<'a> {
         let before = &source[..tag];
         let indent = &before[before.trim_ascii_end().len()..];
         let mark = [b">", indent, b"<", name.as_bytes()].concat();
-        let (finder, source) = (
-            memchr::memmem::Finder::new(&mark),
-            &source[..source.len().min(start + reach)],
-        );
+        let (finder, source) =
+            (memchr::memmem::Finder::new(&mark), &source[..source.len().min(start + reach)]);
         let pieces = std::iter::from_fn(|| {
             // A reader would drop this character at the start of a piece.
             source.get(start).filter(|it| it.is_ascii())?;
@@ -88,9 +86,7 @@ impl<'a> Parser<'a> {
     ) -> bool {
         let (mut counted, mut all_counted) = (Vec::<Vec<T>>::new(), !pieces.is_empty());
         let mut add = |counted: &mut Vec<Vec<T>>| {
-            counted
-                .drain(..)
-                .for_each(|mut it| children.append(&mut it));
+            counted.drain(..).for_each(|mut it| children.append(&mut it));
         };
         'rounds: for round in pieces.chunks(PIECES_A_ROUND * rayon::current_num_threads()) {
             let results = round.par_iter().with_max_len(1).map(|piece| {
@@ -99,10 +95,7 @@ impl<'a> Parser<'a> {
                 while let Some(element) = parser.cursor.optional_child(format.item()).ok()? {
                     read(&mut parser, element, children.push_mut(T::default())).ok()?;
                 }
-                parser
-                    .cursor
-                    .is_at_end()
-                    .then_some((children, parser.expected, parser.unstored))
+                parser.cursor.is_at_end().then_some((children, parser.expected, parser.unstored))
             });
             let ((), results) = rayon::join(|| add(&mut counted), || results.collect::<Vec<_>>());
             for (piece, result) in round.iter().zip(results) {

@@ -14,10 +14,7 @@ pub(super) struct Stock<T> {
 
 impl<T> Stock<T> {
     pub fn new(original: &Arc<T>) -> Self {
-        Self {
-            original: original.clone(),
-            spare: Vec::new(),
-        }
+        Self { original: original.clone(), spare: Vec::new() }
     }
 
     /// A clone of the original.

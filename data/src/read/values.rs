@@ -75,11 +75,7 @@ impl Parser<'_> {
             (false, ty, _) => self.nested(element, ty, format, out)?,
         }
         if (is_null || named.is_some()) && !self.can_hold(element, declared, out)? {
-            return Err(XmlError::unexpected(
-                element.span.clone(),
-                declared,
-                out.type_name(),
-            ));
+            return Err(XmlError::unexpected(element.span.clone(), declared, out.type_name()));
         }
         Ok(())
     }
@@ -173,16 +169,10 @@ impl Parser<'_> {
         if *ty == Type::Ray
             && let Some(first) = self.cursor.optional_child("Direction")?
         {
-            let members = [
-                self.value(&first, &Type::Vector3)?,
-                self.member("Position", &Type::Vector3)?,
-            ];
+            let members =
+                [self.value(&first, &Type::Vector3)?, self.member("Position", &Type::Vector3)?];
             let [direction, position] = members.map(|it| it.try_into().unwrap_or_default());
-            return Ok(Ray {
-                position,
-                direction,
-            }
-            .into());
+            return Ok(Ray { position, direction }.into());
         }
         let mut bytes = std::mem::take(&mut self.scratch);
         bytes.clear();
@@ -194,18 +184,14 @@ impl Parser<'_> {
             let text = self.cursor.text()?;
             match ty {
                 Type::Boolean => {
-                    return self
-                        .word::<bool>(&text, text.text.trim_ascii())
-                        .map(Value::from);
+                    return self.word::<bool>(&text, text.text.trim_ascii()).map(Value::from);
                 }
                 // A space is a character too.
                 Type::Char if text.text.len() == 1 => {
                     return self.word::<char>(&text, &text.text).map(Value::from);
                 }
                 Type::Char => {
-                    return self
-                        .word::<char>(&text, text.text.trim_ascii())
-                        .map(Value::from);
+                    return self.word::<char>(&text, text.text.trim_ascii()).map(Value::from);
                 }
                 _ => self.flat(&text, ty, &mut bytes, true)?,
             }
@@ -221,10 +207,7 @@ impl Parser<'_> {
     }
 
     fn words<S: Scalar>(&self, text: &Text<'_>) -> Result<Vec<S>, XmlError> {
-        text.text
-            .split_ascii_whitespace()
-            .map(|word| self.word(text, word))
-            .collect()
+        text.text.split_ascii_whitespace().map(|word| self.word(text, word)).collect()
     }
 
     /// Reads one value of a flat type, or any number, to `bytes`.
@@ -241,17 +224,13 @@ impl Parser<'_> {
             }
             size_of::<S>()
         }, _ => unreachable!("{ty} is not flat"));
-        let (needed, found) = (
-            ty.plain_len().unwrap_or(word_len) / word_len,
-            bytes.len() / word_len,
-        );
+        let (needed, found) =
+            (ty.plain_len().unwrap_or(word_len) / word_len, bytes.len() / word_len);
         if found == needed || (!is_single && found % needed == 0) {
             return Ok(());
         }
-        let (each, plural) = (
-            if is_single { "the" } else { "each" },
-            if needed == 1 { "" } else { "s" },
-        );
+        let (each, plural) =
+            (if is_single { "the" } else { "each" }, if needed == 1 { "" } else { "s" });
         Err(XmlError::unexpected(
             text.span.clone(),
             format_args!("{needed} value{plural} for {each} {ty}"),
@@ -327,28 +306,18 @@ impl Parser<'_> {
                 _ => element.error(XmlErrorKind::Repeated("key")),
             });
         }
-        Ok(Dictionary {
-            key: key.clone(),
-            value: value.clone(),
-            entries,
-        })
+        Ok(Dictionary { key: key.clone(), value: value.clone(), entries })
     }
 
     fn enumeration(&mut self, ty: &Arc<EnumType>) -> Result<Enum, XmlError> {
         let (text, schema) = (&self.cursor.text()?, self.scope.schema);
         let known = self.enums.entry(Arc::as_ptr(ty).addr()).or_insert_with(|| {
             let members = enums::framework_members(&ty.name).or_else(|| schema.constants(ty));
-            KnownEnum {
-                members: members.unwrap_or_default(),
-                ty: Stock::new(ty),
-            }
+            KnownEnum { members: members.unwrap_or_default(), ty: Stock::new(ty) }
         });
         let words = text.text.trim_ascii();
         match enums::parse(ty, known.members, words) {
-            Some(number) => Ok(Enum {
-                ty: known.ty.take(),
-                number,
-            }),
+            Some(number) => Ok(Enum { ty: known.ty.take(), number }),
             None => Err(XmlError::new(
                 self.cursor.locate(text, words),
                 bad(words, &format!("a member of {}", ty.name.name)),
@@ -357,17 +326,13 @@ impl Parser<'_> {
     }
 
     fn named<T: Numbered>(&self, text: &Text<'_>, word: &str) -> Result<T, XmlError> {
-        T::ALL
-            .iter()
-            .copied()
-            .find(|it| it.name().eq_ignore_ascii_case(word))
-            .ok_or_else(|| {
-                let names: Vec<_> = T::ALL.iter().map(|it| it.name()).collect();
-                XmlError::new(
-                    self.cursor.locate(text, word),
-                    bad(word, &format!("one of {}", names.join(", "))),
-                )
-            })
+        T::ALL.iter().copied().find(|it| it.name().eq_ignore_ascii_case(word)).ok_or_else(|| {
+            let names: Vec<_> = T::ALL.iter().map(|it| it.name()).collect();
+            XmlError::new(
+                self.cursor.locate(text, word),
+                bad(word, &format!("one of {}", names.join(", "))),
+            )
+        })
     }
 
     fn curve(&mut self) -> Result<Curve, XmlError> {
@@ -412,8 +377,5 @@ pub(super) fn put(out: &mut Value, value: impl Into<Value>) {
 
 #[cold]
 fn bad(text: &str, expected: &str) -> XmlErrorKind {
-    XmlErrorKind::BadValue {
-        text: text.chars().take(40).collect(),
-        expected: expected.into(),
-    }
+    XmlErrorKind::BadValue { text: text.chars().take(40).collect(), expected: expected.into() }
 }

@@ -17,11 +17,9 @@ impl GameReaders for Schema {
     }
 
     fn read(&self, ty: &Arc<CustomType>, reader: &mut Reader<'_>) -> Result<Vec<Field>, ReadError> {
-        let layout = self.layout(ty).map_err(|error| {
-            reader
-                .input
-                .error(ReadErrorKind::GameType(error.to_string()))
-        })?;
+        let layout = self
+            .layout(ty)
+            .map_err(|error| reader.input.error(ReadErrorKind::GameType(error.to_string())))?;
         let mut fields = Vec::with_capacity(layout.slots.len());
         for slot in &layout.slots {
             fields.push(match slot.storage {

@@ -125,9 +125,6 @@ impl Key {
 
     pub fn takes_value(self) -> bool {
         use Key::*;
-        matches!(
-            self,
-            RuntimeType | TypeVersion | Reader | ElementName | CollectionItemName
-        )
+        matches!(self, RuntimeType | TypeVersion | Reader | ElementName | CollectionItemName)
     }
 }

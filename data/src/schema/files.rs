@@ -12,9 +12,7 @@ pub(crate) type File = (Utf8PathBuf, Vec<u8>);
 
 pub(crate) fn is_assembly(path: &Utf8Path) -> bool {
     let extension = path.extension().unwrap_or_default();
-    ["dll", "exe"]
-        .iter()
-        .any(|it| it.eq_ignore_ascii_case(extension))
+    ["dll", "exe"].iter().any(|it| it.eq_ignore_ascii_case(extension))
 }
 
 impl Schema {
@@ -24,12 +22,10 @@ impl Schema {
     /// A type in a schema file takes the place of the same one in an assembly.
     pub fn load(paths: &[impl AsRef<Utf8Path>]) -> Result<Self> {
         let paths = paths.iter().map(|it| it.as_ref().to_owned());
-        Self::from_files(&gather(paths, |path, is_named| {
-            match std::fs::read(path) {
-                Ok(bytes) => Ok(Some((path.to_owned(), bytes))),
-                Err(error) if !is_named && error.kind() == std::io::ErrorKind::NotFound => Ok(None),
-                Err(error) => Err(Diagnostic::io("read", path, &error)),
-            }
+        Self::from_files(&gather(paths, |path, is_named| match std::fs::read(path) {
+            Ok(bytes) => Ok(Some((path.to_owned(), bytes))),
+            Err(error) if !is_named && error.kind() == std::io::ErrorKind::NotFound => Ok(None),
+            Err(error) => Err(Diagnostic::io("read", path, &error)),
         })?)
     }
 

@@ -134,10 +134,7 @@ impl Builder<'_> {
         }
         let unsaid = attribute(Key::UnknownDefaults).map_or(Initial::Zero, |_| Initial::Unknown);
         for slot in layout.slots.iter_mut().filter(|it| !it.is_base) {
-            let given = definition
-                .overrides
-                .iter()
-                .find(|(name, _)| *name == slot.name);
+            let given = definition.overrides.iter().find(|(name, _)| *name == slot.name);
             let given = given.map(|(_, initial)| initial);
             if let Some(initial) = given.or((unsaid == Initial::Unknown).then_some(&unsaid)) {
                 (slot.initial, slot.default) = (initial.clone(), OnceLock::new());
@@ -145,10 +142,7 @@ impl Builder<'_> {
         }
         for (name, _) in &definition.overrides {
             if !definition.is_from_assembly && !self.inherits(name) {
-                return Err(contradictory(
-                    &format!("{title}.{name}"),
-                    "is not inherited",
-                ));
+                return Err(contradictory(&format!("{title}.{name}"), "is not inherited"));
             }
         }
         layout.inherited = layout.slots.len();
@@ -220,10 +214,7 @@ impl Builder<'_> {
             }),
             Type::Object => layout.ancestors.clear(),
             _ => {
-                return Err(contradictory(
-                    title,
-                    "has a base that data cannot derive from",
-                ));
+                return Err(contradictory(title, "has a base that data cannot derive from"));
             }
         }
         Ok(())
@@ -237,29 +228,18 @@ impl Builder<'_> {
             return Err(TypeError::TooLarge(self.definition.name.clone()));
         }
         let ty = self.schema.resolve(&name).map_err(|error| match error {
-            TypeError::Unknown(missing) => TypeError::Missing {
-                missing,
-                user: user.into(),
-            },
+            TypeError::Unknown(missing) => TypeError::Missing { missing, user: user.into() },
             other => other,
         })?;
         Ok((ty, name.name == REFERENCE && name.array_ranks.is_empty()))
     }
 
     fn substitute(&self, name: &TypeName) -> TypeName {
-        let index = self
-            .definition
-            .parameters
-            .iter()
-            .position(|it| *it == name.name);
+        let index = self.definition.parameters.iter().position(|it| *it == name.name);
         let mut result = match index {
             Some(index) => self.name.arguments[index].clone(),
             None => TypeName {
-                arguments: name
-                    .arguments
-                    .iter()
-                    .map(|it| self.substitute(it))
-                    .collect(),
+                arguments: name.arguments.iter().map(|it| self.substitute(it)).collect(),
                 ..TypeName::new(&name.name, None)
             },
         };
@@ -314,10 +294,7 @@ impl Builder<'_> {
             Some(it) if it.form == Form::Interface => Type::Object,
             _ => ty.clone(),
         };
-        let element = member
-            .attributes
-            .get(&Key::ElementName)
-            .unwrap_or(&member.name);
+        let element = member.attributes.get(&Key::ElementName).unwrap_or(&member.name);
         let item_name = member.attributes.get(&Key::CollectionItemName);
         Ok(Some(Slot {
             name: member.name.clone(),
@@ -346,9 +323,6 @@ fn xml_name(name: &str, user: &str) -> Result<String, TypeError> {
     let is_inner = |it: char| is_start(it) || it.is_numeric() || matches!(it, '-' | '.');
     match name.starts_with(is_start) && name.chars().all(is_inner) {
         true => Ok(name.into()),
-        false => Err(contradictory(
-            user,
-            "has a name that no XML element can have",
-        )),
+        false => Err(contradictory(user, "has a name that no XML element can have")),
     }
 }

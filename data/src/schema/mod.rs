@@ -107,12 +107,8 @@ impl Schema {
 
     /// A type that both describe, and differently.
     fn disagreement(&self, other: &Self) -> Option<&str> {
-        let differs = |own: &&Definition| {
-            other
-                .definitions
-                .get(&own.name)
-                .is_some_and(|it| it != *own)
-        };
+        let differs =
+            |own: &&Definition| other.definitions.get(&own.name).is_some_and(|it| it != *own);
         Some(&self.definitions.values().find(differs)?.name)
     }
 }

@@ -22,10 +22,7 @@ struct Name<'a> {
 
 impl Name<'_> {
     fn error(&self, message: impl Into<String>) -> SchemaError {
-        SchemaError {
-            span: self.span.clone(),
-            message: message.into(),
-        }
+        SchemaError { span: self.span.clone(), message: message.into() }
     }
 
     fn is(&self, keyword: &str) -> bool {
@@ -46,12 +43,8 @@ impl FromStr for Schema {
     type Err = SchemaError;
 
     fn from_str(text: &str) -> Result<Self> {
-        let mut parser = Parser {
-            text,
-            rest: text.trim_start_matches('\u{FEFF}'),
-            end: 0,
-            assembly: None,
-        };
+        let mut parser =
+            Parser { text, rest: text.trim_start_matches('\u{FEFF}'), end: 0, assembly: None };
         parser.advance(0);
         parser.schema()
     }
@@ -131,11 +124,7 @@ impl<'a> Parser<'a> {
             return Err(self.unexpected(expected));
         }
         self.advance(len);
-        Ok(Name {
-            text,
-            is_quoted,
-            span: start..start + len,
-        })
+        Ok(Name { text, is_quoted, span: start..start + len })
     }
 
     /// Things with commas between them, and perhaps after them, up to `close`.
@@ -179,10 +168,7 @@ impl<'a> Parser<'a> {
                 self.expect(';')?;
             } else {
                 let (definition, name) = self.definition()?;
-                if definitions
-                    .insert(definition.name.clone(), definition)
-                    .is_some()
-                {
+                if definitions.insert(definition.name.clone(), definition).is_some() {
                     return Err(name.error(format!("`{}` is declared twice", name.text)));
                 }
             }
@@ -244,10 +230,7 @@ impl<'a> Parser<'a> {
                 false => Some(next),
             };
             let number = number.filter(|it| ty.holds(*it)).ok_or_else(|| {
-                name.error(format!(
-                    "its value is not a number that fits {}",
-                    ty.underlying
-                ))
+                name.error(format!("its value is not a number that fits {}", ty.underlying))
             })?;
             next = number.wrapping_add(1);
             Ok((name.text.into(), number))
@@ -307,9 +290,7 @@ impl<'a> Parser<'a> {
         let count = |parts: &mut usize| {
             *parts += 1;
             let message = || format!("a name may have {MAX_NAME_PARTS} types in it");
-            (*parts <= MAX_NAME_PARTS)
-                .then_some(())
-                .ok_or_else(|| name.error(message()))
+            (*parts <= MAX_NAME_PARTS).then_some(()).ok_or_else(|| name.error(message()))
         };
         count(parts)?;
         let arguments = match self.eat('<') {
@@ -318,16 +299,10 @@ impl<'a> Parser<'a> {
         };
         let written = spelling::with_arity(&name.text, arguments.len());
         let full = spelling::expand(&written).filter(|_| !name.is_quoted);
-        let mut ty = TypeName {
-            arguments,
-            ..TypeName::new(full.unwrap_or(written), None)
-        };
+        let mut ty = TypeName { arguments, ..TypeName::new(full.unwrap_or(written), None) };
         if self.eat('?') {
             count(parts)?;
-            ty = TypeName {
-                arguments: vec![ty],
-                ..TypeName::new(spelling::NULLABLE, None)
-            };
+            ty = TypeName { arguments: vec![ty], ..TypeName::new(spelling::NULLABLE, None) };
         }
         while self.eat('[') {
             count(parts)?;

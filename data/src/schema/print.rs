@@ -42,10 +42,7 @@ fn definition(it: &Definition, f: &mut Formatter<'_>) -> fmt::Result {
         return writeln!(f, " {{}}");
     }
     writeln!(f, " {{")?;
-    let is_unsigned = it
-        .base
-        .as_ref()
-        .is_some_and(|it| it.same_type(&Type::UInt64.name()));
+    let is_unsigned = it.base.as_ref().is_some_and(|it| it.same_type(&Type::UInt64.name()));
     for (name, number) in &it.constants {
         match is_unsigned {
             true => writeln!(f, "    {} = {},", word(name), number.cast_unsigned())?,
@@ -64,12 +61,10 @@ fn definition(it: &Definition, f: &mut Formatter<'_>) -> fmt::Result {
 }
 
 fn attributes(attributes: &Attributes, after: char) -> String {
-    let each = attributes
-        .iter()
-        .map(|(key, value)| match key.takes_value() {
-            true => format!("{} = {}", key.name(), quoted(value)),
-            false => key.name().into(),
-        });
+    let each = attributes.iter().map(|(key, value)| match key.takes_value() {
+        true => format!("{} = {}", key.name(), quoted(value)),
+        false => key.name().into(),
+    });
     match each.collect::<Vec<_>>().join(", ") {
         all if all.is_empty() => all,
         all => format!("[{all}]{after}"),

@@ -33,27 +33,23 @@ pub(crate) fn address(ty: &Arc<CustomType>) -> usize {
 
 impl Schema {
     fn resolved(&self) -> MutexGuard<'_, Resolved> {
-        self.resolved
-            .lock()
-            .expect("nothing panics under this lock")
+        self.resolved.lock().expect("nothing panics under this lock")
     }
 
     /// The type with this name in XML, or else at run time.
     pub(super) fn definition(&self, name: &str) -> Option<&Definition> {
         let declared = self.definitions.get(name);
-        declared
-            .or_else(|| FRAMEWORK.definitions.get(name))
-            .or_else(|| {
-                let mut resolved = self.resolved();
-                let renamed = resolved.renamed.get_or_insert_with(|| {
-                    let pair = |it: &Definition| {
-                        let runtime = named_by(it, Key::RuntimeType, &[]).ok()??;
-                        Some((runtime.name, it.name.clone()))
-                    };
-                    self.definitions.values().filter_map(pair).collect()
-                });
-                self.definitions.get(renamed.get(name)?)
-            })
+        declared.or_else(|| FRAMEWORK.definitions.get(name)).or_else(|| {
+            let mut resolved = self.resolved();
+            let renamed = resolved.renamed.get_or_insert_with(|| {
+                let pair = |it: &Definition| {
+                    let runtime = named_by(it, Key::RuntimeType, &[]).ok()??;
+                    Some((runtime.name, it.name.clone()))
+                };
+                self.definitions.values().filter_map(pair).collect()
+            });
+            self.definitions.get(renamed.get(name)?)
+        })
     }
 
     pub(crate) fn constants(&self, ty: &EnumType) -> Option<&[(String, i64)]> {
@@ -79,10 +75,7 @@ impl Schema {
         let definition = self.definition(&name.name);
         let definition = definition.filter(|it| it.parameters.len() == name.arguments.len());
         let definition = definition.ok_or_else(|| TypeError::Unknown(type_name(name)))?;
-        let name = TypeName {
-            name: definition.name.clone(),
-            ..name.without_assemblies()
-        };
+        let name = TypeName { name: definition.name.clone(), ..name.without_assemblies() };
         if let Some(known) = self.resolved().types.get(&name) {
             return Ok(known.clone());
         }
@@ -134,12 +127,7 @@ impl Schema {
         if !Arc::ptr_eq(&own, ty) {
             return self.layout_at(&own, depth);
         }
-        let builder = Builder {
-            schema: self,
-            definition,
-            name: &name,
-            depth,
-        };
+        let builder = Builder { schema: self, definition, name: &name, depth };
         let layout = Arc::new(builder.layout()?);
         self.resolved().layouts.insert(address(ty), layout.clone());
         Ok(layout)
@@ -161,16 +149,12 @@ fn named_by(
         return Ok(None);
     };
     let mut name: TypeName = text.parse().map_err(|_| {
-        contradictory(
-            &definition.name,
-            "has a RuntimeType or Reader that is no .NET name",
-        )
+        contradictory(&definition.name, "has a RuntimeType or Reader that is no .NET name")
     })?;
     if name.name.contains('`') && name.arguments.is_empty() {
         name.arguments = arguments.to_vec();
     }
-    name.assembly
-        .get_or_insert_with(|| definition.assembly.clone());
+    name.assembly.get_or_insert_with(|| definition.assembly.clone());
     Ok(Some(name))
 }
 

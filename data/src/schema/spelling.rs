@@ -64,8 +64,7 @@ pub(super) fn with_arity(name: &str, arity: usize) -> String {
 /// The inverse of [`with_arity`].
 pub(super) fn without_arity(name: &str, arity: usize) -> &str {
     let bare = name.strip_suffix(&format!("`{arity}"));
-    bare.filter(|it| arity > 0 && !it.contains('`'))
-        .unwrap_or(name)
+    bare.filter(|it| arity > 0 && !it.contains('`')).unwrap_or(name)
 }
 
 /// What a name without quotes stands for, if it is short for something.

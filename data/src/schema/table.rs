@@ -165,12 +165,9 @@ impl Table<'_> {
                 Type::Object if self.schema.target != Target::Xna => {
                     name = ty.name().reflective_reader()
                 }
-                _ => pending.extend(
-                    ty.arguments()
-                        .iter()
-                        .filter(|it| **it != Type::Object)
-                        .cloned(),
-                ),
+                _ => {
+                    pending.extend(ty.arguments().iter().filter(|it| **it != Type::Object).cloned())
+                }
             }
             pending[first..].reverse();
             let name = name.to_string();

@@ -11,12 +11,7 @@ impl Printer<'_> {
     /// Writes the members of an instance as children of the present element.
     pub(super) fn instance(&mut self, instance: &Custom, format: Format<'_>) -> Written {
         let layout = self.schema.layout(&instance.ty)?;
-        let slots = || {
-            layout
-                .slots
-                .iter()
-                .filter(|it| it.storage != Storage::Omitted)
-        };
+        let slots = || layout.slots.iter().filter(|it| it.storage != Storage::Omitted);
         let mismatch =
             || WriteError::NotData(format!("a {} unlike the schema's", instance.ty.name.name));
         if slots().count() != instance.fields.len() {

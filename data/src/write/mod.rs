@@ -68,46 +68,28 @@ fn in_order<K>(numbers: HashMap<K, usize>) -> Vec<(K, usize)> {
 impl Printer<'_> {
     fn document(mut self, root: &Value, shared: &[Value]) -> Result<String, WriteError> {
         self.member("Asset", &Type::Object, root)?;
-        self.section(
-            "Resources",
-            shared.iter().zip(1..),
-            |it, (value, number)| {
-                it.value(
-                    "Resource",
-                    Some(&format!("#Resource{number}")),
-                    &Type::Object,
-                    value,
-                    Format::default(),
-                )
-            },
-        )?;
+        self.section("Resources", shared.iter().zip(1..), |it, (value, number)| {
+            it.value(
+                "Resource",
+                Some(&format!("#Resource{number}")),
+                &Type::Object,
+                value,
+                Format::default(),
+            )
+        })?;
         let external = in_order(std::mem::take(&mut self.external));
-        self.section(
-            "ExternalReferences",
-            external,
-            |it, ((path, target), number)| {
-                let attributes = [
-                    ("ID", &*format!("#External{number}")),
-                    ("TargetType", &target),
-                ];
-                it.element("ExternalReference", &attributes, |it| it.path(&path))
-            },
-        )?;
+        self.section("ExternalReferences", external, |it, ((path, target), number)| {
+            let attributes = [("ID", &*format!("#External{number}")), ("TargetType", &target)];
+            it.element("ExternalReference", &attributes, |it| it.path(&path))
+        })?;
 
         // What comes first is known only now.
         let body = std::mem::take(&mut self.text);
         let declared = in_order(std::mem::take(&mut self.enums));
         self.section("Enums", declared, |it, (ty, number)| {
-            let (id, name, underlying) = (
-                format!("Enum{number}"),
-                ty.name.to_string(),
-                it.type_name(&ty.underlying),
-            );
-            it.element(
-                "Enum",
-                &[("ID", &id), ("Name", &name), ("Type", &underlying)],
-                |_| Ok(()),
-            )
+            let (id, name, underlying) =
+                (format!("Enum{number}"), ty.name.to_string(), it.type_name(&ty.underlying));
+            it.element("Enum", &[("ID", &id), ("Name", &name), ("Type", &underlying)], |_| Ok(()))
         })?;
         let prefixes: String = self
             .prefixes
@@ -130,9 +112,7 @@ impl Printer<'_> {
         if entries.peek().is_none() {
             return Ok(());
         }
-        self.element(name, &[], |it| {
-            entries.try_for_each(|entry| write(it, entry))
-        })
+        self.element(name, &[], |it| entries.try_for_each(|entry| write(it, entry)))
     }
 
     fn new_line(&mut self) {
@@ -182,8 +162,7 @@ impl Printer<'_> {
                 _ if character.is_control()
                     || matches!(character, '\u{2028}' | '\u{FEFF}' | '\u{FFFE}' | '\u{FFFF}') =>
                 {
-                    self.text
-                        .push_str(&format!("&#x{:X};", u32::from(character)));
+                    self.text.push_str(&format!("&#x{:X};", u32::from(character)));
                 }
                 _ => self.text.push(character),
             }
@@ -192,9 +171,7 @@ impl Printer<'_> {
 
     fn path(&mut self, asset: &str) -> Written {
         if asset.trim_ascii_start() != asset {
-            return Err(WriteError::NotData(
-                "a path that begins with a space".into(),
-            ));
+            return Err(WriteError::NotData("a path that begins with a space".into()));
         }
         self.escaped(asset, false);
         self.text.push_str(".xnb");
@@ -203,8 +180,7 @@ impl Printer<'_> {
 
     /// Writes the ID of a shared resource, or nothing.
     fn shared(&mut self, reference: SharedReference) -> Written {
-        self.text
-            .extend(reference.map(|index| format!("#Resource{}", index + 1)));
+        self.text.extend(reference.map(|index| format!("#Resource{}", index + 1)));
         Ok(())
     }
 
@@ -257,11 +233,7 @@ impl Printer<'_> {
     }
 
     fn plain_name(&mut self, name: &TypeName) -> String {
-        let arguments: Vec<_> = name
-            .arguments
-            .iter()
-            .map(|it| self.plain_name(it))
-            .collect();
+        let arguments: Vec<_> = name.arguments.iter().map(|it| self.plain_name(it)).collect();
         self.generic(&name.name, &arguments) + &"[]".repeat(name.array_ranks.len())
     }
 
@@ -269,9 +241,7 @@ impl Printer<'_> {
         if arguments.is_empty() {
             return self.prefixed(name);
         }
-        let bare = name
-            .strip_suffix(&format!("`{}", arguments.len()))
-            .unwrap_or(name);
+        let bare = name.strip_suffix(&format!("`{}", arguments.len())).unwrap_or(name);
         format!("{}[{}]", self.prefixed(bare), arguments.join(","))
     }
 

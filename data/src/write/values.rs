@@ -28,27 +28,15 @@ impl Printer<'_> {
         let is_implied = |ty: &Type| {
             ty == declared || (*ty == Type::ExternalReference && shape::is_asset(declared))
         };
-        let named = value
-            .type_of()
-            .filter(|ty| !is_implied(ty))
-            .map(|ty| self.type_name(&ty));
+        let named = value.type_of().filter(|ty| !is_implied(ty)).map(|ty| self.type_name(&ty));
         let is_null =
             *value == Value::Null || matches!(value, Value::Nullable(it) if it.value.is_none());
-        let attributes = [
-            ("ID", id),
-            ("Type", named.as_deref()),
-            ("Null", is_null.then_some("true")),
-        ];
-        let attributes: Vec<_> = attributes
-            .into_iter()
-            .filter_map(|(name, value)| Some((name, value?)))
-            .collect();
+        let attributes =
+            [("ID", id), ("Type", named.as_deref()), ("Null", is_null.then_some("true"))];
+        let attributes: Vec<_> =
+            attributes.into_iter().filter_map(|(name, value)| Some((name, value?))).collect();
         self.element(name, &attributes, |it| {
-            if is_null {
-                Ok(())
-            } else {
-                it.content(declared, value, format)
-            }
+            if is_null { Ok(()) } else { it.content(declared, value, format) }
         })
     }
 
@@ -65,10 +53,9 @@ impl Printer<'_> {
         match value {
             Value::Array(items) | Value::List(items) => self.items(items, format.item())?,
             Value::Dictionary(it) => self.dictionary(it, format.item())?,
-            Value::Nullable(it) => it
-                .value
-                .iter()
-                .try_for_each(|value| self.content(&it.inner, value, format))?,
+            Value::Nullable(it) => {
+                it.value.iter().try_for_each(|value| self.content(&it.inner, value, format))?
+            }
             Value::Custom(it) => self.instance(it, format)?,
             Value::String(text) => self.escaped(text, false),
             Value::Boolean(it) => it.print(&mut self.text)?,
@@ -80,10 +67,8 @@ impl Printer<'_> {
             Value::ExternalReference(it) => self.external(it, declared)?,
             Value::Curve(it) => self.curve(it)?,
             _ => {
-                let (ty, bytes) = value
-                    .type_of()
-                    .zip(shape::bytes_of(value))
-                    .ok_or_else(|| not_data(value))?;
+                let (ty, bytes) =
+                    value.type_of().zip(shape::bytes_of(value)).ok_or_else(|| not_data(value))?;
                 self.plain(&ty, bytes)?;
             }
         }
@@ -116,11 +101,7 @@ impl Printer<'_> {
         words_a_value: usize,
     ) -> Written {
         let is_long = words.len() > WORDS_A_LINE;
-        let words_a_line = if words_a_value > 1 {
-            words_a_value
-        } else {
-            WORDS_A_LINE
-        };
+        let words_a_line = if words_a_value > 1 { words_a_value } else { WORDS_A_LINE };
         for (index, word) in words.enumerate() {
             if is_long && index % words_a_line == 0 {
                 self.new_line();
@@ -142,9 +123,7 @@ impl Printer<'_> {
             (Items::Boolean(items), _) => self.words(items.iter().copied(), 1),
             (Items::Char(items), _) => self.words(items.iter().copied(), 1),
             (_, Some(bytes)) if shape::members(&ty).is_none() => self.plain(&ty, bytes),
-            _ => items
-                .iter()
-                .try_for_each(|item| self.member(name, &ty, &item)),
+            _ => items.iter().try_for_each(|item| self.member(name, &ty, &item)),
         }
     }
 

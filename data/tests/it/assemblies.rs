@@ -10,50 +10,26 @@ use cna_pipeline::Utf8Path;
 use crate::{compile, condensed, document, unpack};
 
 pub fn source(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR"))
-        .join("tests/game")
-        .join(name)
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/game").join(name)
 }
 
 /// Compiles `source` into `folder`, where its references are too.
 pub fn mcs(folder: &Path, source: &Path, output: &str, options: &[&str]) {
-    let target = if output.ends_with(".dll") {
-        "library"
-    } else {
-        "exe"
-    };
+    let target = if output.ends_with(".dll") { "library" } else { "exe" };
     let run = Command::new("mcs")
-        .args([
-            &format!("-target:{target}"),
-            &format!("-out:{output}"),
-            "-warn:0",
-        ])
+        .args([&format!("-target:{target}"), &format!("-out:{output}"), "-warn:0"])
         .args(options)
         .arg(source)
         .current_dir(folder)
         .output()
         .expect("mcs (Debian's mono-mcs) is installed");
-    assert!(
-        run.status.success(),
-        "{}",
-        String::from_utf8_lossy(&run.stderr)
-    );
+    assert!(run.status.success(), "{}", String::from_utf8_lossy(&run.stderr));
 }
 
 /// Makes `Game.dll`, against a stand-in for MonoGame.
 pub fn build_game(folder: &Path, option: &str) -> Vec<u8> {
-    mcs(
-        folder,
-        &source("Framework.cs"),
-        "MonoGame.Framework.dll",
-        &[],
-    );
-    mcs(
-        folder,
-        &source("Game.cs"),
-        "Game.dll",
-        &["-r:MonoGame.Framework.dll", option],
-    );
+    mcs(folder, &source("Framework.cs"), "MonoGame.Framework.dll", &[]);
+    mcs(folder, &source("Game.cs"), "Game.dll", &["-r:MonoGame.Framework.dll", option]);
     std::fs::read(folder.join("Game.dll")).unwrap()
 }
 
@@ -87,11 +63,7 @@ fn a_default_that_cannot_be_seen_is_never_guessed() {
     };
     for (name, _) in given {
         let error = cna_data::parse_with(&without(name), &schema).unwrap_err();
-        assert!(
-            error
-                .to_string()
-                .contains(&format!("what `Game.Unknowable.{name}` is"))
-        );
+        assert!(error.to_string().contains(&format!("what `Game.Unknowable.{name}` is")));
     }
     assert!(unpack(&compile(&without(""), &schema), &schema).contains("<Known>2</Known>"));
     assert!(cna_data::parse_with(&document("Game.Branching", ""), &schema).is_err());
@@ -106,12 +78,7 @@ fn the_games_other_assemblies_are_followed_and_its_own_writers_noticed() {
         public class Chest : Game.Tuning { public Game.Gold Gold; }
         [ContentTypeWriter] class RoomWriter : ContentTypeWriter<Game.Room> { }";
     cna_testkit::write_file(&code, text);
-    mcs(
-        folder.path(),
-        &code,
-        "More.dll",
-        &["-r:Game.dll,MonoGame.Framework.dll"],
-    );
+    mcs(folder.path(), &code, "More.dll", &["-r:Game.dll,MonoGame.Framework.dll"]);
     let root = Utf8Path::from_path(folder.path()).unwrap();
     let schema = Schema::load(&[root.join("More.dll")]).unwrap();
     assert!(!schema.to_string().contains("ContentSerializer"));
@@ -141,10 +108,7 @@ fn a_large_signed_assembly_has_its_real_name() {
 
 #[test]
 fn damage_is_an_error_and_never_a_panic() {
-    assert_eq!(
-        Schema::from_assembly(b"text").unwrap_err(),
-        AssemblyError::NotPortableExecutable
-    );
+    assert_eq!(Schema::from_assembly(b"text").unwrap_err(), AssemblyError::NotPortableExecutable);
     let metadata = GAME.windows(4).position(|it| it == b"BSJB").unwrap();
     for len in (0..metadata + 3000).step_by(7) {
         assert!(Schema::from_assembly(&GAME[..len]).is_err(), "{len}");

@@ -11,24 +11,12 @@ fn refused(text: &str, place: &str, message: &str) {
 
 #[test]
 fn a_bad_word_is_pointed_at() {
-    refused(
-        &document("float[]", "1.5\n2,5 3"),
-        "2,5",
-        "is not a number such as 1.5",
-    );
-    refused(
-        &document("float[]", "1\r\n<!-- c --> 1e39"),
-        "1e39",
-        "fits a float",
-    );
+    refused(&document("float[]", "1.5\n2,5 3"), "2,5", "is not a number such as 1.5");
+    refused(&document("float[]", "1\r\n<!-- c --> 1e39"), "1e39", "fits a float");
     refused(&document("byte", " 256 "), "256", "from 0 to 255");
     refused(&document("bool", "yes"), "yes", "`true` or `false`");
     refused(&document("char", "🎮"), "🎮", "up to U+FFFF");
-    refused(
-        &document("System.TimeSpan", "00:01:00"),
-        "00:01:00",
-        "such as PT1M2.5S",
-    );
+    refused(&document("System.TimeSpan", "00:01:00"), "00:01:00", "such as PT1M2.5S");
     refused(
         &document("Framework:PlayerIndex", "Five"),
         "Five",
@@ -39,11 +27,7 @@ fn a_bad_word_is_pointed_at() {
         "1 2 3 4",
         "expected 3 values for each Vector3 but found 4",
     );
-    refused(
-        &document("int", "1 2"),
-        "1 2",
-        "expected 1 value for the Int32 but found 2",
-    );
+    refused(&document("int", "1 2"), "1 2", "expected 1 value for the Int32 but found 2");
 }
 
 #[test]
@@ -54,22 +38,14 @@ fn a_wrong_or_misordered_element_names_the_one_expected() {
         "<Value>",
         "expected <Key> but found <Value>",
     );
-    refused(
-        &map("<Item><Key>1</Key></Item>"),
-        "</Item>",
-        "expected <Value>",
-    );
+    refused(&map("<Item><Key>1</Key></Item>"), "</Item>", "expected <Value>");
     refused(&map("<item/>"), "<item/>", "expected <Item>");
     refused(
         &map(&"<Item><Key>1</Key><Value>1</Value></Item>".repeat(2)),
         "<Key>",
         "key is used twice",
     );
-    refused(
-        &document("string[]", "a b"),
-        "a",
-        "expected an element but found text",
-    );
+    refused(&document("string[]", "a b"), "a", "expected an element but found text");
     refused(
         &document("int[]", "<Item Null='true'/>"),
         "<Item Null='true'/>",
@@ -80,17 +56,10 @@ fn a_wrong_or_misordered_element_names_the_one_expected() {
         "<Item Type='int'>",
         "expected String but found Int32",
     );
-    refused(
-        "<XnaContent><Asset>1</Asset></XnaContent>",
-        "<Asset>",
-        "needs a `Type` attribute",
-    );
+    refused("<XnaContent><Asset>1</Asset></XnaContent>", "<Asset>", "needs a `Type` attribute");
     refused("<map/>", "<map/>", "expected <XnaContent>");
     refused(
-        &document(
-            "Pipeline:ExternalReference[object]",
-            "<Reference>#x</Reference>",
-        ),
+        &document("Pipeline:ExternalReference[object]", "<Reference>#x</Reference>"),
         "#x",
         "nothing has the ID `#x`",
     );
@@ -136,10 +105,7 @@ fn nesting_is_bounded() {
 fn every_truncation_is_refused_at_a_place_in_the_text() {
     let whole = format!(
         "\u{FEFF}{}",
-        document(
-            "object[]",
-            "<Item Type='string'>é&amp;</Item><!-- 語 --><Item Null='true'/>"
-        )
+        document("object[]", "<Item Type='string'>é&amp;</Item><!-- 語 --><Item Null='true'/>")
     );
     assert!(cna_data::parse(&whole).is_ok());
     for (len, _) in whole.char_indices() {

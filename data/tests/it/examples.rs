@@ -17,25 +17,14 @@ fn example(name: &str) -> String {
 
 /// From `<Asset` on, without layout.
 fn body(xml: &str) -> String {
-    let words: Vec<_> = xml[xml.find("<Asset").unwrap()..]
-        .split_whitespace()
-        .collect();
+    let words: Vec<_> = xml[xml.find("<Asset").unwrap()..].split_whitespace().collect();
     words.join(" ").replace("> ", ">").replace(" <", "<")
 }
 
 #[test]
 fn examples_come_back_from_their_compiled_files_word_for_word() {
     // These are refused, or say something in another way than we would.
-    let others = [
-        "04_ExcludingPublicMembers",
-        "07",
-        "08",
-        "14",
-        "17",
-        "19",
-        "21",
-        "25",
-    ];
+    let others = ["04_ExcludingPublicMembers", "07", "08", "14", "17", "19", "21", "25"];
     let (types, mut count) = (types(), 0);
     for file in cna_testkit::files_below(&cna_testkit::corpus(FOLDER)) {
         let name = file.file_stem().unwrap().to_str().unwrap();
@@ -80,10 +69,7 @@ fn the_other_examples_keep_their_values() {
 #[test]
 fn the_examples_of_faults_are_refused() {
     for (name, message) in [
-        (
-            "04_ExcludingPublicMembers",
-            "expected </Asset> but found <elf>",
-        ),
+        ("04_ExcludingPublicMembers", "expected </Asset> but found <elf>"),
         ("08_AllowNull", "`AllowNull.a` cannot be null"),
     ] {
         let error = cna_data::parse_with(&example(name), &types()).unwrap_err();
@@ -107,11 +93,7 @@ fn the_example_of_external_references_names_two_assets() {
 fn the_example_of_a_curve_needs_no_schema() {
     let curve = Curve::try_from(cna_data::parse(&example("28_XnaCurve")).unwrap().root).unwrap();
     assert_eq!(
-        curve
-            .keys
-            .iter()
-            .map(|key| (key.position, key.value))
-            .collect::<Vec<_>>(),
+        curve.keys.iter().map(|key| (key.position, key.value)).collect::<Vec<_>>(),
         [(0.0, 1.0), (0.5, 0.5)]
     );
 }

@@ -13,17 +13,9 @@ const TYPES: &str = "
 fn a_wrong_element_is_pointed_at_with_the_member_expected() {
     let start = "<Name/><Level>1</Level>";
     for (content, place, message) in [
-        (
-            "",
-            "</Asset>",
-            "expected <Name> but found the end of the element",
-        ),
+        ("", "</Asset>", "expected <Name> but found the end of the element"),
         ("<name/>", "<name/>", "expected <Name> but found <name>"),
-        (
-            "<Name/><Life/>",
-            "<Life/>",
-            "expected <Lives> or <Level> but found <Life>",
-        ),
+        ("<Name/><Life/>", "<Life/>", "expected <Lives> or <Level> but found <Life>"),
         (
             "<Level>1</Level>",
             "<Level>",
@@ -34,21 +26,9 @@ fn a_wrong_element_is_pointed_at_with_the_member_expected() {
             "<Lives/>",
             "expected <Shape> or </Asset> but found <Lives>, which is out of order or repeated",
         ),
-        (
-            "<Name/><Level>high</Level>",
-            "high",
-            "`high` is not a whole number that fits an int",
-        ),
-        (
-            "<Name/><Level Null='true'/>",
-            "<Level Null='true'/>",
-            "expected Int32 but found null",
-        ),
-        (
-            &format!("{start}<Shape/>"),
-            "<Shape/>",
-            "`Shape` is abstract",
-        ),
+        ("<Name/><Level>high</Level>", "high", "`high` is not a whole number that fits an int"),
+        ("<Name/><Level Null='true'/>", "<Level Null='true'/>", "expected Int32 but found null"),
+        (&format!("{start}<Shape/>"), "<Shape/>", "`Shape` is abstract"),
         (
             &format!("{start}<Shape Type='Other'/>"),
             "<Shape Type='Other'/>",
@@ -80,12 +60,7 @@ fn a_shared_resource_must_fit_its_member() {
 #[test]
 fn schemas_that_never_end_are_refused() {
     let chain = |form: &str, default: &str| -> String {
-        let link = |n| {
-            format!(
-                "{form} S{n} {{ S{0} X {default}; S{0} Y {default}; }}",
-                n + 1
-            )
-        };
+        let link = |n| format!("{form} S{n} {{ S{0} X {default}; S{0} Y {default}; }}", n + 1);
         (0..50).map(link).collect::<String>()
             + &format!("{form} S50 {{}} class A {{ [Optional] S0 X {default}; }}")
     };
@@ -97,23 +72,11 @@ fn schemas_that_never_end_are_refused() {
         ("class A { [Optional] A Inner = \"\"; }", "128 deep"),
         (&chain("struct", ""), "over 10000 values"),
         (&chain("class", "= new"), "over 10000 values"),
-        (
-            "class A { [Optional] G<int> X; } class G<T> { G<T[]> X; G<List<T>> Y; }",
-            "holds itself",
-        ),
-        (
-            "class A { [Optional] int X = many; }",
-            "the default of `A.X` in the schema is wrong",
-        ),
+        ("class A { [Optional] G<int> X; } class G<T> { G<T[]> X; G<List<T>> Y; }", "holds itself"),
+        ("class A { [Optional] int X = many; }", "the default of `A.X` in the schema is wrong"),
         ("class A { override X = 1; }", "`A.X` is not inherited"),
-        (
-            "class A { [ElementName = \"a><b\"] int X; }",
-            "no XML element can have",
-        ),
-        (
-            "class A { [Optional] B X; } class B { int[,] Grid; }",
-            "`int[,]`, which `B.Grid` needs",
-        ),
+        ("class A { [ElementName = \"a><b\"] int X; }", "no XML element can have"),
+        ("class A { [Optional] B X; } class B { int[,] Grid; }", "`int[,]`, which `B.Grid` needs"),
     ] {
         let types = schema(types);
         let error = match cna_data::parse_with(&document("A", ""), &types) {
@@ -128,8 +91,5 @@ fn schemas_that_never_end_are_refused() {
 fn nesting_is_bounded() {
     let content = "<Next>".repeat(100_000);
     let error = cna_data::parse_with(&document("A", &content), &schema("class A { A Next; }"));
-    assert_eq!(
-        error.unwrap_err().to_string(),
-        "values are nested over 128 deep"
-    );
+    assert_eq!(error.unwrap_err().to_string(), "values are nested over 128 deep");
 }

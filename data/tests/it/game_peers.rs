@@ -17,10 +17,7 @@ fn documents() -> [(&'static str, String); 4] {
         ("gold", document("Game.GoldContent", "<Amount>5</Amount>")),
         (
             "speech",
-            document(
-                "Game.Speech",
-                "<Line>Hi</Line><Line>Bye</Line><Speaker>Eel</Speaker>",
-            ),
+            document("Game.Speech", "<Line>Hi</Line><Line>Bye</Line><Speaker>Eel</Speaker>"),
         ),
     ]
 }
@@ -42,21 +39,12 @@ fn fna_loads_the_right_values() {
     let folder = folder.path();
     std::fs::copy(Peer::FnaAssembly.path(), folder.join("FNA.dll")).unwrap();
     mcs(folder, &source("Game.cs"), "Game.dll", &["-r:FNA.dll"]);
-    mcs(
-        folder,
-        &source("Load.cs"),
-        "Load.exe",
-        &["-r:FNA.dll,Game.dll"],
-    );
+    mcs(folder, &source("Load.cs"), "Load.exe", &["-r:FNA.dll,Game.dll"]);
     let schema = Schema::from_assembly(&std::fs::read(folder.join("Game.dll")).unwrap()).unwrap();
     for (name, xml) in documents() {
         write_file(folder.join(format!("{name}.xnb")), compile(&xml, &schema));
     }
-    let run = Command::new("mono")
-        .arg(folder.join("Load.exe"))
-        .arg(folder)
-        .output()
-        .unwrap();
+    let run = Command::new("mono").arg(folder.join("Load.exe")).arg(folder).output().unwrap();
     let expected = [
         "[The Deep 3 kelp [Dive Breathe] Range`1(5 1)]",
         "[[Monster(Swim, Fly Eel 4) null] 40 [Attack(Range`1(300 -2) Water)] Range`1(90 0.5)]",
@@ -66,10 +54,8 @@ fn fna_loads_the_right_values() {
         "[Eel [Hi Bye]]",
         "True",
     ];
-    let (printed, log) = (
-        String::from_utf8_lossy(&run.stdout),
-        String::from_utf8_lossy(&run.stderr),
-    );
+    let (printed, log) =
+        (String::from_utf8_lossy(&run.stdout), String::from_utf8_lossy(&run.stderr));
     assert_eq!(printed.lines().collect::<Vec<_>>(), expected, "{log}");
 }
 

@@ -15,10 +15,7 @@ fn parse(items: &str) -> Result<Document, XmlError> {
          </Resources></XnaContent>"
     );
     let [one, several] = [1, 3].map(|threads| {
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .build()
-            .unwrap();
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         pool.install(|| cna_data::parse_with(&xml, &types))
     });
     assert!(one == several);
@@ -43,14 +40,8 @@ fn pieces_give_what_one_thread_does_even_where_the_guesses_are_wrong() {
     }
     for (fault, message) in [
         ("\n<Item><Nome/></Item>", "expected <Name> but found <Nome>"),
-        (
-            "\n<Item><Name/></Iten>",
-            "the XML is malformed: expected `</Item>` but found `</Iten>`",
-        ),
-        (
-            "\n<Item><Name/><Link>int</Link></Item>",
-            "expected Node but found Int32",
-        ),
+        ("\n<Item><Name/></Iten>", "the XML is malformed: expected `</Item>` but found `</Iten>`"),
+        ("\n<Item><Name/><Link>int</Link></Item>", "expected Node but found Int32"),
     ] {
         let error = parse(&[&long, fault, &long, fault, &long].concat()).unwrap_err();
         assert_eq!(error.to_string(), message);
@@ -61,9 +52,7 @@ fn pieces_give_what_one_thread_does_even_where_the_guesses_are_wrong() {
 #[test]
 fn a_bad_key_is_found_among_many() {
     let entry = |key: &str| format!("<Item>{key}<Value>0</Value></Item>");
-    let many: String = (0..25_000)
-        .map(|n| entry(&format!("<Key>{n}</Key>")))
-        .collect();
+    let many: String = (0..25_000).map(|n| entry(&format!("<Key>{n}</Key>"))).collect();
     let fault = |last: &str| {
         let entries = [&*many, &entry(last), &entry("<Key>more</Key>")].concat();
         let xml = document("Generic:Dictionary[string,int]", &entries);
@@ -72,8 +61,5 @@ fn a_bad_key_is_found_among_many() {
         Some(error.code())
     };
     let lasts = ["<Key>new</Key>", "<Key>7</Key>", "<Key Null='true'/>"];
-    assert_eq!(
-        lasts.map(fault),
-        [None, Some("xml-id"), Some("xml-structure")]
-    );
+    assert_eq!(lasts.map(fault), [None, Some("xml-id"), Some("xml-structure")]);
 }

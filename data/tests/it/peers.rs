@@ -10,16 +10,8 @@ fn cases() -> Vec<(&'static str, &'static str, serde_json::Value)> {
     let vector = |x, y, z| json!({ "X": x, "Y": y, "Z": z });
     vec![
         ("sbyte[]", "-128 127", json!([-128, 127])),
-        (
-            "Generic:List[ulong]",
-            "18446744073709551615",
-            json!([u64::MAX]),
-        ),
-        (
-            "Generic:List[double]",
-            "0.1 -INF",
-            json!([0.1, "-Infinity"]),
-        ),
+        ("Generic:List[ulong]", "18446744073709551615", json!([u64::MAX])),
+        ("Generic:List[double]", "0.1 -INF", json!([0.1, "-Infinity"])),
         ("Generic:List[bool]", "true 0", json!([true, false])),
         ("Generic:List[char]", "a 32 Δ", json!(["a", " ", "Δ"])),
         (
@@ -27,17 +19,9 @@ fn cases() -> Vec<(&'static str, &'static str, serde_json::Value)> {
             "<Item> a&lt;\n語</Item><Item Null='true'/><Item/>",
             json!([" a<\n語", null, ""]),
         ),
-        (
-            "Generic:List[System.TimeSpan]",
-            "P1Y2M3DT4H5M6.5S",
-            json!(["428.04:05:06.5000000"]),
-        ),
+        ("Generic:List[System.TimeSpan]", "P1Y2M3DT4H5M6.5S", json!(["428.04:05:06.5000000"])),
         ("Framework:Color[]", "80FF0001", json!([[255, 0, 1, 128]])),
-        (
-            "Framework:Plane",
-            "1 2 3 4",
-            json!({ "Normal": vector(1, 2, 3), "D": 4 }),
-        ),
+        ("Framework:Plane", "1 2 3 4", json!({ "Normal": vector(1, 2, 3), "D": 4 })),
         (
             "Framework:BoundingBox[]",
             "<Item><Min>1 2 3</Min><Max>4 5 6</Max></Item>",
@@ -58,11 +42,7 @@ fn cases() -> Vec<(&'static str, &'static str, serde_json::Value)> {
             "<Item>1</Item><Item Null='true'/>",
             json!([1, null]),
         ),
-        (
-            "Generic:List[Framework:Input.Buttons]",
-            "<Item>A, Start</Item>",
-            json!(["Start, A"]),
-        ),
+        ("Generic:List[Framework:Input.Buttons]", "<Item>A, Start</Item>", json!(["Start, A"])),
         (
             "Generic:List[Framework:Graphics.SpriteSortMode]",
             "<Item>Immediate</Item>",
@@ -119,10 +99,7 @@ fn mgcb_reads_the_same_values_from_this_xml_and_from_ours() {
     command.current_dir(folder.path()).arg("/outputDir:out");
     let mut expected = Vec::new();
     // MGCB wants a ray's members in its own order, not XNA's.
-    for (ty, content, _) in cases()
-        .into_iter()
-        .filter(|(ty, ..)| *ty != "Framework:Ray")
-    {
+    for (ty, content, _) in cases().into_iter().filter(|(ty, ..)| *ty != "Framework:Ray") {
         let value = asset(ty, content);
         for text in [document(ty, content), cna_data::write(&value, &[]).unwrap()] {
             let name = format!("{}.xml", expected.len());
@@ -142,9 +119,6 @@ fn mgcb_reads_the_same_values_from_this_xml_and_from_ours() {
             &std::fs::read(folder.path().join(format!("out/{index}.xnb"))).unwrap(),
         );
         // As XML, which leaves out the assemblies that enumerations are in.
-        assert_eq!(
-            cna_data::write(&theirs.unwrap().root, &[]),
-            cna_data::write(value, &[])
-        );
+        assert_eq!(cna_data::write(&theirs.unwrap().root, &[]), cna_data::write(value, &[]));
     }
 }

@@ -6,21 +6,14 @@ use crate::arbitrary::Arbitrary;
 
 /// The compiled file, which tells NaNs apart as `==` does not.
 fn compiled(root: Value, shared: Vec<Value>) -> Vec<u8> {
-    cna_writers::xnb::to_vec(&Xnb {
-        shared,
-        ..Xnb::new(Header::default(), root)
-    })
-    .unwrap()
+    cna_writers::xnb::to_vec(&Xnb { shared, ..Xnb::new(Header::default(), root) }).unwrap()
 }
 
 fn check(root: Value, shared: Vec<Value>) {
     let xml = cna_data::write(&root, &shared).unwrap();
     assert!(cna_data::is_xna_content(&xml));
     // A checkout on Windows changes the line ends.
-    for text in [
-        xml.clone(),
-        format!("\u{FEFF}{}", xml.replace('\n', "\r\n")),
-    ] {
+    for text in [xml.clone(), format!("\u{FEFF}{}", xml.replace('\n', "\r\n"))] {
         let read = cna_data::parse(&text)
             .unwrap_or_else(|error| panic!("{error} at {:?}\n{xml}", error.span));
         assert_eq!(cna_data::write(&read.root, &read.shared).unwrap(), xml);
@@ -44,9 +37,7 @@ fn nested_types_and_resources_survive() {
     for seed in 0..2000 {
         let mut values = Arbitrary::new(seed, false);
         let ty = values.ty(3);
-        let shared = (0..seed % 3)
-            .map(|_| values.value(&Type::Object, 2))
-            .collect();
+        let shared = (0..seed % 3).map(|_| values.value(&Type::Object, 2)).collect();
         check(values.exactly(&ty, 3), shared);
     }
 }
@@ -55,17 +46,12 @@ fn nested_types_and_resources_survive() {
 fn the_extremes_of_time_survive() {
     check(
         Value::list(
-            [i64::MIN, -1, 0, 864_000_000_000, i64::MAX]
-                .map(|ticks| TimeSpan { ticks })
-                .to_vec(),
+            [i64::MIN, -1, 0, 864_000_000_000, i64::MAX].map(|ticks| TimeSpan { ticks }).to_vec(),
         ),
         Vec::new(),
     );
     check(
-        Value::list(vec![
-            DateTime::new(0, 2),
-            DateTime::new(3_155_378_975_999_999_999, 1),
-        ]),
+        Value::list(vec![DateTime::new(0, 2), DateTime::new(3_155_378_975_999_999_999, 1)]),
         Vec::new(),
     );
 }
@@ -94,29 +80,15 @@ fn a_document_reads_as_a_person_would_write_it() {
 </XnaContent>
 "#;
     assert_eq!(
-        cna_data::write(
-            &crate::asset("Generic:Dictionary[string,object]", content),
-            &[]
-        )
-        .unwrap(),
+        cna_data::write(&crate::asset("Generic:Dictionary[string,object]", content), &[]).unwrap(),
         expected
     );
 }
 
 #[test]
 fn what_xml_cannot_hold_is_refused_by_name() {
-    let error = cna_data::write(
-        &Effect {
-            bytecode: Vec::new(),
-        }
-        .into(),
-        &[],
-    )
-    .unwrap_err();
-    assert_eq!(
-        error.to_string(),
-        "a value of type Effect cannot be written out in XML"
-    );
+    let error = cna_data::write(&Effect { bytecode: Vec::new() }.into(), &[]).unwrap_err();
+    assert_eq!(error.to_string(), "a value of type Effect cannot be written out in XML");
     assert!(cna_data::write(&DateTime { bits: !0 }.into(), &[]).is_err());
     assert!(cna_data::write(&Decimal { words: [!0; 4] }.into(), &[]).is_err());
 }

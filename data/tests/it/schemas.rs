@@ -13,15 +13,9 @@ fn schemas_display_as_text_that_means_the_same() {
         class "override" { string S = "\"\\\n"; float F = -1.5e-3; bool B = true; int U = ?; }
         enum E : ulong { A = 0xFFFFFFFFFFFFFFFF, }
         writer Outer`1+Inner;"#;
-    let stored = [
-        include_str!("../game/examples.cnaschema"),
-        include_str!("../game/xna.cnaschema"),
-    ];
-    for schema in stored
-        .map(|it| it.parse().unwrap())
-        .into_iter()
-        .chain([schema(odd)])
-    {
+    let stored =
+        [include_str!("../game/examples.cnaschema"), include_str!("../game/xna.cnaschema")];
+    for schema in stored.map(|it| it.parse().unwrap()).into_iter().chain([schema(odd)]) {
         let again: Schema = schema.to_string().parse().unwrap();
         assert_eq!(format!("{again:?}"), format!("{schema:?}"));
     }
@@ -32,30 +26,14 @@ fn faults_are_named_at_their_place() {
     let deep = format!("class A {{ {}int", "List<".repeat(100));
     for (text, place, message) in [
         ("class A { int X }", "", "expected `;` but found `}`"),
-        (
-            "class A { [Optinal] int X; }",
-            "Optinal",
-            "expected one of Optional, ",
-        ),
+        ("class A { [Optinal] int X; }", "Optinal", "expected one of Optional, "),
         ("class A {} class A {}", "A", "`A` is declared twice"),
         ("class Point {}", "Point", "`Point` is a built-in type"),
-        (
-            "enum E : byte { A = 255, B }",
-            "B",
-            "its value is not a number that fits Byte",
-        ),
+        ("enum E : byte { A = 255, B }", "B", "its value is not a number that fits Byte"),
         ("enum E : float {}", "E", "its base must be an integer type"),
-        (
-            "class A { int X = \"1; }",
-            "\"",
-            "this string is not closed",
-        ),
+        ("class A { int X = \"1; }", "\"", "this string is not closed"),
         ("public class A {}", "public", "expected `class`, "),
-        (
-            "class A {",
-            "",
-            "expected a type but found the end of the file",
-        ),
+        ("class A {", "", "expected a type but found the end of the file"),
         (&deep, "List", "a name may have 60 types in it"),
     ] {
         let text = format!("schema 1; assembly Game; {text}");
@@ -68,12 +46,7 @@ fn faults_are_named_at_their_place() {
         ("schema 2;", "upgrade it"),
         ("schema 1; class A {}", "say which assembly"),
     ] {
-        assert!(
-            text.parse::<Schema>()
-                .unwrap_err()
-                .message
-                .contains(message)
-        );
+        assert!(text.parse::<Schema>().unwrap_err().message.contains(message));
     }
 }
 
@@ -111,16 +84,8 @@ fn references_may_lead_to_other_data() {
 fn each_target_gets_the_members_and_readers_that_its_runtime_looks_for() {
     let types = schema("class A { [MonoGameOnly] byte Hidden = 8; [Optional] object Any; }");
     for (target, reader, ending) in [
-        (
-            Target::Fna,
-            "ReflectiveReader`1[[System.Object,",
-            &[0, 1, 0][..],
-        ),
-        (
-            Target::MonoGame,
-            "ReflectiveReader`1[[System.Object,",
-            &[1, 8, 0],
-        ),
+        (Target::Fna, "ReflectiveReader`1[[System.Object,", &[0, 1, 0][..]),
+        (Target::MonoGame, "ReflectiveReader`1[[System.Object,", &[1, 8, 0]),
         (Target::Xna, "ObjectReader", &[0, 1, 0]),
     ] {
         let file = compile(&document("A", ""), &types.for_target(target));

@@ -45,12 +45,8 @@ fn a_map_for_the_games_own_generic_readers_has_xnas_readers_and_bytes() {
         let readers = Container::open(file).unwrap().readers().unwrap();
         let last = readers.last().unwrap().name.as_bytes();
         let body = file.windows(last.len()).rposition(|it| it == last).unwrap() + last.len();
-        let names = readers
-            .iter()
-            .map(|it| it.name.parse::<TypeName>().unwrap());
-        let names: Vec<_> = names
-            .map(|it| it.without_assemblies().to_string())
-            .collect();
+        let names = readers.iter().map(|it| it.name.parse::<TypeName>().unwrap());
+        let names: Vec<_> = names.map(|it| it.without_assemblies().to_string()).collect();
         (names, file[body..].to_vec())
     };
     let theirs = parts(&corpus("pairs/role-playing-game/xnb/Maps/Map016.xnb"));
@@ -69,9 +65,7 @@ fn a_models_skinning_data_goes_through_xml_unchanged() {
     let xml = cna_data::write_with(&std::mem::take(&mut model.tag), &[], &types).unwrap();
     assert!(xml.contains("<Key>Take 001</Key>"));
     model.tag = cna_data::parse_with(&xml, &types).unwrap().root;
-    xnb.readers = types
-        .readers([&xnb.root].into_iter().chain(&xnb.shared))
-        .unwrap();
+    xnb.readers = types.readers([&xnb.root].into_iter().chain(&xnb.shared)).unwrap();
     assert_same_payload(&cna_writers::xnb::to_vec(&xnb).unwrap(), &file);
 }
 
@@ -79,9 +73,7 @@ fn a_models_skinning_data_goes_through_xml_unchanged() {
 fn a_type_is_found_by_its_runtime_name_and_an_inline_model_is_not_xml() {
     let (types, file) = (types(), corpus("xnb/xna/reach-graphics-demo/sky.xnb"));
     let mut xnb = Container::open(&file).unwrap().read_with(&types).unwrap();
-    xnb.readers = types
-        .readers([&xnb.root].into_iter().chain(&xnb.shared))
-        .unwrap();
+    xnb.readers = types.readers([&xnb.root].into_iter().chain(&xnb.shared)).unwrap();
     assert_same_payload(&cna_writers::xnb::to_vec(&xnb).unwrap(), &file);
     let error = cna_data::write_with(&xnb.root, &xnb.shared, &types).unwrap_err();
     assert!(matches!(error, WriteError::NotData(_)), "{error}");
@@ -101,13 +93,8 @@ fn a_schema_that_does_not_fit_is_an_error() {
             "the type `Game.Gone`, which `Particle3DSample.ParticleSettings.A` needs, is not known",
         ),
     ] {
-        let types = schema(&format!(
-            "class Particle3DSample.ParticleSettings {{ {members} }}"
-        ));
-        let error = Container::open(&file)
-            .unwrap()
-            .read_with(&types)
-            .unwrap_err();
+        let types = schema(&format!("class Particle3DSample.ParticleSettings {{ {members} }}"));
+        let error = Container::open(&file).unwrap().read_with(&types).unwrap_err();
         assert!(error.to_string().starts_with(message), "{error}");
     }
 }

@@ -34,20 +34,15 @@ impl Importer for SheetImporter {
         // Whatever is listed or read through the context is watched, and is part of the cache's key.
         for path in context.list(context.source_folder(), text.trim())? {
             let image = Image::decode(&context.read(&path)?, "", settings, context);
-            let (width, pixels) = image
-                .and_then(Image::into_rgba)
-                .map_err(|it| it.in_file(&path))?;
+            let (width, pixels) =
+                image.and_then(Image::into_rgba).map_err(|it| it.in_file(&path))?;
             let name = path.file_stem().unwrap_or_default().to_owned();
             if sprites.iter().any(|it: &Sprite| it.name == name) {
                 return Err(
-                    Diagnostic::error("sprite-name", "another sprite has this name").in_file(path),
+                    Diagnostic::error("sprite-name", "another sprite has this name").in_file(path)
                 );
             }
-            sprites.push(Sprite {
-                name,
-                width,
-                pixels,
-            });
+            sprites.push(Sprite { name, width, pixels });
         }
         if sprites.is_empty() {
             return Err(
@@ -83,24 +78,11 @@ impl Processor for Packer {
         context: &mut Context,
     ) -> Result<Self::Output> {
         sprites.sort_by_key(|it| std::cmp::Reverse(it.pixels.len() / it.width));
-        let square = sprites
-            .iter()
-            .map(|it| it.pixels.len())
-            .sum::<usize>()
-            .isqrt();
-        let side = sprites
-            .iter()
-            .map(|it| it.width)
-            .fold(square, usize::max)
-            .next_power_of_two();
+        let square = sprites.iter().map(|it| it.pixels.len()).sum::<usize>().isqrt();
+        let side = sprites.iter().map(|it| it.width).fold(square, usize::max).next_power_of_two();
         let (padding, mut x, mut y) = (usize::from(settings.padding), 0, 0);
         let (mut sheet, mut places) = (Vec::new(), Vec::new());
-        for Sprite {
-            name,
-            width,
-            pixels,
-        } in sprites
-        {
+        for Sprite { name, width, pixels } in sprites {
             if x + width > side {
                 (x, y) = (0, sheet.len() / side + padding);
             }
@@ -110,28 +92,12 @@ impl Processor for Packer {
                 sheet[(y + row) * side + x..][..width].copy_from_slice(line);
             }
             let [left, top, width, height] = [x, y, width, height].map(|it| it as i32);
-            places.push((
-                name,
-                Rectangle {
-                    x: left,
-                    y: top,
-                    width,
-                    height,
-                },
-            ));
+            places.push((name, Rectangle { x: left, y: top, width, height }));
             x += width as usize + padding;
         }
         let height = (sheet.len() / side) as u32;
-        let image = Image::flat(
-            SurfaceFormat::Color,
-            side as u32,
-            height,
-            sheet.into_flattened(),
-        );
-        Ok((
-            TextureProcessor.process(image, &settings.texture, context)?,
-            places,
-        ))
+        let image = Image::flat(SurfaceFormat::Color, side as u32, height, sheet.into_flattened());
+        Ok((TextureProcessor.process(image, &settings.texture, context)?, places))
     }
 }
 
@@ -141,15 +107,8 @@ fn write(
     settings: &ContainerSettings,
     out: &mut dyn Write,
 ) -> Result<()> {
-    let entries = places
-        .into_iter()
-        .map(|(name, place)| (name.into(), place.into()))
-        .collect();
-    let sprites = Dictionary {
-        key: Type::String,
-        value: Type::Rectangle,
-        entries,
-    };
+    let entries = places.into_iter().map(|(name, place)| (name.into(), place.into())).collect();
+    let sprites = Dictionary { key: Type::String, value: Type::Rectangle, entries };
     let sheet = Custom {
         ty: formats::CustomType::class("Game.SpriteSheet", "Game").into(),
         fields: vec![Field::Object(texture), Field::Object(sprites.into())],
@@ -161,9 +120,5 @@ fn main() -> std::process::ExitCode {
     let sheets =
         Kind::new("sprite-sheet", Packer, "xnb", write).importer(&["sheet"], SheetImporter);
     // A change to this file makes what it built stale.
-    cna_content::run(
-        &cna_content::compiler()
-            .kind(sheets)
-            .revision(include_str!("main.rs")),
-    )
+    cna_content::run(&cna_content::compiler().kind(sheets).revision(include_str!("main.rs")))
 }

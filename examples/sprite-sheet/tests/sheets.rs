@@ -23,39 +23,22 @@ fn picture(folder: &Path, name: &str, [width, height]: [usize; 2], grey: u8) {
 /// The exit status and all that was printed.
 fn build(folder: &Path, options: &[&str]) -> (i32, String) {
     let mut command = Command::new(env!("CARGO_BIN_EXE_sprite-sheet"));
-    let run = command
-        .arg("build")
-        .args(options)
-        .current_dir(folder)
-        .output()
-        .unwrap();
+    let run = command.arg("build").args(options).current_dir(folder).output().unwrap();
     let printed = String::from_utf8([run.stdout, run.stderr].concat()).unwrap();
     (run.status.code().unwrap(), printed)
 }
 
 /// Checks that each sprite's rectangle has its size and holds its grey.
 fn check(output: &Path, expected: &[(&str, [i32; 2], u8)]) {
-    let sheet = ContentManager::new(output)
-        .unwrap()
-        .load::<SpriteSheet>("hero")
-        .unwrap()
-        .get();
+    let sheet = ContentManager::new(output).unwrap().load::<SpriteSheet>("hero").unwrap().get();
     let pixels = sheet.texture.levels[0].as_chunks::<4>().0;
     assert_eq!(sheet.sprites.len(), expected.len());
     for &(name, size, grey) in expected {
-        let Rectangle {
-            x,
-            y,
-            width,
-            height,
-        } = sheet.sprites[name];
+        let Rectangle { x, y, width, height } = sheet.sprites[name];
         assert_eq!([width, height], size);
         for row in y..y + height {
             let line = &pixels[(row * sheet.texture.width as i32 + x) as usize..][..width as usize];
-            assert!(
-                line.iter().all(|it| *it == [grey, grey, grey, 255]),
-                "{name}"
-            );
+            assert!(line.iter().all(|it| *it == [grey, grey, grey, 255]), "{name}");
         }
     }
 }
@@ -73,11 +56,7 @@ fn a_folder_becomes_a_sheet_that_follows_its_sprites() {
         "{printed}"
     );
 
-    let mut sprites = vec![
-        ("idle", [5, 9], 10),
-        ("run", [12, 4], 20),
-        ("jump", [7, 7], 30),
-    ];
+    let mut sprites = vec![("idle", [5, 9], 10), ("run", [12, 4], 20), ("jump", [7, 7], 30)];
     for (name, size, grey) in &sprites {
         picture(folder, name, size.map(|it| it as usize), *grey);
     }

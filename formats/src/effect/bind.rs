@@ -43,8 +43,7 @@ impl Constants {
     }
 
     pub(super) fn set_float(&mut self, index: usize, lane: usize, value: f32) {
-        self.floats
-            .resize(self.floats.len().max(index + 1), [0.0; 4]);
+        self.floats.resize(self.floats.len().max(index + 1), [0.0; 4]);
         self.floats[index][lane] = value;
     }
 
@@ -71,24 +70,22 @@ impl Constants {
             }
             let mut words = words.iter();
             let first = usize::from(constant.first);
-            constant
-                .declaration
-                .lay_out(constant.set, &mut 0, &mut |leaf, register, lane| {
-                    let value = leaf.kind.decode(words.next().copied().unwrap_or(0));
-                    match constant.set {
-                        _ if register >= constant.count.into() => {}
-                        RegisterSet::Float => self.set_float(first + register, lane, value),
-                        RegisterSet::Bool => self.set_bool(first + register, value != 0.0),
-                        RegisterSet::Int => {
-                            // A lone count is a whole loop register: it starts at 0 and steps by 1.
-                            if lane == 0 {
-                                self.set_int(first + register, 2, 1);
-                            }
-                            self.set_int(first + register, lane, value as i32);
+            constant.declaration.lay_out(constant.set, &mut 0, &mut |leaf, register, lane| {
+                let value = leaf.kind.decode(words.next().copied().unwrap_or(0));
+                match constant.set {
+                    _ if register >= constant.count.into() => {}
+                    RegisterSet::Float => self.set_float(first + register, lane, value),
+                    RegisterSet::Bool => self.set_bool(first + register, value != 0.0),
+                    RegisterSet::Int => {
+                        // A lone count is a whole loop register: it starts at 0 and steps by 1.
+                        if lane == 0 {
+                            self.set_int(first + register, 2, 1);
                         }
-                        RegisterSet::Sampler => {}
+                        self.set_int(first + register, lane, value as i32);
                     }
-                });
+                    RegisterSet::Sampler => {}
+                }
+            });
         }
     }
 }
@@ -108,33 +105,19 @@ impl Declaration {
         let (rows, columns) = (self.rows as usize, self.columns as usize);
         for _ in 0..self.elements.max(1) {
             if self.class == ParameterClass::Struct {
-                self.members
-                    .iter()
-                    .for_each(|member| member.lay_out(set, next, visit));
+                self.members.iter().for_each(|member| member.lay_out(set, next, visit));
                 continue;
             }
             let by_column = self.class == ParameterClass::MatrixColumns;
-            let (registers, width) = if by_column {
-                (columns, rows)
-            } else {
-                (rows, columns)
-            };
+            let (registers, width) = if by_column { (columns, rows) } else { (rows, columns) };
             for (row, column) in (0..rows).flat_map(|row| (0..columns).map(move |it| (row, it))) {
-                let (register, lane) = if by_column {
-                    (column, row)
-                } else {
-                    (row, column)
-                };
+                let (register, lane) = if by_column { (column, row) } else { (row, column) };
                 match set {
                     RegisterSet::Bool => visit(self, *next + register * width + lane, 0),
                     _ => visit(self, *next + register, lane),
                 }
             }
-            *next += if set == RegisterSet::Bool {
-                registers * width
-            } else {
-                registers
-            };
+            *next += if set == RegisterSet::Bool { registers * width } else { registers };
         }
     }
 }

@@ -165,14 +165,10 @@ impl Register {
             (AddressOrTexture, Stage::Pixel) => (Usage::TexCoord, index),
             (ColorVarying | ColorOut, _) => (Usage::Color, index),
             (DepthOut, _) => (Usage::Depth, 0),
-            (RasterizerOut, _) => (
-                *[Usage::Position, Usage::Fog, Usage::PSize].get(usize::from(index))?,
-                0,
-            ),
-            (Misc, _) => (
-                *[Usage::PixelPosition, Usage::Face].get(usize::from(index))?,
-                0,
-            ),
+            (RasterizerOut, _) => {
+                (*[Usage::Position, Usage::Fog, Usage::PSize].get(usize::from(index))?, 0)
+            }
+            (Misc, _) => (*[Usage::PixelPosition, Usage::Face].get(usize::from(index))?, 0),
             _ => return None,
         };
         Some(Semantic { usage, index })
@@ -237,13 +233,7 @@ pub struct Destination {
 impl Destination {
     /// These components of a register.
     pub fn new(register: Register, mask: u8) -> Self {
-        Self {
-            register,
-            mask,
-            saturate: false,
-            centroid: false,
-            relative: None,
-        }
+        Self { register, mask, saturate: false, centroid: false, relative: None }
     }
 }
 
@@ -314,10 +304,7 @@ impl Opcode {
 
     /// Whether it counts as a texture instruction.
     pub fn is_texture(self) -> bool {
-        matches!(
-            self,
-            Self::TexLd | Self::TexLdl | Self::TexLdd | Self::TexKill
-        )
+        matches!(self, Self::TexLd | Self::TexLdl | Self::TexLdd | Self::TexKill)
     }
 
     /// How many sources it has.
@@ -392,9 +379,6 @@ impl Instruction {
 impl Shader {
     /// How many instruction slots it takes.
     pub fn slots(&self) -> usize {
-        self.instructions
-            .iter()
-            .map(|it| it.slots(self.model))
-            .sum()
+        self.instructions.iter().map(|it| it.slots(self.model)).sum()
     }
 }

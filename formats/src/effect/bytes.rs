@@ -41,18 +41,11 @@ pub(super) struct Cursor<'a> {
 
 impl<'a> Cursor<'a> {
     pub fn new(file: &'a [u8], allowance: &'a Cell<usize>) -> Self {
-        Self {
-            rest: file,
-            offset: 0,
-            allowance,
-        }
+        Self { rest: file, offset: 0, allowance }
     }
 
     pub fn damaged(&self, fault: &'static str) -> EffectError {
-        EffectError::Damaged {
-            offset: self.offset,
-            fault,
-        }
+        EffectError::Damaged { offset: self.offset, fault }
     }
 
     pub fn rest(&self) -> &'a [u8] {
@@ -63,11 +56,7 @@ impl<'a> Cursor<'a> {
     pub fn at(&self, offset: u32) -> Result<Self> {
         let rest = self.rest.get(offset as usize..);
         let rest = rest.ok_or_else(|| self.damaged("an offset points past the end"))?;
-        Ok(Self {
-            rest,
-            offset: self.offset + offset as usize,
-            ..*self
-        })
+        Ok(Self { rest, offset: self.offset + offset as usize, ..*self })
     }
 
     /// Takes the next `len` bytes.
@@ -75,12 +64,8 @@ impl<'a> Cursor<'a> {
         let split = self.rest.split_at_checked(len);
         let (taken, rest) = split.ok_or_else(|| self.damaged("the data ends too soon"))?;
         let left = self.allowance.get().checked_sub(len);
-        self.allowance
-            .set(left.ok_or_else(|| self.damaged("the same data is used too often"))?);
-        let taken = Self {
-            rest: taken,
-            ..*self
-        };
+        self.allowance.set(left.ok_or_else(|| self.damaged("the same data is used too often"))?);
+        let taken = Self { rest: taken, ..*self };
         self.rest = rest;
         self.offset += len;
         Ok(taken)
@@ -96,9 +81,7 @@ impl<'a> Cursor<'a> {
 
     pub fn words<const N: usize>(&mut self) -> Result<[u32; N]> {
         let (words, _) = self.take(4 * N)?.rest.as_chunks();
-        Ok(std::array::from_fn(|index| {
-            u32::from_le_bytes(words[index])
-        }))
+        Ok(std::array::from_fn(|index| u32::from_le_bytes(words[index])))
     }
 
     /// Takes a length and that many bytes, padded to whole words.
@@ -111,11 +94,7 @@ impl<'a> Cursor<'a> {
 
     /// The text up to a NUL or the end.
     pub fn text(mut self) -> Result<String> {
-        let len = self
-            .rest
-            .iter()
-            .position(|&byte| byte == 0)
-            .unwrap_or(self.rest.len());
+        let len = self.rest.iter().position(|&byte| byte == 0).unwrap_or(self.rest.len());
         Ok(String::from_utf8_lossy(self.take(len)?.rest).into_owned())
     }
 

@@ -38,11 +38,7 @@ impl Display for Declaration {
             ParameterClass::Vector => write!(f, "{kind}{}", self.columns)?,
             _ => write!(f, "{kind}{}x{}", self.rows, self.columns)?,
         }
-        if self.elements > 0 {
-            write!(f, "[{}]", self.elements)
-        } else {
-            Ok(())
-        }
+        if self.elements > 0 { write!(f, "[{}]", self.elements) } else { Ok(()) }
     }
 }
 
@@ -51,11 +47,7 @@ impl Display for Constant {
         let set = ['b', 'i', 'c', 's'][self.set as usize];
         write!(f, "{set}{}", self.first)?;
         if self.count > 1 {
-            write!(
-                f,
-                "-{set}{}",
-                u32::from(self.first) + u32::from(self.count) - 1
-            )?;
+            write!(f, "-{set}{}", u32::from(self.first) + u32::from(self.count) - 1)?;
         }
         write!(f, ": {} {}", self.declaration, self.declaration.name)
     }
@@ -99,11 +91,9 @@ impl Model {
         match relative {
             None => format!("{prefix}{}", register.index),
             Some((Loop, _)) => format!("{prefix}{}[aL]", register.index),
-            Some((_, lane)) => format!(
-                "{prefix}{}[a0.{}]",
-                register.index,
-                LETTERS[usize::from(lane & 3)]
-            ),
+            Some((_, lane)) => {
+                format!("{prefix}{}[a0.{}]", register.index, LETTERS[usize::from(lane & 3)])
+            }
         }
     }
 
@@ -117,10 +107,7 @@ impl Model {
     }
 
     fn source(self, it: &Source) -> String {
-        let is_bool = matches!(
-            it.register.file,
-            RegisterFile::ConstBool | RegisterFile::Predicate
-        );
+        let is_bool = matches!(it.register.file, RegisterFile::ConstBool | RegisterFile::Predicate);
         let mut text = String::from(match (it.negate, is_bool) {
             (false, _) => "",
             (true, false) => "-",
@@ -131,11 +118,7 @@ impl Model {
             text += "_abs";
         }
         if it.swizzle != Swizzle::IDENTITY {
-            let shown = if it.swizzle == Swizzle::splat(it.swizzle.0 & 3) {
-                1
-            } else {
-                4
-            };
+            let shown = if it.swizzle == Swizzle::splat(it.swizzle.0 & 3) { 1 } else { 4 };
             text.push('.');
             text.extend((0..shown).map(|lane| LETTERS[it.swizzle.component(lane)]));
         }
@@ -161,9 +144,8 @@ impl Model {
             name = format!("({}) {name}", self.source(predicate));
         }
         let destination = it.destination.iter().map(|it| self.destination(it));
-        let operands: Vec<_> = destination
-            .chain(it.sources.iter().map(|it| self.source(it)))
-            .collect();
+        let operands: Vec<_> =
+            destination.chain(it.sources.iter().map(|it| self.source(it))).collect();
         format!("{name} {}", operands.join(", ")).trim_end().into()
     }
 }
@@ -175,9 +157,7 @@ impl Display for Shader {
             write!(f, "{preshader}")?;
         }
         writeln!(f, "{model}")?;
-        self.constants
-            .iter()
-            .try_for_each(|it| writeln!(f, "// {it}"))?;
+        self.constants.iter().try_for_each(|it| writeln!(f, "// {it}"))?;
         for (register, words) in &self.definitions {
             let name = model.register(*register, None);
             match register.file {
@@ -201,20 +181,10 @@ impl Display for Shader {
                 Role::Sampler(TextureShape::Flat) => "_2d".into(),
                 Role::Sampler(shape) => format!("_{shape}").to_lowercase(),
             };
-            let centroid = if port.register.centroid {
-                "_centroid"
-            } else {
-                ""
-            };
-            writeln!(
-                f,
-                "dcl{role}{centroid} {}",
-                model.destination(&port.register)
-            )?;
+            let centroid = if port.register.centroid { "_centroid" } else { "" };
+            writeln!(f, "dcl{role}{centroid} {}", model.destination(&port.register))?;
         }
-        self.instructions
-            .iter()
-            .try_for_each(|it| writeln!(f, "{}", model.disassemble(it)))
+        self.instructions.iter().try_for_each(|it| writeln!(f, "{}", model.disassemble(it)))
     }
 }
 
@@ -224,9 +194,7 @@ impl Preshader {
         let prefix = match place.bank {
             Bank::Literal => {
                 let values = offsets.map(|at| {
-                    self.literals
-                        .get(at as usize)
-                        .map_or("?".into(), |&it| (it as f32).to_string())
+                    self.literals.get(at as usize).map_or("?".into(), |&it| (it as f32).to_string())
                 });
                 return format!("({})", values.collect::<Vec<_>>().join(", "));
             }
@@ -236,15 +204,9 @@ impl Preshader {
             Bank::OutputInt => "i",
             Bank::Temp => "r",
         };
-        let index = place
-            .relative
-            .map(|(bank, at)| format!("[{}]", self.operand(&bank.at(at), 1)));
+        let index = place.relative.map(|(bank, at)| format!("[{}]", self.operand(&bank.at(at), 1)));
         let letters: String = offsets.map(|at| LETTERS[at as usize % 4]).collect();
-        format!(
-            "{prefix}{}{}.{letters}",
-            place.offset / 4,
-            index.unwrap_or_default()
-        )
+        format!("{prefix}{}{}.{letters}", place.offset / 4, index.unwrap_or_default())
     }
 }
 
@@ -252,18 +214,10 @@ impl Display for Preshader {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
         writeln!(f, "preshader")?;
         for input in &self.inputs {
-            writeln!(
-                f,
-                "// in{}: {} {}",
-                input.first, input.declaration, input.declaration.name
-            )?;
+            writeln!(f, "// in{}: {} {}", input.first, input.declaration, input.declaration.name)?;
         }
         for step in &self.steps {
-            let width = if step.op == StepOp::Dot {
-                1
-            } else {
-                step.width
-            };
+            let width = if step.op == StepOp::Dot { 1 } else { step.width };
             write!(
                 f,
                 "{} {}",
@@ -271,11 +225,7 @@ impl Display for Preshader {
                 self.operand(&step.destination, width)
             )?;
             for (position, place) in step.sources.iter().enumerate() {
-                let width = if position == 0 && step.scalar_first {
-                    1
-                } else {
-                    step.width
-                };
+                let width = if position == 0 && step.scalar_first { 1 } else { step.width };
                 write!(f, ", {}", self.operand(place, width))?;
             }
             writeln!(f)?;
@@ -297,18 +247,15 @@ impl Display for State {
         }
         let number = |&word: &u32| match info.map(|it| it.ty) {
             Some(StateType::Float) => f32::from_bits(word).to_string(),
-            Some(StateType::Named(names)) => names
-                .iter()
-                .find(|it| it.1 == word)
-                .map_or(word.to_string(), |it| it.0.into()),
+            Some(StateType::Named(names)) => {
+                names.iter().find(|it| it.1 == word).map_or(word.to_string(), |it| it.0.into())
+            }
             _ => format!("{word:#010x}"),
         };
         match &self.value {
-            StateValue::Numbers(words) => write!(
-                f,
-                " = {}",
-                words.iter().map(number).collect::<Vec<_>>().join(", ")
-            ),
+            StateValue::Numbers(words) => {
+                write!(f, " = {}", words.iter().map(number).collect::<Vec<_>>().join(", "))
+            }
             StateValue::Null => write!(f, " = NULL"),
             StateValue::Shader(shader) => write!(f, " = {}", shader.model),
             StateValue::Parameter(name) => write!(f, " = <{name}>"),

@@ -77,18 +77,11 @@ pub fn run<const N: usize>(
         let Some(instruction) = shader.instructions.get(at) else {
             break;
         };
-        let needs_neighbours = N == 4
-            && matches!(
-                instruction.opcode,
-                Opcode::TexLd | Opcode::Dsx | Opcode::Dsy
-            );
+        let needs_neighbours =
+            N == 4 && matches!(instruction.opcode, Opcode::TexLd | Opcode::Dsx | Opcode::Dsy);
         let block: Option<[Vector; 4]> =
             needs_neighbours.then(|| from_fn(|it| machines[it].coordinates(instruction)));
-        for (index, machine) in machines
-            .iter_mut()
-            .enumerate()
-            .filter(|(_, it)| it.next == at)
-        {
+        for (index, machine) in machines.iter_mut().enumerate().filter(|(_, it)| it.next == at) {
             let change = |bit: usize| {
                 block.map_or([0.0; 4], |it| {
                     from_fn(|lane| it[index | bit][lane] - it[index & !bit][lane])
@@ -127,16 +120,12 @@ impl<'a> Machine<'a> {
         input: impl Fn(Semantic) -> Vector,
     ) -> Self {
         let mut registers = HashMap::<_, Vector>::new();
-        for port in shader
-            .interface
-            .iter()
-            .filter(|it| it.register.register.file != RegisterFile::Output)
+        for port in
+            shader.interface.iter().filter(|it| it.register.register.file != RegisterFile::Output)
         {
             if let Role::Varying(semantic) = port.role {
-                let (value, register) = (
-                    input(semantic),
-                    registers.entry(port.register.register).or_default(),
-                );
+                let (value, register) =
+                    (input(semantic), registers.entry(port.register.register).or_default());
                 lanes(port.register.mask).for_each(|lane| register[lane] = value[lane]);
             }
         }
@@ -156,42 +145,26 @@ impl<'a> Machine<'a> {
         use RegisterFile::*;
         let mut values = HashMap::new();
         for (register, value) in &self.registers {
-            if matches!(
-                register.file,
-                RasterizerOut | ColorVarying | Output | ColorOut | DepthOut
-            ) {
-                values.extend(
-                    register
-                        .fixed_semantic(self.shader.model)
-                        .map(|it| (it, *value)),
-                );
+            if matches!(register.file, RasterizerOut | ColorVarying | Output | ColorOut | DepthOut)
+            {
+                values.extend(register.fixed_semantic(self.shader.model).map(|it| (it, *value)));
             }
         }
-        for port in self
-            .shader
-            .interface
-            .iter()
-            .filter(|it| it.register.register.file == Output)
-        {
+        for port in self.shader.interface.iter().filter(|it| it.register.register.file == Output) {
             if let (Role::Varying(semantic), Some(value)) =
                 (port.role, self.registers.get(&port.register.register))
             {
                 values.insert(
                     semantic,
-                    from_fn(|lane| {
-                        if port.register.mask >> lane & 1 != 0 {
-                            value[lane]
-                        } else {
-                            0.0
-                        }
-                    }),
+                    from_fn(
+                        |lane| {
+                            if port.register.mask >> lane & 1 != 0 { value[lane] } else { 0.0 }
+                        },
+                    ),
                 );
             }
         }
-        Outputs {
-            discarded: self.discarded,
-            values,
-        }
+        Outputs { discarded: self.discarded, values }
     }
 
     fn get(&self, register: Register) -> Vector {
@@ -205,20 +178,15 @@ impl<'a> Machine<'a> {
     }
 
     fn locate(&self, register: Register, relative: Option<(RegisterFile, u8)>) -> Register {
-        let shift = relative.map_or(0.0, |(file, lane)| {
-            self.get(file.at(0))[usize::from(lane & 3)]
-        });
-        register
-            .file
-            .at(register.index.wrapping_add_signed(shift as i16))
+        let shift =
+            relative.map_or(0.0, |(file, lane)| self.get(file.at(0))[usize::from(lane & 3)]);
+        register.file.at(register.index.wrapping_add_signed(shift as i16))
     }
 
     fn read(&self, source: &Source) -> Vector {
         let value = self.get(self.locate(source.register, source.relative));
-        let is_bool = matches!(
-            source.register.file,
-            RegisterFile::ConstBool | RegisterFile::Predicate
-        );
+        let is_bool =
+            matches!(source.register.file, RegisterFile::ConstBool | RegisterFile::Predicate);
         from_fn(|lane| {
             let value = value[source.swizzle.component(lane)];
             let value = if source.absolute { value.abs() } else { value };
@@ -231,10 +199,7 @@ impl<'a> Machine<'a> {
     }
 
     fn operand(&self, instruction: &Instruction, position: usize) -> Vector {
-        instruction
-            .sources
-            .get(position)
-            .map_or([0.0; 4], |it| self.read(it))
+        instruction.sources.get(position).map_or([0.0; 4], |it| self.read(it))
     }
 
     fn coordinates(&self, instruction: &Instruction) -> Vector {
@@ -268,31 +233,19 @@ impl<'a> Machine<'a> {
                 return Ok(());
             }
             Opcode::TexLd => {
-                let bias = if it.control == Instruction::BIAS {
-                    w
-                } else {
-                    0.0
-                };
+                let bias = if it.control == Instruction::BIAS { w } else { 0.0 };
                 self.sample(it, Detail::Gradients { dx, dy, bias }, environment)
             }
             Opcode::TexLdl => self.sample(it, Detail::Level(w), environment),
             Opcode::TexLdd => self.sample(
                 it,
-                Detail::Gradients {
-                    dx: operands[2],
-                    dy: operands[3],
-                    bias: 0.0,
-                },
+                Detail::Gradients { dx: operands[2], dy: operands[3], bias: 0.0 },
                 environment,
             ),
             Opcode::Dsx => dx,
             Opcode::Dsy => dy,
             Opcode::M4x4 | Opcode::M4x3 | Opcode::M3x4 | Opcode::M3x3 | Opcode::M3x2 => {
-                let width = if matches!(it.opcode, Opcode::M4x4 | Opcode::M4x3) {
-                    4
-                } else {
-                    3
-                };
+                let width = if matches!(it.opcode, Opcode::M4x4 | Opcode::M4x3) { 4 } else { 3 };
                 from_fn(|row| {
                     let mut source = it.sources[1];
                     source.register.index += row as u16;
@@ -320,14 +273,10 @@ impl<'a> Machine<'a> {
 
     fn sample(&self, it: &Instruction, detail: Detail, environment: &impl Environment) -> Vector {
         let sampler = it.sources[1];
-        let shape = self
-            .shader
-            .interface
-            .iter()
-            .find_map(|port| match port.role {
-                Role::Sampler(shape) if port.register.register == sampler.register => Some(shape),
-                _ => None,
-            });
+        let shape = self.shader.interface.iter().find_map(|port| match port.role {
+            Role::Sampler(shape) if port.register.register == sampler.register => Some(shape),
+            _ => None,
+        });
         let texel = environment.sample(
             sampler.register.index,
             shape.unwrap_or(TextureShape::Flat),
@@ -352,18 +301,9 @@ impl<'a> Machine<'a> {
             Rep | Loop => {
                 let [count, start, step, _] = if it.opcode == Rep { a } else { b };
                 let counter = (it.opcode == Loop).then(|| {
-                    (
-                        step,
-                        self.registers
-                            .insert(COUNTER, [start; 4])
-                            .unwrap_or_default(),
-                    )
+                    (step, self.registers.insert(COUNTER, [start; 4]).unwrap_or_default())
                 });
-                self.loops.push(Repetition {
-                    body: self.next,
-                    left: count as i32,
-                    counter,
-                });
+                self.loops.push(Repetition { body: self.next, left: count as i32, counter });
                 if count < 1.0 {
                     self.skip(&[Rep, Loop], &[EndRep, EndLoop], None)?;
                     self.leave_loop();
@@ -373,15 +313,9 @@ impl<'a> Machine<'a> {
                 let current = self.loops.last_mut().ok_or(RunError::Unbalanced)?;
                 current.left -= 1;
                 if let Some((step, _)) = current.counter {
-                    self.registers
-                        .entry(COUNTER)
-                        .and_modify(|it| *it = it.map(|it| it + step));
+                    self.registers.entry(COUNTER).and_modify(|it| *it = it.map(|it| it + step));
                 }
-                if current.left > 0 {
-                    self.next = current.body
-                } else {
-                    self.leave_loop()
-                }
+                if current.left > 0 { self.next = current.body } else { self.leave_loop() }
             }
             Break | BreakC | BreakP if holds => {
                 self.skip(&[Rep, Loop], &[EndRep, EndLoop], None)?;
@@ -420,12 +354,8 @@ impl<'a> Machine<'a> {
     ) -> Result<(), RunError> {
         let mut depth = 0;
         loop {
-            let opcode = self
-                .shader
-                .instructions
-                .get(self.next)
-                .ok_or(RunError::Unbalanced)?
-                .opcode;
+            let opcode =
+                self.shader.instructions.get(self.next).ok_or(RunError::Unbalanced)?.opcode;
             self.next += 1;
             self.steps += 1;
             if depth == 0 && (closes.contains(&opcode) || middle == Some(opcode)) {
@@ -456,11 +386,7 @@ fn arithmetic(it: &Instruction, [a, b, c, _]: [Vector; 4]) -> Vector {
     let each = |f: &dyn Fn(f32, f32, f32) -> f32| from_fn(|lane| f(a[lane], b[lane], c[lane]));
     // Direct3D 9 gives the largest float where IEEE 754 has an infinity.
     let rsq = |x: f32| {
-        if x == 0.0 {
-            f32::MAX
-        } else {
-            1.0 / x.abs().sqrt()
-        }
+        if x == 0.0 { f32::MAX } else { 1.0 / x.abs().sqrt() }
     };
     let x = a[3];
     match it.opcode {

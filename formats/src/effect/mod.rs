@@ -85,11 +85,9 @@ impl Declaration {
     pub fn component_count(&self) -> usize {
         let element = match self.class {
             ParameterClass::Object => 1,
-            ParameterClass::Struct => self
-                .members
-                .iter()
-                .map(Self::component_count)
-                .fold(0, usize::saturating_add),
+            ParameterClass::Struct => {
+                self.members.iter().map(Self::component_count).fold(0, usize::saturating_add)
+            }
             _ => self.rows as usize * self.columns as usize,
         };
         element.saturating_mul(self.elements.max(1) as usize)
@@ -210,20 +208,15 @@ impl CompiledEffect {
 
     /// Every shader: those of parameters, then those of passes.
     pub fn shaders(&self) -> impl Iterator<Item = &Shader> {
-        let held = self
-            .parameters
-            .iter()
-            .flat_map(|parameter| match &parameter.value {
-                ParameterValue::Shaders(shaders) => &shaders[..],
-                _ => &[],
-            });
+        let held = self.parameters.iter().flat_map(|parameter| match &parameter.value {
+            ParameterValue::Shaders(shaders) => &shaders[..],
+            _ => &[],
+        });
         let passes = self.techniques.iter().flat_map(|it| &it.passes);
-        let inline = passes
-            .flat_map(|it| &it.states)
-            .filter_map(|state| match &state.value {
-                StateValue::Shader(shader) => Some(&**shader),
-                _ => None,
-            });
+        let inline = passes.flat_map(|it| &it.states).filter_map(|state| match &state.value {
+            StateValue::Shader(shader) => Some(&**shader),
+            _ => None,
+        });
         held.flatten().chain(inline)
     }
 }

@@ -32,11 +32,7 @@ numbered! {
 impl StepOp {
     /// How many operands it has.
     pub fn source_count(self) -> usize {
-        if self == Self::Dot {
-            2
-        } else {
-            self as usize >> 8
-        }
+        if self == Self::Dot { 2 } else { self as usize >> 8 }
     }
 
     fn apply(self, [a, b, c]: [f64; 3]) -> f64 {
@@ -93,11 +89,7 @@ pub struct Place {
 impl Bank {
     /// The place at this position.
     pub fn at(self, offset: u32) -> Place {
-        Place {
-            bank: self,
-            offset,
-            relative: None,
-        }
+        Place { bank: self, offset, relative: None }
     }
 }
 
@@ -145,18 +137,12 @@ impl Preshader {
                 for (position, (operand, place)) in
                     operands.iter_mut().zip(&step.sources).enumerate()
                 {
-                    let lane = if position == 0 && step.scalar_first {
-                        0
-                    } else {
-                        lane
-                    };
+                    let lane = if position == 0 && step.scalar_first { 0 } else { lane };
                     let shift = place
                         .relative
                         .map_or(0, |(bank, at)| fetch(bank, at as usize).round() as u16);
-                    *operand = fetch(
-                        place.bank,
-                        place.offset as usize + 4 * usize::from(shift) + lane,
-                    );
+                    *operand =
+                        fetch(place.bank, place.offset as usize + 4 * usize::from(shift) + lane);
                 }
                 *result = step.op.apply(operands);
             }

@@ -28,10 +28,7 @@ pub fn read(file: &[u8]) -> Result<CompiledEffect> {
         return Err(identify(cursor.rest()));
     }
     let [_, pool_len] = cursor.words()?;
-    let mut reader = Reader {
-        pool: cursor.take(pool_len as usize)?,
-        objects: None,
-    };
+    let mut reader = Reader { pool: cursor.take(pool_len as usize)?, objects: None };
 
     // The objects' contents lie after the tables that name them.
     let mut tables = cursor;
@@ -69,11 +66,7 @@ impl<'a> Reader<'a> {
         let parameters = cursor.list(parameters, |cursor| {
             let [ty, value, flags, annotations] = cursor.words()?;
             let annotations = self.annotations(cursor, annotations)?;
-            Ok(Parameter {
-                shared: flags & 1 != 0,
-                annotations,
-                ..self.parameter(ty, value)?
-            })
+            Ok(Parameter { shared: flags & 1 != 0, annotations, ..self.parameter(ty, value)? })
         })?;
         let techniques = cursor.list(techniques, |cursor| {
             let [name, annotations, passes] = cursor.words()?;
@@ -83,10 +76,7 @@ impl<'a> Reader<'a> {
                 passes: cursor.list(passes, |cursor| self.pass(cursor))?,
             })
         })?;
-        Ok(CompiledEffect {
-            parameters,
-            techniques,
-        })
+        Ok(CompiledEffect { parameters, techniques })
     }
 
     fn pass(&self, cursor: &mut Cursor<'a>) -> Result<Pass> {
@@ -103,9 +93,7 @@ impl<'a> Reader<'a> {
     }
 
     fn annotations(&self, cursor: &mut Cursor<'a>, count: u32) -> Result<Vec<Parameter>> {
-        cursor.list(count, |cursor| {
-            self.parameter(cursor.word()?, cursor.word()?)
-        })
+        cursor.list(count, |cursor| self.parameter(cursor.word()?, cursor.word()?))
     }
 
     fn declaration(&self, cursor: &mut Cursor<'a>, depth: usize) -> Result<Declaration> {
@@ -146,37 +134,25 @@ impl<'a> Reader<'a> {
             _ if declaration.class != ParameterClass::Object => {
                 ParameterValue::Numbers(cursor.list(count, Cursor::word)?)
             }
-            kind if kind.is_texture() => cursor
-                .list(count, Cursor::word)
-                .map(|_| ParameterValue::Textures)?,
+            kind if kind.is_texture() => {
+                cursor.list(count, Cursor::word).map(|_| ParameterValue::Textures)?
+            }
             kind if kind.is_sampler() => {
                 ParameterValue::Samplers(cursor.list(count, |cursor| {
                     let count = cursor.word()?;
                     // Samplers store 256 where a pass has an index.
-                    cursor.list(count, |cursor| {
-                        Ok(State {
-                            index: 0,
-                            ..self.state(cursor)?
-                        })
-                    })
+                    cursor.list(count, |cursor| Ok(State { index: 0, ..self.state(cursor)? }))
                 })?)
             }
             ParameterKind::String => ParameterValue::Strings(cursor.list(count, |cursor| {
                 self.object(cursor)?.map_or(Ok(String::new()), Cursor::text)
             })?),
-            ParameterKind::PixelShader | ParameterKind::VertexShader => {
-                ParameterValue::Shaders(cursor.list(count, |cursor| {
-                    self.object(cursor)?.map(read_shader).transpose()
-                })?)
-            }
+            ParameterKind::PixelShader | ParameterKind::VertexShader => ParameterValue::Shaders(
+                cursor.list(count, |cursor| self.object(cursor)?.map(read_shader).transpose())?,
+            ),
             _ => return Err(cursor.damaged("an object has a number's type")),
         };
-        Ok(Parameter {
-            declaration,
-            value,
-            shared: false,
-            annotations: Vec::new(),
-        })
+        Ok(Parameter { declaration, value, shared: false, annotations: Vec::new() })
     }
 
     /// The contents of the object whose number comes next, if it has any.
@@ -189,11 +165,7 @@ impl<'a> Reader<'a> {
     fn state(&self, cursor: &mut Cursor<'a>) -> Result<State> {
         let [id, index, ty, value] = cursor.words()?;
         // A sampler's own states would let a sampler contain itself.
-        let value = if self
-            .declaration(&mut self.pool.at(ty)?, 0)?
-            .kind
-            .is_sampler()
-        {
+        let value = if self.declaration(&mut self.pool.at(ty)?, 0)?.kind.is_sampler() {
             StateValue::Null
         } else {
             match self.parameter(ty, value)?.value {
@@ -207,60 +179,38 @@ impl<'a> Reader<'a> {
                 _ => StateValue::Null,
             }
         };
-        Ok(State {
-            id: StateId(id),
-            index,
-            value,
-        })
+        Ok(State { id: StateId(id), index, value })
     }
 }
 
 fn is_object(state: u32) -> bool {
-    StateId(state)
-        .info()
-        .is_some_and(|it| it.ty == StateType::Object)
+    StateId(state).info().is_some_and(|it| it.ty == StateType::Object)
 }
 
 /// Reads what one state refers to, and puts it in that state.
 fn reference(cursor: &mut Cursor, effect: &mut CompiledEffect) -> Result<()> {
     let [technique, owner, element, state, form] = cursor.words()?;
     let states = if technique == u32::MAX {
-        let element = if element == u32::MAX {
-            0
-        } else {
-            element as usize
-        };
-        match effect
-            .parameters
-            .get_mut(owner as usize)
-            .map(|it| &mut it.value)
-        {
+        let element = if element == u32::MAX { 0 } else { element as usize };
+        match effect.parameters.get_mut(owner as usize).map(|it| &mut it.value) {
             Some(ParameterValue::Samplers(samplers)) => samplers.get_mut(element),
             _ => None,
         }
     } else {
         let technique = effect.techniques.get_mut(technique as usize);
-        technique
-            .and_then(|it| it.passes.get_mut(owner as usize))
-            .map(|it| &mut it.states)
+        technique.and_then(|it| it.passes.get_mut(owner as usize)).map(|it| &mut it.states)
     };
     let state = states.and_then(|it| it.get_mut(state as usize));
     let state = state.ok_or_else(|| cursor.damaged("a value belongs to no state"))?;
     let mut data = cursor.block()?;
     state.value = match form {
         0 if data.rest().is_empty() => StateValue::Null,
-        0 if data
-            .peek()
-            .is_some_and(|it| it & 0xFFFF_0000 == magic::PRESHADER) =>
-        {
+        0 if data.peek().is_some_and(|it| it & 0xFFFF_0000 == magic::PRESHADER) => {
             StateValue::Expression(read_preshader(data)?)
         }
         0 => StateValue::Shader(read_shader(data)?.into()),
         1 => StateValue::Parameter(data.text()?),
-        2 => StateValue::Element {
-            array: data.block()?.text()?,
-            index: read_preshader(data)?,
-        },
+        2 => StateValue::Element { array: data.block()?.text()?, index: read_preshader(data)? },
         _ => return Err(data.damaged("unknown form of state value")),
     };
     Ok(())

@@ -11,11 +11,9 @@ const OPERAND: u32 = 1 << 31;
 pub(super) fn check_shape(cursor: &Cursor, declaration: Declaration) -> Result<Declaration> {
     let fits = (1..=4).contains(&declaration.rows) && (1..=4).contains(&declaration.columns);
     match declaration.class {
-        ParameterClass::Struct | ParameterClass::Object => Ok(Declaration {
-            rows: 1,
-            columns: 1,
-            ..declaration
-        }),
+        ParameterClass::Struct | ParameterClass::Object => {
+            Ok(Declaration { rows: 1, columns: 1, ..declaration })
+        }
         _ if fits => Ok(declaration),
         _ => Err(cursor.damaged("a type has impossible dimensions")),
     }
@@ -23,10 +21,7 @@ pub(super) fn check_shape(cursor: &Cursor, declaration: Declaration) -> Result<D
 
 /// Takes a comment, if one comes next, and gives its tag and contents.
 fn comment<'a>(cursor: &mut Cursor<'a>) -> Result<Option<([u8; 4], Cursor<'a>)>> {
-    if cursor
-        .peek()
-        .is_none_or(|token| token & 0xFFFF != magic::COMMENT)
-    {
+    if cursor.peek().is_none_or(|token| token & 0xFFFF != magic::COMMENT) {
         return Ok(None);
     }
     let len = (cursor.word()? >> 16) as usize;
@@ -38,16 +33,8 @@ fn comment<'a>(cursor: &mut Cursor<'a>) -> Result<Option<([u8; 4], Cursor<'a>)>>
 pub(super) fn read_shader(mut cursor: Cursor) -> Result<Shader> {
     let model = match cursor.word()?.to_le_bytes() {
         [_, 1, 0xFF, 0xFF] => return Err(EffectError::OtherFormat("a pixel shader of model 1")),
-        [minor, major @ 1..=3, 0xFE, 0xFF] => Model {
-            stage: Stage::Vertex,
-            major,
-            minor,
-        },
-        [minor, major @ 2..=3, 0xFF, 0xFF] => Model {
-            stage: Stage::Pixel,
-            major,
-            minor,
-        },
+        [minor, major @ 1..=3, 0xFE, 0xFF] => Model { stage: Stage::Vertex, major, minor },
+        [minor, major @ 2..=3, 0xFF, 0xFF] => Model { stage: Stage::Pixel, major, minor },
         _ => return Err(cursor.damaged("unknown shader version")),
     };
     let mut shader = Shader {
@@ -76,11 +63,8 @@ fn instruction(cursor: &mut Cursor, shader: &mut Shader) -> Result<()> {
     match opcode {
         Opcode::Def | Opcode::DefI | Opcode::DefB => {
             let register = destination(cursor, model)?.register;
-            let words = if opcode == Opcode::DefB {
-                [cursor.word()?, 0, 0, 0]
-            } else {
-                cursor.words()?
-            };
+            let words =
+                if opcode == Opcode::DefB { [cursor.word()?, 0, 0, 0] } else { cursor.words()? };
             shader.definitions.push((register, words));
         }
         Opcode::Dcl => {
@@ -100,12 +84,8 @@ fn instruction(cursor: &mut Cursor, shader: &mut Shader) -> Result<()> {
         _ => shader.instructions.push(Instruction {
             opcode,
             control: (token >> 16) as u8,
-            destination: (!opcode.is_flow())
-                .then(|| destination(cursor, model))
-                .transpose()?,
-            predicate: (token >> 28 & 1 != 0)
-                .then(|| source(cursor, model))
-                .transpose()?,
+            destination: (!opcode.is_flow()).then(|| destination(cursor, model)).transpose()?,
+            predicate: (token >> 28 & 1 != 0).then(|| source(cursor, model)).transpose()?,
             sources: cursor.list(opcode.source_count(model) as u32, |it| source(it, model))?,
         }),
     }
@@ -151,13 +131,7 @@ fn source(cursor: &mut Cursor, model: Model) -> Result<Source> {
         _ => return Err(cursor.damaged("unknown source modifier")),
     };
     let relative = relative(cursor, token, model)?;
-    Ok(Source {
-        register,
-        swizzle: Swizzle((token >> 16) as u8),
-        absolute,
-        negate,
-        relative,
-    })
+    Ok(Source { register, swizzle: Swizzle((token >> 16) as u8), absolute, negate, relative })
 }
 
 fn constant_table(table: Cursor) -> Result<Vec<Constant>> {
@@ -187,9 +161,9 @@ fn constant_type(table: Cursor, name: u32, ty: u32, depth: usize) -> Result<Decl
         rows: shape & 0xFFFF,
         columns: shape >> 16,
         elements: Some(counts & 0xFFFF).filter(|&it| it > 1).unwrap_or(0),
-        members: table.at(members)?.list(counts >> 16, |it| {
-            constant_type(table, it.word()?, it.word()?, depth + 1)
-        })?,
+        members: table
+            .at(members)?
+            .list(counts >> 16, |it| constant_type(table, it.word()?, it.word()?, depth + 1))?,
     };
     check_shape(&cursor, declaration)
 }
@@ -234,10 +208,9 @@ fn step(cursor: &mut Cursor) -> Result<Step> {
 
 fn place(cursor: &mut Cursor) -> Result<Place> {
     let direct = |cursor: &mut Cursor| match cursor.words()? {
-        [bank, offset @ ..Preshader::MAX_BANK_LEN] => Ok((
-            cursor.numbered(bank, "unknown preshader register type")?,
-            offset,
-        )),
+        [bank, offset @ ..Preshader::MAX_BANK_LEN] => {
+            Ok((cursor.numbered(bank, "unknown preshader register type")?, offset))
+        }
         _ => Err(cursor.damaged("a preshader register is out of range")),
     };
     let relative = match cursor.word()? {
@@ -246,9 +219,5 @@ fn place(cursor: &mut Cursor) -> Result<Place> {
         _ => return Err(cursor.damaged("a preshader operand has several indices")),
     };
     let (bank, offset) = direct(cursor)?;
-    Ok(Place {
-        bank,
-        offset,
-        relative,
-    })
+    Ok(Place { bank, offset, relative })
 }

@@ -71,12 +71,7 @@ pub struct StateInfo {
 }
 
 const fn state(id: u32, name: &'static str, ty: StateType, group: StateGroup) -> StateInfo {
-    StateInfo {
-        id: StateId(id),
-        name,
-        ty,
-        group,
-    }
+    StateInfo { id: StateId(id), name, ty, group }
 }
 
 const BOOLEAN: Names = &[("False", 0), ("True", 1)];
@@ -123,20 +118,9 @@ const STENCIL: Names = &[
     ("Decr", 8),
 ];
 const MATERIAL: Names = &[("Material", 0), ("Color1", 1), ("Color2", 2)];
-const BLEND_OP: Names = &[
-    ("Add", 1),
-    ("Subtract", 2),
-    ("RevSubtract", 3),
-    ("Min", 4),
-    ("Max", 5),
-];
-const ADDRESS: Names = &[
-    ("Wrap", 1),
-    ("Mirror", 2),
-    ("Clamp", 3),
-    ("Border", 4),
-    ("MirrorOnce", 5),
-];
+const BLEND_OP: Names = &[("Add", 1), ("Subtract", 2), ("RevSubtract", 3), ("Min", 4), ("Max", 5)];
+const ADDRESS: Names =
+    &[("Wrap", 1), ("Mirror", 2), ("Clamp", 3), ("Border", 4), ("MirrorOnce", 5)];
 const FILTER: Names = &[
     ("None", 0),
     ("Point", 1),
@@ -146,15 +130,8 @@ const FILTER: Names = &[
     ("GaussianQuad", 7),
 ];
 const CHANNELS: Names = &[("Red", 1), ("Green", 2), ("Blue", 4), ("Alpha", 8)];
-const WRAP: Names = &[
-    ("U", 1),
-    ("V", 2),
-    ("W", 4),
-    ("Coord_0", 1),
-    ("Coord_1", 2),
-    ("Coord_2", 4),
-    ("Coord_3", 8),
-];
+const WRAP: Names =
+    &[("U", 1), ("V", 2), ("W", 4), ("Coord_0", 1), ("Coord_1", 2), ("Coord_2", 4), ("Coord_3", 8)];
 
 /// Every render state and sampler state.
 pub const STATES: &[StateInfo] = &[

@@ -25,12 +25,7 @@ impl Model {
             (Stage::Pixel, _, 0) => (64, 12, 32, 16),
             (Stage::Pixel, ..) => (512, 32, 32, 16),
         };
-        Limits {
-            slots,
-            temps,
-            constants,
-            samplers,
-        }
+        Limits { slots, temps, constants, samplers }
     }
 }
 
@@ -67,87 +62,41 @@ impl Shader {
         let mut written = [0; 32];
         for instruction in &self.instructions {
             if let Some(fault) = fault(instruction, model, &mut written) {
-                return Err(Violation::Rule {
-                    instruction: model.disassemble(instruction),
-                    fault,
-                });
+                return Err(Violation::Rule { instruction: model.disassemble(instruction), fault });
             }
         }
         let check = |what, used, limit| {
-            if used > limit {
-                Err(Violation::Limit {
-                    what,
-                    used,
-                    limit,
-                    model,
-                })
-            } else {
-                Ok(())
-            }
+            if used > limit { Err(Violation::Limit { what, used, limit, model }) } else { Ok(()) }
         };
         let limits = model.limits();
-        check(
-            "temporary registers",
-            self.register_count(RegisterFile::Temp),
-            limits.temps,
-        )?;
-        let tabled = self
-            .constants
-            .iter()
-            .filter(|it| it.set == RegisterSet::Float);
+        check("temporary registers", self.register_count(RegisterFile::Temp), limits.temps)?;
+        let tabled = self.constants.iter().filter(|it| it.set == RegisterSet::Float);
         let tabled = tabled.map(|it| usize::from(it.first) + usize::from(it.count));
         check(
             "constant registers",
             tabled.fold(self.register_count(RegisterFile::Const), usize::max),
             limits.constants,
         )?;
-        check(
-            "integer registers",
-            self.register_count(RegisterFile::ConstInt),
-            16,
-        )?;
-        check(
-            "samplers",
-            self.register_count(RegisterFile::Sampler),
-            limits.samplers,
-        )?;
+        check("integer registers", self.register_count(RegisterFile::ConstInt), 16)?;
+        check("samplers", self.register_count(RegisterFile::Sampler), limits.samplers)?;
         check(
             "input registers",
             self.register_count(RegisterFile::Input),
             if model.is_pixel() { 10 } else { 16 },
         )?;
-        check(
-            "output registers",
-            self.register_count(RegisterFile::Output),
-            12,
-        )?;
+        check("output registers", self.register_count(RegisterFile::Output), 12)?;
         if model.is_ps_2_0() {
-            let textures = self
-                .instructions
-                .iter()
-                .filter(|it| it.opcode.is_texture())
-                .count();
+            let textures = self.instructions.iter().filter(|it| it.opcode.is_texture()).count();
             check("texture instruction slots", textures, 32)?;
-            check(
-                "arithmetic instruction slots",
-                self.slots() - textures,
-                limits.slots,
-            )?;
-            return check(
-                "levels of dependent texture reads",
-                self.dependent_read_order(),
-                3,
-            );
+            check("arithmetic instruction slots", self.slots() - textures, limits.slots)?;
+            return check("levels of dependent texture reads", self.dependent_read_order(), 3);
         }
         check("instruction slots", self.slots(), limits.slots)
     }
 
     fn register_count(&self, file: RegisterFile) -> usize {
         let registers = self.instructions.iter().flat_map(|it| {
-            it.sources
-                .iter()
-                .map(|it| it.register)
-                .chain(it.destination.map(|it| it.register))
+            it.sources.iter().map(|it| it.register).chain(it.destination.map(|it| it.register))
         });
         registers
             .filter(|it| it.file == file)
@@ -172,16 +121,11 @@ impl Shader {
                 lanes(mask).filter_map(|lane| order[lane]).max()
             };
             let read = (0..instruction.sources.len()).map(|at| {
-                order_of(
-                    instruction.sources[at].register,
-                    instruction.components_read(at),
-                )
+                order_of(instruction.sources[at].register, instruction.components_read(at))
             });
             let read = read.max().flatten();
             let order = match instruction.opcode.is_texture() {
-                true => read
-                    .max(order_of(destination.register, 15))
-                    .map_or(0, |order| order + 1),
+                true => read.max(order_of(destination.register, 15)).map_or(0, |order| order + 1),
                 false => read.unwrap_or(0),
             };
             highest = highest.max(order);
@@ -210,9 +154,7 @@ impl Instruction {
             Rcp | Rsq | Exp | Log | ExpP | LogP | Pow | SinCos | Dp2Add => 8,
             _ => self.destination.map_or(8, |it| it.mask),
         };
-        lanes(mask).fold(0, |read, lane| {
-            read | 1 << self.sources[position].swizzle.component(lane)
-        })
+        lanes(mask).fold(0, |read, lane| read | 1 << self.sources[position].swizzle.component(lane))
     }
 }
 
@@ -292,9 +234,8 @@ fn fault(it: &Instruction, model: Model, written: &mut [u8; 32]) -> Option<&'sta
             return Some("must be a plain `mov` to write an output");
         }
     }
-    if let Some(set) = written
-        .get_mut(usize::from(register.index))
-        .filter(|_| register.file == Temp)
+    if let Some(set) =
+        written.get_mut(usize::from(register.index)).filter(|_| register.file == Temp)
     {
         *set |= destination.mask;
     }

@@ -30,18 +30,11 @@ pub(super) fn typed(value: &Value) -> Facts {
 
 /// Names the type only where the place does not imply it.
 fn element(ty: &Type, value: &Value) -> Facts {
-    if value.type_of().as_ref() == Some(ty) {
-        describe(value)
-    } else {
-        typed(value)
-    }
+    if value.type_of().as_ref() == Some(ty) { describe(value) } else { typed(value) }
 }
 
 fn numbers<T: Pod + Into<Facts>>(record: &impl Pod) -> Facts {
-    bytemuck::cast_slice::<_, T>(std::slice::from_ref(record))
-        .iter()
-        .copied()
-        .collect()
+    bytemuck::cast_slice::<_, T>(std::slice::from_ref(record)).iter().copied().collect()
 }
 
 fn floats(record: &impl Pod) -> Facts {
@@ -92,10 +85,7 @@ fn describe(value: &Value) -> Facts {
         Value::ExternalReference(it) => it.path().into(),
         Value::Array(items) | Value::List(items) => {
             let ty = items.element_type();
-            let shown = items
-                .iter()
-                .take(MOST_ITEMS)
-                .map(|item| element(&ty, &item));
+            let shown = items.iter().take(MOST_ITEMS).map(|item| element(&ty, &item));
             record! { count: items.len(), items: Facts::from_iter(shown) }
         }
         Value::Dictionary(it) => {
@@ -168,15 +158,11 @@ fn texture(layout: TextureLayout) -> Facts {
 }
 
 fn font(font: &SpriteFont) -> Facts {
-    let runs = font
-        .glyphs
-        .chunk_by(|a, b| u32::from(a.character) + 1 == u32::from(b.character));
-    let ranges = runs.map(
-        |run| match (u32::from(run[0].character), run.len() as u32) {
-            (only, 1) => format!("U+{only:04X}"),
-            (first, count) => format!("U+{first:04X}-{:04X}", first + count - 1),
-        },
-    );
+    let runs = font.glyphs.chunk_by(|a, b| u32::from(a.character) + 1 == u32::from(b.character));
+    let ranges = runs.map(|run| match (u32::from(run[0].character), run.len() as u32) {
+        (only, 1) => format!("U+{only:04X}"),
+        (first, count) => format!("U+{first:04X}-{:04X}", first + count - 1),
+    });
     record! {
         glyphs: font.glyphs.len(),
         characters: Facts::from_iter(ranges),
@@ -206,10 +192,8 @@ fn elements(declaration: &VertexDeclaration) -> Facts {
 }
 
 fn model(model: &Model) -> Facts {
-    let bones = model
-        .bones
-        .iter()
-        .map(|bone| record! { name: bone.name.as_deref(), parent: bone.parent });
+    let bones =
+        model.bones.iter().map(|bone| record! { name: bone.name.as_deref(), parent: bone.parent });
     record! {
         bones: Facts::from_iter(bones),
         root: model.root,

@@ -10,10 +10,8 @@ pub fn inspect_effect(file: &[u8]) -> Result<Facts, EffectError> {
 }
 
 pub(super) fn describe(effect: &Effect) -> Facts {
-    let mut all = vec![
-        ("format", effect.kind().to_string().into()),
-        ("bytes", effect.bytecode.len().into()),
-    ];
+    let mut all =
+        vec![("format", effect.kind().to_string().into()), ("bytes", effect.bytecode.len().into())];
     match crate::effect::read(&effect.bytecode) {
         Ok(compiled) => all.extend(fields(&compiled)),
         Err(EffectError::Mgfx(version)) => all.push(("version", version.into())),
@@ -49,10 +47,7 @@ fn fields(effect: &CompiledEffect) -> Vec<(&'static str, Facts)> {
             ("passes", passes.collect()),
         ])
     });
-    vec![
-        ("parameters", parameters(&effect.parameters)),
-        ("techniques", techniques.collect()),
-    ]
+    vec![("parameters", parameters(&effect.parameters)), ("techniques", techniques.collect())]
 }
 
 fn parameters(all: &[Parameter]) -> Facts {
@@ -80,14 +75,7 @@ fn parameters(all: &[Parameter]) -> Facts {
             ("name", declaration.name.as_str().into()),
             ("type", declaration.to_string().into()),
             ("semantic", declaration.semantic.as_str().into()),
-            (
-                "members",
-                declaration
-                    .members
-                    .iter()
-                    .map(|it| format!("{it} {}", it.name))
-                    .collect(),
-            ),
+            ("members", declaration.members.iter().map(|it| format!("{it} {}", it.name)).collect()),
             ("value", value),
             ("annotations", parameters(&it.annotations)),
         ])

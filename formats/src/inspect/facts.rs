@@ -81,11 +81,7 @@ struct Line(String);
 impl Write for Line {
     fn write_str(&mut self, text: &str) -> fmt::Result {
         self.0.push_str(text);
-        if self.0.len() > LINE_LEN {
-            Err(fmt::Error)
-        } else {
-            Ok(())
-        }
+        if self.0.len() > LINE_LEN { Err(fmt::Error) } else { Ok(()) }
     }
 }
 
@@ -102,9 +98,9 @@ impl Facts {
             facts.inline(f)
         };
         match self {
-            Self::Record(fields) => fields
-                .iter()
-                .try_for_each(|(name, facts)| entry(&name.replace('_', " "), facts)),
+            Self::Record(fields) => {
+                fields.iter().try_for_each(|(name, facts)| entry(&name.replace('_', " "), facts))
+            }
             Self::List(items) => {
                 items
                     .iter()

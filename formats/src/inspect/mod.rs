@@ -63,17 +63,8 @@ pub fn inspect(file: &[u8]) -> Result<Description, ReadError> {
 
 impl fmt::Display for Description {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Header {
-            platform,
-            version,
-            profile,
-            compression,
-        } = self.header;
-        let release = if version == Version::Xna31 {
-            "3.1"
-        } else {
-            "4.0"
-        };
+        let Header { platform, version, profile, compression } = self.header;
+        let release = if version == Version::Xna31 { "3.1" } else { "4.0" };
         write!(
             f,
             "XNA {release} content for {}, {profile} profile, {} bytes",
@@ -93,19 +84,12 @@ impl fmt::Display for Description {
         };
         let lists = [
             ("shared", self.shared.clone()),
-            (
-                "references",
-                self.references
-                    .iter()
-                    .map(|it| Facts::from(&*it.path))
-                    .collect(),
-            ),
+            ("references", self.references.iter().map(|it| Facts::from(&*it.path)).collect()),
             ("readers", self.readers.iter().map(short).collect()),
         ];
         let lists = lists.into_iter().filter(|(_, list)| !list.is_empty());
-        let sections = [asset]
-            .into_iter()
-            .chain(lists.map(|(name, list)| (name, Facts::List(list))));
+        let sections =
+            [asset].into_iter().chain(lists.map(|(name, list)| (name, Facts::List(list))));
         Facts::Record(sections.collect()).fmt(f)
     }
 }

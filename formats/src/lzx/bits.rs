@@ -14,12 +14,7 @@ pub(super) struct Bits<'a> {
 
 impl<'a> Bits<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
-        Self {
-            bytes,
-            position: 0,
-            buffer: 0,
-            count: 0,
-        }
+        Self { bytes, position: 0, buffer: 0, count: 0 }
     }
 
     /// Makes at least 48 bits ready.
@@ -76,10 +71,7 @@ impl<'a> Bits<'a> {
 
     /// Takes whole bytes, from the start of a word or the end of other whole bytes.
     pub fn take_bytes(&mut self, len: usize) -> Option<&'a [u8]> {
-        let (taken, rest) = self
-            .bytes
-            .get(self.bits_used() / 8..)?
-            .split_at_checked(len)?;
+        let (taken, rest) = self.bytes.get(self.bits_used() / 8..)?.split_at_checked(len)?;
         *self = Self::new(rest);
         Some(taken)
     }

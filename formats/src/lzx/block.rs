@@ -21,10 +21,8 @@ const SLOTS: [(u16, u16); 32] = {
     let mut slots = [(0, 0); 32];
     let mut slot = 1;
     while slot < 32 {
-        slots[slot] = (
-            slots[slot - 1].0 + (1 << slots[slot - 1].1),
-            extra_bits(slot as u32) as u16,
-        );
+        slots[slot] =
+            (slots[slot - 1].0 + (1 << slots[slot - 1].1), extra_bits(slot as u32) as u16);
         slot += 1;
     }
     slots
@@ -219,9 +217,7 @@ fn copy_match(output: &mut [u8], at: usize, offset: usize, len: usize) {
         pattern |= pattern << (8 * filled);
         filled *= 2;
     }
-    let stride = [
-        16, 16, 16, 15, 16, 15, 12, 14, 16, 9, 10, 11, 12, 13, 14, 15,
-    ][offset];
+    let stride = [16, 16, 16, 15, 16, 15, 12, 14, 16, 9, 10, 11, 12, 13, 14, 15][offset];
     let mut done = 0;
     while done < len {
         output[at + done..][..SLACK].copy_from_slice(&pattern.to_le_bytes());
@@ -244,9 +240,7 @@ fn read_lengths(bits: &mut Bits<'_>, mut lengths: &mut [u8]) -> Step {
         if change > 16 {
             return Err("a tree's lengths are not valid");
         }
-        let run = lengths
-            .split_off_mut(..lengths.len().min(run as usize))
-            .unwrap_or_default();
+        let run = lengths.split_off_mut(..lengths.len().min(run as usize)).unwrap_or_default();
         run.fill((old + 17 - change as u8) % 17);
     }
     Ok(())

@@ -22,12 +22,7 @@ impl<const SIZE: usize> Tree<SIZE> {
     const BITS: u32 = SIZE.ilog2();
 
     pub fn new() -> Self {
-        Self {
-            table: [0; SIZE],
-            limits: [0; 17],
-            counts: [0; 17],
-            symbols: [0; MAIN_SYMBOLS],
-        }
+        Self { table: [0; SIZE], limits: [0; 17], counts: [0; 17], symbols: [0; MAIN_SYMBOLS] }
     }
 
     /// Takes on the code with these lengths, which must be complete or have no symbols.

@@ -67,11 +67,7 @@ pub fn decompress(stream: &[u8], len: usize) -> Result<Vec<u8>, LzxError> {
     let mut output = Vec::with_capacity(len.min(stream.len().saturating_mul(32)) + block::SLACK);
     let mut start = 0;
     for frame in frames(stream) {
-        let Frame {
-            offset,
-            stored,
-            expanded_len,
-        } = frame?;
+        let Frame { offset, stored, expanded_len } = frame?;
         let needed = start + expanded_len + block::SLACK;
         if needed > output.capacity() {
             output.reserve_exact(needed.saturating_mul(2).min(len + block::SLACK) - output.len());
@@ -109,10 +105,6 @@ fn frames(stream: &[u8]) -> impl Iterator<Item = Result<Frame<'_>, LzxError>> {
             return fail("a frame is too short for the size that it claims");
         }
         rest = after;
-        Some(Ok(Frame {
-            offset,
-            stored,
-            expanded_len,
-        }))
+        Some(Ok(Frame { offset, stored, expanded_len }))
     })
 }

@@ -266,8 +266,7 @@ impl Value {
 
     /// The short name of the value's type, for messages.
     pub fn type_name(&self) -> String {
-        self.type_of()
-            .map_or_else(|| "null".into(), |ty| ty.to_string())
+        self.type_of().map_or_else(|| "null".into(), |ty| ty.to_string())
     }
 }
 

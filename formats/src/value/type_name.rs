@@ -49,22 +49,14 @@ impl TypeName {
         self.name == other.name
             && self.array_ranks == other.array_ranks
             && self.arguments.len() == other.arguments.len()
-            && self
-                .arguments
-                .iter()
-                .zip(&other.arguments)
-                .all(|(a, b)| a.same_type(b))
+            && self.arguments.iter().zip(&other.arguments).all(|(a, b)| a.same_type(b))
     }
 
     /// The name with no assembly, in it or in its arguments.
     pub fn without_assemblies(&self) -> Self {
         Self {
             name: self.name.clone(),
-            arguments: self
-                .arguments
-                .iter()
-                .map(Self::without_assemblies)
-                .collect(),
+            arguments: self.arguments.iter().map(Self::without_assemblies).collect(),
             array_ranks: self.array_ranks.clone(),
             assembly: None,
         }
@@ -73,9 +65,7 @@ impl TypeName {
     /// Calls `visit` with this name and each argument, however deep.
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
         visit(self);
-        self.arguments
-            .iter()
-            .for_each(|argument| argument.walk(visit));
+        self.arguments.iter().for_each(|argument| argument.walk(visit));
     }
 }
 
@@ -102,11 +92,7 @@ impl FromStr for TypeName {
     type Err = TypeNameError;
 
     fn from_str(text: &str) -> Result<Self, TypeNameError> {
-        let mut parser = Parser {
-            text,
-            position: 0,
-            parts: 0,
-        };
+        let mut parser = Parser { text, position: 0, parts: 0 };
         if text.len() > MAX_LEN {
             return Err(parser.error("a length over 16384 bytes"));
         }
@@ -126,10 +112,7 @@ struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     fn error(&self, problem: &'static str) -> TypeNameError {
-        TypeNameError {
-            problem,
-            position: self.position,
-        }
+        TypeNameError { problem, position: self.position }
     }
 
     fn rest(&self) -> &'a str {
@@ -138,22 +121,16 @@ impl<'a> Parser<'a> {
 
     fn eat(&mut self, mark: char) -> bool {
         let after = self.rest().strip_prefix(mark);
-        after
-            .inspect(|after| self.position = self.text.len() - after.len())
-            .is_some()
+        after.inspect(|after| self.position = self.text.len() - after.len()).is_some()
     }
 
     fn count_part(&mut self) -> Result<(), TypeNameError> {
         self.parts += 1;
-        (self.parts <= MAX_PARTS)
-            .then_some(())
-            .ok_or_else(|| self.error("more than 64 types"))
+        (self.parts <= MAX_PARTS).then_some(()).ok_or_else(|| self.error("more than 64 types"))
     }
 
     fn close(&mut self) -> Result<(), TypeNameError> {
-        self.eat(']')
-            .then_some(())
-            .ok_or_else(|| self.error("a missing `]`"))
+        self.eat(']').then_some(()).ok_or_else(|| self.error("a missing `]`"))
     }
 
     /// The text up to the first of `ends` that no backslash escapes.

@@ -111,11 +111,7 @@ impl CustomType {
     /// The class of this full name in this assembly, which a `ReflectiveReader` reads.
     pub fn class(name: &str, assembly: &str) -> Self {
         let name = TypeName::new(name, Some(assembly));
-        Self {
-            reader: name.clone().reflective_reader(),
-            name,
-            is_value_type: false,
-        }
+        Self { reader: name.clone().reflective_reader(), name, is_value_type: false }
     }
 }
 
@@ -166,12 +162,7 @@ impl Type {
             }
             (full_name, count) => Self::from_full_name(full_name)
                 .filter(|_| count == 0)
-                .or_else(|| {
-                    other(&TypeName {
-                        array_ranks: Vec::new(),
-                        ..name.clone()
-                    })
-                })?,
+                .or_else(|| other(&TypeName { array_ranks: Vec::new(), ..name.clone() }))?,
         };
         for &rank in &name.array_ranks {
             ty = (rank == 1).then(|| Self::array(ty))?;
@@ -210,10 +201,7 @@ impl Type {
     /// Whether this is one of the eight integer types.
     pub fn is_integer(&self) -> bool {
         use Type::*;
-        matches!(
-            self,
-            Byte | SByte | Int16 | UInt16 | Int32 | UInt32 | Int64 | UInt64
-        )
+        matches!(self, Byte | SByte | Int16 | UInt16 | Int32 | UInt32 | Int64 | UInt64)
     }
 
     /// Whether a place of this type can hold `value`.

@@ -14,11 +14,9 @@ impl Value {
                     values.iter().for_each(inner);
                 }
             }
-            Self::Dictionary(it) => it
-                .entries
-                .iter()
-                .flat_map(|(key, value)| [key, value])
-                .for_each(inner),
+            Self::Dictionary(it) => {
+                it.entries.iter().flat_map(|(key, value)| [key, value]).for_each(inner)
+            }
             Self::Nullable(it) => it.value.iter().for_each(inner),
             Self::EffectMaterial(it) => it.parameters.iter().for_each(|(_, value)| inner(value)),
             Self::Model(model) => {

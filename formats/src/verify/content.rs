@@ -42,33 +42,22 @@ impl Checker {
 
     fn texture(&mut self, layout: TextureLayout, levels: &[Vec<u8>]) {
         use SurfaceFormat::*;
-        let TextureLayout {
-            shape,
-            format,
-            size,
-            level_count,
-        } = layout;
+        let TextureLayout { shape, format, size, level_count } = layout;
         let is_loaded = format.is_xna()
             || self.header.version == Version::Xna31
             || match self.target {
                 Target::Xna => false,
-                Target::Fna => matches!(
-                    format,
-                    Dxt5SrgbExt | Bc7Ext | Bc7SrgbExt | ByteExt | UShortExt
-                ),
+                Target::Fna => {
+                    matches!(format, Dxt5SrgbExt | Bc7Ext | Bc7SrgbExt | ByteExt | UShortExt)
+                }
                 Target::MonoGame => {
                     matches!(format, ColorSRgb | Dxt1SRgb | Dxt3SRgb | Dxt5SRgb | Dxt1a)
                 }
             };
         if !is_loaded {
-            self.refuse(
-                "unsupported-format",
-                format_args!("textures in the format {format}"),
-            );
+            self.refuse("unsupported-format", format_args!("textures in the format {format}"));
         } else if let Err(violation) =
-            self.header
-                .profile
-                .check_texture(shape, format, size, level_count > 1)
+            self.header.profile.check_texture(shape, format, size, level_count > 1)
         {
             self.over_profile(violation);
         }
@@ -107,10 +96,7 @@ impl Checker {
         self.texture(font.texture.layout(), &font.texture.levels);
         if self.target != Target::Fna && !font.glyphs.is_sorted_by(|a, b| a.character < b.character)
         {
-            self.refuse(
-                "font-glyphs",
-                "a font whose characters are not in ascending order",
-            );
+            self.refuse("font-glyphs", "a font whose characters are not in ascending order");
         }
         if let Some(default) = font.default_character
             && !font.glyphs.iter().any(|glyph| glyph.character == default)
@@ -131,10 +117,8 @@ impl Checker {
                 || !fits(bounds.y, bounds.height, font.texture.height)
         });
         if let Some(glyph) = stray {
-            let message = format!(
-                "the glyph {:?} lies outside the font's texture",
-                glyph.character
-            );
+            let message =
+                format!("the glyph {:?} lies outside the font's texture", glyph.character);
             self.add(Finding::warning("font-glyphs", message, REBUILD));
         }
     }
@@ -162,10 +146,7 @@ impl Checker {
             ));
         }
         if format.channels > 2 && self.target != Target::Fna {
-            self.refuse(
-                "sound-format",
-                format_args!("a sound with {} channels", format.channels),
-            );
+            self.refuse("sound-format", format_args!("a sound with {} channels", format.channels));
         }
         if !(8_000..=48_000).contains(&format.sample_rate) && self.target == Target::Xna {
             self.refuse(
@@ -182,10 +163,7 @@ impl Checker {
         let is_rootless =
             model.root.is_none() || model.meshes.iter().any(|mesh| mesh.parent_bone.is_none());
         if is_rootless && self.target != Target::Xna {
-            self.refuse(
-                "model-parts",
-                "a model with no root bone, or a mesh with no bone",
-            );
+            self.refuse("model-parts", "a model with no root bone, or a mesh with no bone");
         }
         for (index, mesh) in model.meshes.iter().enumerate() {
             if let Some(fault) = mesh.parts.iter().find_map(|part| part_fault(part, shared)) {
@@ -207,10 +185,7 @@ impl Checker {
     fn dictionary(&mut self, dictionary: &Dictionary) {
         let mut seen = HashSet::new();
         let is_refused = dictionary.entries.iter().any(|(key, _)| {
-            *key == Value::Null
-                || key
-                    .identity()
-                    .is_some_and(|identity| !seen.insert(identity))
+            *key == Value::Null || key.identity().is_some_and(|identity| !seen.insert(identity))
         });
         if is_refused {
             self.add(Finding::error(

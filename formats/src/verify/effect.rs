@@ -23,11 +23,8 @@ impl Checker {
             }
             (Target::MonoGame, EffectKind::Mgfx) => {}
             (target, found) => {
-                let expected = if target == Target::MonoGame {
-                    EffectKind::Mgfx
-                } else {
-                    EffectKind::Xna
-                };
+                let expected =
+                    if target == Target::MonoGame { EffectKind::Mgfx } else { EffectKind::Xna };
                 self.refuse(
                     "effect-format",
                     format_args!("an effect in {found}; it needs {expected}"),
@@ -50,10 +47,8 @@ impl Checker {
             }
             match shader.validate() {
                 // Devices of model 3 have far more slots than the least that they may have.
-                Err(Violation::Limit {
-                    what: "instruction slots",
-                    ..
-                }) if shader.model.major == 3 => {}
+                Err(Violation::Limit { what: "instruction slots", .. })
+                    if shader.model.major == 3 => {}
                 Err(violation) => {
                     self.over_profile(format_args!("Direct3D 9 refuses a shader: {violation}"))
                 }

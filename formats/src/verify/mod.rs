@@ -44,19 +44,11 @@ pub struct Finding {
 
 impl Finding {
     fn error(code: &'static str, message: impl Into<String>, remedy: impl Into<String>) -> Self {
-        Self {
-            severity: Severity::Error,
-            code,
-            message: message.into(),
-            remedy: remedy.into(),
-        }
+        Self { severity: Severity::Error, code, message: message.into(), remedy: remedy.into() }
     }
 
     fn warning(code: &'static str, message: impl Into<String>, remedy: impl Into<String>) -> Self {
-        Self {
-            severity: Severity::Warning,
-            ..Self::error(code, message, remedy)
-        }
+        Self { severity: Severity::Warning, ..Self::error(code, message, remedy) }
     }
 }
 
@@ -76,11 +68,9 @@ impl From<&ReadError> for Finding {
             ReadErrorKind::NotXnb { .. } => {
                 Self::error("not-xnb", message, "replace it with the compiled asset")
             }
-            _ if error.is_unsupported() => Self::error(
-                "unsupported-content",
-                message,
-                "build it again from its source",
-            ),
+            _ if error.is_unsupported() => {
+                Self::error("unsupported-content", message, "build it again from its source")
+            }
             _ => Self::error(
                 "damaged-file",
                 message,
@@ -101,19 +91,12 @@ pub struct Report {
 
 /// Checks an XNB file, or a bare effect binary, for a runtime.
 pub fn verify(file: &[u8], target: Target) -> Report {
-    let mut checker = Checker {
-        target,
-        header: Header::default(),
-        report: Report::default(),
-    };
+    let mut checker = Checker { target, header: Header::default(), report: Report::default() };
     if let Err(error) = checker.file(file) {
         checker.add((&error).into());
     }
     let mut seen = HashSet::new();
-    checker
-        .report
-        .findings
-        .retain(|finding| seen.insert(finding.clone()));
+    checker.report.findings.retain(|finding| seen.insert(finding.clone()));
     checker.report
 }
 
@@ -141,9 +124,7 @@ impl Checker {
     fn file(&mut self, file: &[u8]) -> Result<(), ReadError> {
         if EffectKind::of(file) != EffectKind::Unknown {
             self.header.profile = crate::Profile::HiDef;
-            self.effect(&crate::Effect {
-                bytecode: file.to_vec(),
-            });
+            self.effect(&crate::Effect { bytecode: file.to_vec() });
             return Ok(());
         }
         self.header = Header::read(file)?;
@@ -152,29 +133,19 @@ impl Checker {
         self.reader_names(&container.readers()?);
         let xnb = container.read()?;
         xnb.walk(&mut |value| self.value(value, &xnb.shared));
-        xnb.references()
-            .iter()
-            .for_each(|reference| self.reference(reference));
+        xnb.references().iter().for_each(|reference| self.reference(reference));
         Ok(())
     }
 
     fn check_header(&mut self) {
-        let Header {
-            platform,
-            version,
-            compression,
-            ..
-        } = self.header;
+        let Header { platform, version, compression, .. } = self.header;
         let letters: &[u8] = match self.target {
             Target::Xna => b"w",
             Target::Fna => b"wxmiadXWnupMrPgl",
             Target::MonoGame => b"wxiadXnrP5OSbVGsWMmpvgl",
         };
         if !letters.contains(&platform.letter()) {
-            self.refuse(
-                "wrong-platform",
-                format_args!("content built for {}", platform.title()),
-            );
+            self.refuse("wrong-platform", format_args!("content built for {}", platform.title()));
         }
         if version == Version::Xna31 && self.target == Target::Xna {
             self.refuse("old-version", "content built by XNA 3.1");

@@ -13,11 +13,7 @@ impl Checker {
             name.walk(&mut |part| {
                 fault = fault.take().or_else(|| assembly_fault(part, self.target))
             });
-            Some(format!(
-                "the reader `{}`: {}",
-                name.without_assemblies(),
-                fault?
-            ))
+            Some(format!("the reader `{}`: {}", name.without_assemblies(), fault?))
         });
         if let Some(what) = first {
             self.refuse("reader-name", what);
@@ -26,12 +22,8 @@ impl Checker {
 }
 
 fn reader_fault(reader: &TypeName, target: Target) -> Option<String> {
-    let ty = Type::from_short_name(
-        reader
-            .name
-            .strip_prefix(READER_NAMESPACE)?
-            .strip_suffix("Reader")?,
-    )?;
+    let ty =
+        Type::from_short_name(reader.name.strip_prefix(READER_NAMESPACE)?.strip_suffix("Reader")?)?;
     match target {
         Target::Xna if reader.assembly.is_none() && ty.reader_name().assembly.is_some() => {
             Some("it does not name its assembly".into())
@@ -60,9 +52,7 @@ fn assembly_fault(name: &TypeName, target: Target) -> Option<String> {
     if is_foreign {
         Some(format!("it names the assembly {assembly}"))
     } else if target == Target::Fna && is_framework && !full.contains("PublicKeyToken=") {
-        Some(format!(
-            "it names the assembly {assembly} without its version and key"
-        ))
+        Some(format!("it names the assembly {assembly} without its version and key"))
     } else {
         None
     }

@@ -18,10 +18,8 @@ pub struct Need {
 impl Need {
     /// The finding for when no candidate exists.
     pub fn missing(&self) -> Finding {
-        let message = format!(
-            "the asset needs `{}`, which is missing",
-            self.candidates.join("` or `")
-        );
+        let message =
+            format!("the asset needs `{}`, which is missing", self.candidates.join("` or `"));
         let remedy = match self.kind {
             ReferenceKind::Asset => "ship that asset with this one",
             _ => "ship that file beside the asset, converting it if it is in another format",
@@ -34,11 +32,7 @@ impl Need {
         let message = format!(
             "the asset needs `{candidate}`, but the file is `{found}`, so it will not load on Linux"
         );
-        Finding::error(
-            "reference-case",
-            message,
-            "rename the file, or build both again",
-        )
+        Finding::error("reference-case", message, "rename the file, or build both again")
     }
 
     /// The finding for when `candidate` is the asset itself, or leads back to it.
@@ -68,10 +62,10 @@ impl Checker {
         }
         let extensions: &[&str] = match (kind, self.target) {
             (ReferenceKind::Asset, _) => {
-                return self.report.needs.push(Need {
-                    kind,
-                    candidates: vec![format!("{path}.xnb")],
-                });
+                return self
+                    .report
+                    .needs
+                    .push(Need { kind, candidates: vec![format!("{path}.xnb")] });
             }
             (ReferenceKind::Song, Target::Fna) => &["ogg", "oga", "qoa"],
             (ReferenceKind::Song, Target::MonoGame) => &["ogg"],
@@ -89,20 +83,11 @@ impl Checker {
         };
         let candidates = if self.target == Target::Fna {
             // FNA takes the last four characters to be XNA's extension, and tries its own.
-            let stem = path
-                .char_indices()
-                .nth_back(3)
-                .map_or("", |(end, _)| &path[..end]);
-            extensions
-                .iter()
-                .map(|extension| format!("{stem}.{extension}"))
-                .collect()
+            let stem = path.char_indices().nth_back(3).map_or("", |(end, _)| &path[..end]);
+            extensions.iter().map(|extension| format!("{stem}.{extension}")).collect()
         } else {
             let extension = path.rsplit('.').next().unwrap_or_default();
-            if !extensions
-                .iter()
-                .any(|it| it.eq_ignore_ascii_case(extension))
-            {
+            if !extensions.iter().any(|it| it.eq_ignore_ascii_case(extension)) {
                 self.refuse(
                     "unsupported-codec",
                     format_args!("`{path}`: it plays only .{}", extensions.join(" and .")),

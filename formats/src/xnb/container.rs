@@ -36,10 +36,7 @@ impl<'a> Container<'a> {
             return Err(if declared > file.len() {
                 ReadError::new(
                     Place::File(file.len()),
-                    ReadErrorKind::CutShort {
-                        declared,
-                        found: file.len(),
-                    },
+                    ReadErrorKind::CutShort { declared, found: file.len() },
                 )
             } else {
                 ReadError::new(
@@ -81,33 +78,21 @@ impl<'a> Container<'a> {
 
 fn decompress(codec: Compression, stored: &[u8], len: usize) -> Result<Vec<u8>, ReadError> {
     let damaged = |offset: usize, problem: String| {
-        ReadError::new(
-            Place::File(14 + offset),
-            ReadErrorKind::Compressed { codec, problem },
-        )
+        ReadError::new(Place::File(14 + offset), ReadErrorKind::Compressed { codec, problem })
     };
     if len > MAX_PAYLOAD_LEN {
-        return Err(ReadError::new(
-            Place::File(10),
-            ReadErrorKind::PayloadTooLarge(len),
-        ));
+        return Err(ReadError::new(Place::File(10), ReadErrorKind::PayloadTooLarge(len)));
     }
     if codec == Compression::Lzx {
         return lzx::decompress(stored, len).map_err(|it| damaged(it.offset, it.problem.into()));
     }
     if len > stored.len().saturating_mul(LZ4_BEST_RATIO) {
-        return Err(damaged(
-            0,
-            format!("{} bytes cannot expand to {len}", stored.len()),
-        ));
+        return Err(damaged(0, format!("{} bytes cannot expand to {len}", stored.len())));
     }
     let mut payload = vec![0; len];
     match lz4_flex::block::decompress_into(stored, &mut payload) {
         Ok(found) if found == len => Ok(payload),
-        Ok(found) => Err(damaged(
-            0,
-            format!("it expands to {found} bytes, not {len}"),
-        )),
+        Ok(found) => Err(damaged(0, format!("it expands to {found} bytes, not {len}"))),
         Err(error) => Err(damaged(0, error.to_string())),
     }
 }

@@ -46,10 +46,7 @@ impl ReadError {
     /// A fault at a place.
     #[cold]
     pub fn new(place: Place, kind: impl Into<ReadErrorKind>) -> Self {
-        Self {
-            place,
-            kind: Box::new(kind.into()),
-        }
+        Self { place, kind: Box::new(kind.into()) }
     }
 
     /// Whether the file may well be sound, and holds something that this reader does not know.
@@ -100,16 +97,9 @@ pub enum ReadErrorKind {
     #[error("{0} is not supported")]
     Unsupported(String),
     #[error("{what} {number} is named, but the file has {count}")]
-    OutOfRange {
-        what: &'static str,
-        number: usize,
-        count: usize,
-    },
+    OutOfRange { what: &'static str, number: usize, count: usize },
     #[error("{number} is not a known {enumeration}")]
-    UnknownMember {
-        enumeration: &'static str,
-        number: i32,
-    },
+    UnknownMember { enumeration: &'static str, number: i32 },
     #[error("expected {expected} but found {found}")]
     WrongType { expected: String, found: String },
     #[error(transparent)]

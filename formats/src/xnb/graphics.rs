@@ -10,24 +10,13 @@ impl Reader<'_> {
     pub(super) fn texture_2d(&mut self) -> Result<Texture2D, ReadError> {
         let layout = self.texture_layout(TextureShape::Flat)?;
         let [width, height, _] = layout.size;
-        Ok(Texture2D {
-            format: layout.format,
-            width,
-            height,
-            levels: self.levels(&layout)?,
-        })
+        Ok(Texture2D { format: layout.format, width, height, levels: self.levels(&layout)? })
     }
 
     pub(super) fn texture_3d(&mut self) -> Result<Texture3D, ReadError> {
         let layout = self.texture_layout(TextureShape::Volume)?;
         let [width, height, depth] = layout.size;
-        Ok(Texture3D {
-            format: layout.format,
-            width,
-            height,
-            depth,
-            levels: self.levels(&layout)?,
-        })
+        Ok(Texture3D { format: layout.format, width, height, depth, levels: self.levels(&layout)? })
     }
 
     pub(super) fn texture_cube(&mut self) -> Result<TextureCube, ReadError> {
@@ -36,11 +25,7 @@ impl Reader<'_> {
         for face in &mut faces {
             *face = self.levels(&layout)?;
         }
-        Ok(TextureCube {
-            format: layout.format,
-            size: layout.size[0],
-            faces,
-        })
+        Ok(TextureCube { format: layout.format, size: layout.size[0], faces })
     }
 
     fn texture_layout(&mut self, shape: TextureShape) -> Result<TextureLayout, ReadError> {
@@ -52,15 +37,8 @@ impl Reader<'_> {
             TextureShape::Cube => [width, width, 1],
             TextureShape::Volume => [width, self.input.plain()?, self.input.plain()?],
         };
-        let layout = TextureLayout {
-            shape,
-            format,
-            size,
-            level_count: self.input.count(4)?,
-        };
-        layout
-            .check()
-            .map_err(|error| ReadError::new(place, error))?;
+        let layout = TextureLayout { shape, format, size, level_count: self.input.count(4)? };
+        layout.check().map_err(|error| ReadError::new(place, error))?;
         Ok(layout)
     }
 
@@ -70,9 +48,7 @@ impl Reader<'_> {
         }
         let place = self.input.place();
         let number: i32 = self.input.plain()?;
-        let found = variants::XNA31_SURFACE_FORMATS
-            .into_iter()
-            .find(|(code, _)| *code == number);
+        let found = variants::XNA31_SURFACE_FORMATS.into_iter().find(|(code, _)| *code == number);
         found.map(|(_, format)| format).ok_or_else(|| {
             ReadError::new(
                 place,
@@ -89,10 +65,7 @@ impl Reader<'_> {
                 .check_level(level, stored.len())
                 .map_err(|error| ReadError::new(place, error))?;
             let mut pixels = stored.to_vec();
-            variants::swap_words(
-                &mut pixels,
-                variants::pixel_word_len(self.header, layout.format),
-            );
+            variants::swap_words(&mut pixels, variants::pixel_word_len(self.header, layout.format));
             Ok(pixels)
         };
         (0..layout.level_count).map(read_level).collect()
@@ -106,11 +79,8 @@ impl Reader<'_> {
         let characters: Vec<char> = self.object_as("List<Char>")?;
         let (line_spacing, spacing) = (self.input.plain()?, self.input.plain()?);
         let kerning: Vec<Vector3> = self.object_as("List<Vector3>")?;
-        let default_character = self
-            .input
-            .boolean()?
-            .then(|| self.input.character())
-            .transpose()?;
+        let default_character =
+            self.input.boolean()?.then(|| self.input.character()).transpose()?;
         if [bounds.len(), cropping.len(), kerning.len()] != [characters.len(); 3] {
             return Err(ReadError::new(
                 place,
@@ -124,12 +94,6 @@ impl Reader<'_> {
             kerning: kerning[index],
         };
         let glyphs = characters.into_iter().enumerate().map(glyph).collect();
-        Ok(SpriteFont {
-            texture,
-            glyphs,
-            line_spacing,
-            spacing,
-            default_character,
-        })
+        Ok(SpriteFont { texture, glyphs, line_spacing, spacing, default_character })
     }
 }

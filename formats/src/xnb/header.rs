@@ -91,69 +91,35 @@ const LZX: u8 = 0x80;
 impl Header {
     /// The header of new content.
     pub fn new(target: Target, profile: Profile, compression: Compression) -> Self {
-        Self {
-            platform: target.platform(),
-            version: Version::Xna40,
-            profile,
-            compression,
-        }
+        Self { platform: target.platform(), version: Version::Xna40, profile, compression }
     }
 
     /// The bytes before the payload: these six, the file's size and, if compressed, the payload's.
     pub fn stored_len(self) -> usize {
-        if self.compression == Compression::None {
-            10
-        } else {
-            14
-        }
+        if self.compression == Compression::None { 10 } else { 14 }
     }
 
     /// The first six bytes of the file.
     pub fn to_bytes(self) -> [u8; 6] {
-        let profile = if self.profile == Profile::HiDef {
-            HIDEF
-        } else {
-            0
-        };
+        let profile = if self.profile == Profile::HiDef { HIDEF } else { 0 };
         let compression = match self.compression {
             Compression::None => 0,
             Compression::Lzx => LZX,
             Compression::Lz4 => LZ4,
         };
-        [
-            b'X',
-            b'N',
-            b'B',
-            self.platform.letter(),
-            self.version as u8,
-            profile | compression,
-        ]
+        [b'X', b'N', b'B', self.platform.letter(), self.version as u8, profile | compression]
     }
 
     /// Reads the start of a file.
     pub fn read(file: &[u8]) -> Result<Self, ReadError> {
         let error = |offset, kind| ReadError::new(Place::File(offset), kind);
         if !b"XNB".starts_with(&file[..file.len().min(3)]) {
-            return Err(error(
-                0,
-                ReadErrorKind::NotXnb {
-                    looks_like: recognise(file),
-                },
-            ));
+            return Err(error(0, ReadErrorKind::NotXnb { looks_like: recognise(file) }));
         }
         let Some(&[_, _, _, letter, version, flags]) = file.first_chunk() else {
-            return Err(error(
-                0,
-                ReadErrorKind::Truncated {
-                    needed: 6,
-                    left: file.len(),
-                },
-            ));
+            return Err(error(0, ReadErrorKind::Truncated { needed: 6, left: file.len() }));
         };
-        let platform = Platform::ALL
-            .iter()
-            .copied()
-            .find(|it| it.letter() == letter);
+        let platform = Platform::ALL.iter().copied().find(|it| it.letter() == letter);
         Ok(Self {
             platform: platform.ok_or_else(|| error(3, ReadErrorKind::UnknownPlatform(letter)))?,
             version: match version {
@@ -161,11 +127,7 @@ impl Header {
                 5 => Version::Xna40,
                 _ => return Err(error(4, ReadErrorKind::UnsupportedVersion(version))),
             },
-            profile: if flags & HIDEF == 0 {
-                Profile::Reach
-            } else {
-                Profile::HiDef
-            },
+            profile: if flags & HIDEF == 0 { Profile::Reach } else { Profile::HiDef },
             compression: match flags & !HIDEF {
                 0 => Compression::None,
                 LZX => Compression::Lzx,
@@ -179,22 +141,13 @@ impl Header {
 /// Names the things that are found under the extension `.xnb` in real games' folders.
 fn recognise(file: &[u8]) -> Option<&'static str> {
     let signatures: [(&[u8], _); 7] = [
-        (
-            b"\x1F\x8B",
-            "a gzip file; decompress it with `gunzip` first",
-        ),
+        (b"\x1F\x8B", "a gzip file; decompress it with `gunzip` first"),
         (b"PK\x03\x04", "a zip archive; extract it first"),
-        (
-            b"version https://git-lfs",
-            "a Git LFS pointer; run `git lfs pull`",
-        ),
+        (b"version https://git-lfs", "a Git LFS pointer; run `git lfs pull`"),
         (b"\x89PNG", "a PNG image"),
         (b"RIFF", "a WAV or other RIFF file"),
         (b"OggS", "an Ogg file"),
         (b"DDS ", "a DDS texture"),
     ];
-    signatures
-        .into_iter()
-        .find(|(start, _)| file.starts_with(start))
-        .map(|(_, name)| name)
+    signatures.into_iter().find(|(start, _)| file.starts_with(start)).map(|(_, name)| name)
 }

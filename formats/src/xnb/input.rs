@@ -16,11 +16,7 @@ pub struct Input<'a> {
 impl<'a> Input<'a> {
     /// The start of `bytes`, which lie at `start`.
     pub fn new(bytes: &'a [u8], start: Place) -> Self {
-        Self {
-            rest: bytes,
-            len: bytes.len(),
-            start,
-        }
+        Self { rest: bytes, len: bytes.len(), start }
     }
 
     /// Where the next byte lies.
@@ -41,12 +37,7 @@ impl<'a> Input<'a> {
     /// The next `len` bytes.
     pub fn bytes(&mut self, len: usize) -> Result<&'a [u8], ReadError> {
         let bytes = self.rest.split_off(..len);
-        bytes.ok_or_else(|| {
-            self.error(ReadErrorKind::Truncated {
-                needed: len,
-                left: self.left(),
-            })
-        })
+        bytes.ok_or_else(|| self.error(ReadErrorKind::Truncated { needed: len, left: self.left() }))
     }
 
     /// Bytes behind their 32-bit count.
@@ -87,10 +78,7 @@ impl<'a> Input<'a> {
         if count.saturating_mul(least_len) > self.left() {
             return Err(ReadError::new(
                 place,
-                ReadErrorKind::CountTooLarge {
-                    count,
-                    left: self.left(),
-                },
+                ReadErrorKind::CountTooLarge { count, left: self.left() },
             ));
         }
         Ok(count)
@@ -120,10 +108,7 @@ impl<'a> Input<'a> {
 
     /// One UTF-16 unit, stored as UTF-8.
     pub fn character(&mut self) -> Result<char, ReadError> {
-        let len = self
-            .rest
-            .first()
-            .map_or(1, |first| first.leading_ones().clamp(1, 3));
+        let len = self.rest.first().map_or(1, |first| first.leading_ones().clamp(1, 3));
         Ok(self.utf8(len as usize)?.chars().next().unwrap_or_default())
     }
 
@@ -140,12 +125,6 @@ impl<'a> Input<'a> {
 
 pub(super) fn member<T: Numbered>(number: i32, place: Place) -> Result<T, ReadError> {
     T::from_code(number).ok_or_else(|| {
-        ReadError::new(
-            place,
-            ReadErrorKind::UnknownMember {
-                enumeration: T::NAME,
-                number,
-            },
-        )
+        ReadError::new(place, ReadErrorKind::UnknownMember { enumeration: T::NAME, number })
     })
 }

@@ -29,11 +29,7 @@ impl Reader<'_> {
         let file = self.input.string()?.into();
         // Tools written against FNA's reader store the duration raw, and list no reader for it.
         let is_tagged = self.types.contains(&Some(Type::Int32));
-        let duration_ms = if is_tagged {
-            self.tagged_number()?
-        } else {
-            self.input.plain()?
-        };
+        let duration_ms = if is_tagged { self.tagged_number()? } else { self.input.plain()? };
         Ok(Song { file, duration_ms })
     }
 

@@ -40,12 +40,7 @@ pub struct Xnb {
 impl Xnb {
     /// A new asset that shares no resources.
     pub fn new(header: Header, root: impl Into<Value>) -> Self {
-        Self {
-            header,
-            readers: Vec::new(),
-            root: root.into(),
-            shared: Vec::new(),
-        }
+        Self { header, readers: Vec::new(), root: root.into(), shared: Vec::new() }
     }
 }
 

@@ -14,13 +14,7 @@ impl Reader<'_> {
         let bones = self.bones()?;
         let meshes = self.counted(23, |it| it.mesh(bones.len()))?;
         let root = self.bone_reference(bones.len())?;
-        Ok(Model {
-            bones,
-            meshes,
-            root,
-            tag: self.object()?,
-        }
-        .into())
+        Ok(Model { bones, meshes, root, tag: self.object()? }.into())
     }
 
     pub(super) fn bones(&mut self) -> Result<Vec<ModelBone>, ReadError> {
@@ -38,8 +32,7 @@ impl Reader<'_> {
             bone.children = self.counted(1, |it| {
                 let child = it.bone_reference(count)?;
                 child.ok_or_else(|| {
-                    it.input
-                        .error(ReadErrorKind::Invalid("a bone has a null child"))
+                    it.input.error(ReadErrorKind::Invalid("a bone has a null child"))
                 })
             })?;
         }
@@ -63,11 +56,8 @@ impl Reader<'_> {
 
     pub(super) fn bone_reference(&mut self, bone_count: usize) -> Result<Option<usize>, ReadError> {
         let place = self.input.place();
-        let number: u32 = if bone_count < 255 {
-            self.input.plain::<u8>()?.into()
-        } else {
-            self.input.plain()?
-        };
+        let number: u32 =
+            if bone_count < 255 { self.input.plain::<u8>()?.into() } else { self.input.plain()? };
         reference("bone", number as usize, bone_count, place)
     }
 
@@ -119,10 +109,7 @@ impl Reader<'_> {
             ));
         }
         let count = self.input.count(stride)?;
-        Ok(VertexBuffer {
-            declaration,
-            data: self.input.bytes(count * stride)?.to_vec(),
-        })
+        Ok(VertexBuffer { declaration, data: self.input.bytes(count * stride)?.to_vec() })
     }
 
     pub(super) fn index_buffer(&mut self) -> Result<IndexBuffer, ReadError> {
@@ -140,9 +127,7 @@ impl Reader<'_> {
     }
 
     pub(super) fn effect(&mut self) -> Result<Effect, ReadError> {
-        Ok(Effect {
-            bytecode: self.input.counted_bytes()?.to_vec(),
-        })
+        Ok(Effect { bytecode: self.input.counted_bytes()?.to_vec() })
     }
 
     #[inline(never)]
@@ -151,17 +136,10 @@ impl Reader<'_> {
         let place = self.input.place();
         let parameters: Dictionary = self.object_as("Dictionary<String, Object>")?;
         let named = |(name, value): (Value, Value)| {
-            Ok((
-                name.try_into()
-                    .map_err(|found| wrong_type("String", &found, place))?,
-                value,
-            ))
+            Ok((name.try_into().map_err(|found| wrong_type("String", &found, place))?, value))
         };
-        let parameters = parameters
-            .entries
-            .into_iter()
-            .map(named)
-            .collect::<Result<_, ReadError>>()?;
+        let parameters =
+            parameters.entries.into_iter().map(named).collect::<Result<_, ReadError>>()?;
         Ok(EffectMaterial { effect, parameters })
     }
 

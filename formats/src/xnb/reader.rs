@@ -35,9 +35,7 @@ impl GameReaders for BuiltInOnly {
     }
 
     fn read(&self, ty: &Arc<CustomType>, reader: &mut Reader<'_>) -> Result<Vec<Field>, ReadError> {
-        Err(reader
-            .input
-            .error(ReadErrorKind::UnknownReader(ty.reader.to_string())))
+        Err(reader.input.error(ReadErrorKind::UnknownReader(ty.reader.to_string())))
     }
 }
 
@@ -98,12 +96,7 @@ impl<'a> Reader<'a> {
             ))));
         }
         shared.append(&mut reader.inline_buffers);
-        Ok(Xnb {
-            header,
-            readers,
-            root,
-            shared,
-        })
+        Ok(Xnb { header, readers, root, shared })
     }
 
     /// A value behind its reader's number, or null.
@@ -133,9 +126,7 @@ impl<'a> Reader<'a> {
         expected: &str,
     ) -> Result<T, ReadError> {
         let place = self.input.place();
-        self.object()?
-            .try_into()
-            .map_err(|found| wrong_type(expected, &found, place))
+        self.object()?.try_into().map_err(|found| wrong_type(expected, &found, place))
     }
 
     /// A value in a place of type `ty`: raw if that is a struct, else an object.
@@ -154,12 +145,7 @@ impl<'a> Reader<'a> {
     /// The number of a shared resource.
     pub fn shared(&mut self) -> Result<SharedReference, ReadError> {
         let place = self.input.place();
-        reference(
-            "shared resource",
-            self.input.varint()?,
-            self.shared_count,
-            place,
-        )
+        reference("shared resource", self.input.varint()?, self.shared_count, place)
     }
 
     /// The path of another asset.
@@ -179,13 +165,9 @@ impl<'a> Reader<'a> {
             Type::List(element) => self.items(element).map(Value::list),
             Type::Dictionary(pair) => self.dictionary(&pair[0], &pair[1]).map(Value::from),
             Type::Nullable(inner) => self.nullable(inner).map(Value::from),
-            Type::Custom(ty) => self.game.read(ty, self).map(|fields| {
-                Custom {
-                    ty: ty.clone(),
-                    fields,
-                }
-                .into()
-            }),
+            Type::Custom(ty) => {
+                self.game.read(ty, self).map(|fields| Custom { ty: ty.clone(), fields }.into())
+            }
             Type::Model if self.header.version == Version::Xna31 => self.xna31_model(),
             Type::Model => self.model(),
             Type::EffectMaterial => self.effect_material().map(Value::from),
@@ -276,19 +258,12 @@ impl<'a> Reader<'a> {
 
     fn dictionary(&mut self, key: &Type, value: &Type) -> Result<Dictionary, ReadError> {
         let entries = self.counted(2, |it| Ok((it.element(key)?, it.element(value)?)))?;
-        Ok(Dictionary {
-            key: key.clone(),
-            value: value.clone(),
-            entries,
-        })
+        Ok(Dictionary { key: key.clone(), value: value.clone(), entries })
     }
 
     fn nullable(&mut self, inner: &Type) -> Result<Nullable, ReadError> {
         let value = self.input.boolean()?.then(|| self.raw(inner)).transpose()?;
-        Ok(Nullable {
-            inner: inner.clone(),
-            value,
-        })
+        Ok(Nullable { inner: inner.clone(), value })
     }
 
     fn enumeration(&mut self, ty: &Arc<EnumType>) -> Result<Enum, ReadError> {
@@ -301,10 +276,7 @@ impl<'a> Reader<'a> {
             Type::UInt32 => self.input.plain::<u32>()?.into(),
             _ => self.input.plain()?,
         };
-        Ok(Enum {
-            ty: ty.clone(),
-            number,
-        })
+        Ok(Enum { ty: ty.clone(), number })
     }
 
     fn curve(&mut self) -> Result<Curve, ReadError> {
@@ -333,14 +305,7 @@ pub(super) fn reference(
     place: Place,
 ) -> Result<Option<usize>, ReadError> {
     if number > count {
-        return Err(ReadError::new(
-            place,
-            ReadErrorKind::OutOfRange {
-                what,
-                number,
-                count,
-            },
-        ));
+        return Err(ReadError::new(place, ReadErrorKind::OutOfRange { what, number, count }));
     }
     Ok(number.checked_sub(1))
 }
@@ -348,9 +313,6 @@ pub(super) fn reference(
 pub(super) fn wrong_type(expected: impl ToString, found: &Value, place: Place) -> ReadError {
     ReadError::new(
         place,
-        ReadErrorKind::WrongType {
-            expected: expected.to_string(),
-            found: found.type_name(),
-        },
+        ReadErrorKind::WrongType { expected: expected.to_string(), found: found.type_name() },
     )
 }

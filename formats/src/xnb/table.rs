@@ -26,13 +26,7 @@ pub(super) fn read(input: &mut Input<'_>) -> Result<(Vec<ReaderEntry>, Vec<TypeN
             let place = input.place();
             let name = input.string()?;
             let parsed: TypeName = name.parse().map_err(|error| ReadError::new(place, error))?;
-            Ok((
-                ReaderEntry {
-                    name: name.into(),
-                    version: input.plain()?,
-                },
-                parsed,
-            ))
+            Ok((ReaderEntry { name: name.into(), version: input.plain()? }, parsed))
         })
         .collect()
 }
@@ -45,10 +39,7 @@ pub(super) fn resolve(readers: &[TypeName], game: &dyn GameReaders) -> Vec<Optio
         known.or_else(|| game.type_named(name))
     };
     let resolve_one = |reader: &TypeName| {
-        let built_in = reader
-            .name
-            .strip_prefix(READER_NAMESPACE)
-            .unwrap_or_default();
+        let built_in = reader.name.strip_prefix(READER_NAMESPACE).unwrap_or_default();
         let mut argument = |index: usize| Type::from_name(&reader.arguments[index], other);
         match (built_in, reader.arguments.len()) {
             ("ListReader`1", 1) => argument(0).map(Type::list),
@@ -64,11 +55,7 @@ pub(super) fn resolve(readers: &[TypeName], game: &dyn GameReaders) -> Vec<Optio
 
 /// The reader of a game's enumeration whose width was a choice among several integer types.
 pub(super) fn doubtful_enumeration(readers: &[TypeName], game: &dyn GameReaders) -> Option<usize> {
-    readers
-        .iter()
-        .filter_map(simple)
-        .filter(Type::is_integer)
-        .nth(1)?;
+    readers.iter().filter_map(simple).filter(Type::is_integer).nth(1)?;
     readers.iter().position(|reader| {
         enumeration(reader).is_some_and(|it| !is_framework(it) && game.type_named(it).is_none())
     })
@@ -76,10 +63,7 @@ pub(super) fn doubtful_enumeration(readers: &[TypeName], game: &dyn GameReaders)
 
 /// The enumeration that an `EnumReader` reads.
 fn enumeration(reader: &TypeName) -> Option<&TypeName> {
-    match (
-        reader.name.strip_prefix(READER_NAMESPACE),
-        &reader.arguments[..],
-    ) {
+    match (reader.name.strip_prefix(READER_NAMESPACE), &reader.arguments[..]) {
         (Some("EnumReader`1"), [name]) => Some(name),
         _ => None,
     }
@@ -90,10 +74,7 @@ fn is_framework(name: &TypeName) -> bool {
 }
 
 fn simple(reader: &TypeName) -> Option<Type> {
-    let name = reader
-        .name
-        .strip_prefix(READER_NAMESPACE)?
-        .strip_suffix("Reader")?;
+    let name = reader.name.strip_prefix(READER_NAMESPACE)?.strip_suffix("Reader")?;
     Type::from_short_name(name).filter(|_| reader.arguments.is_empty())
 }
 
@@ -111,20 +92,10 @@ fn enumerations(readers: &[TypeName], game: &dyn GameReaders) -> HashMap<TypeNam
         }
         if let Some(name) = enumeration(reader) {
             let next = readers.get(index + 1).and_then(integer);
-            let underlying = next
-                .or(listed.clone())
-                .filter(|_| !is_framework(name))
-                .unwrap_or(Type::Int32);
-            let guess = || {
-                Type::Enum(Arc::new(EnumType {
-                    name: name.clone(),
-                    underlying,
-                }))
-            };
-            enums.insert(
-                name.without_assemblies(),
-                game.type_named(name).unwrap_or_else(guess),
-            );
+            let underlying =
+                next.or(listed.clone()).filter(|_| !is_framework(name)).unwrap_or(Type::Int32);
+            let guess = || Type::Enum(Arc::new(EnumType { name: name.clone(), underlying }));
+            enums.insert(name.without_assemblies(), game.type_named(name).unwrap_or_else(guess));
         }
     }
     enums

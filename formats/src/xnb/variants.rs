@@ -53,10 +53,7 @@ pub const XNA31_ELEMENT_USAGES: [(u8, VertexElementUsage); 13] = {
 /// Exchanges red and blue in the vertices' colours, which XNA 3.1 stores blue first.
 pub fn swap_vertex_colors(buffer: &mut VertexBuffer) {
     let VertexBuffer { declaration, data } = buffer;
-    for element in declaration
-        .elements
-        .iter()
-        .filter(|it| it.format == VertexElementFormat::Color)
+    for element in declaration.elements.iter().filter(|it| it.format == VertexElementFormat::Color)
     {
         for vertex in data.chunks_exact_mut(declaration.stride.max(1) as usize) {
             if let Some([red, _, blue, ..]) = vertex.get_mut(element.offset as usize..) {

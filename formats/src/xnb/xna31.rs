@@ -15,13 +15,7 @@ impl Reader<'_> {
         let declarations = self.counted(5, Self::xna31_declaration)?;
         let meshes = self.counted(34, |it| it.xna31_mesh(bones.len(), &declarations))?;
         let root = self.bone_reference(bones.len())?;
-        Ok(Model {
-            bones,
-            meshes,
-            root,
-            tag: self.object()?,
-        }
-        .into())
+        Ok(Model { bones, meshes, root, tag: self.object()? }.into())
     }
 
     fn expect_tag(&mut self, expected: &Type) -> Result<(), ReadError> {
@@ -32,19 +26,14 @@ impl Reader<'_> {
                 let found = found.map_or_else(|| "null".into(), Type::to_string);
                 Err(ReadError::new(
                     place,
-                    ReadErrorKind::WrongType {
-                        expected: expected.to_string(),
-                        found,
-                    },
+                    ReadErrorKind::WrongType { expected: expected.to_string(), found },
                 ))
             }
         }
     }
 
     fn unsupported(&self, feature: &str) -> ReadError {
-        self.input.error(ReadErrorKind::Unsupported(format!(
-            "an XNA 3.1 Model with {feature}"
-        )))
+        self.input.error(ReadErrorKind::Unsupported(format!("an XNA 3.1 Model with {feature}")))
     }
 
     fn xna31_declaration(&mut self) -> Result<VertexDeclaration, ReadError> {
@@ -52,12 +41,8 @@ impl Reader<'_> {
         let elements = self.counted(8, |it| {
             let [stream, offset]: [u16; 2] = it.input.plain()?;
             let [format, method, usage, usage_index]: [u8; 4] = it.input.plain()?;
-            let format = XNA31_ELEMENT_FORMATS
-                .into_iter()
-                .find(|(code, _)| *code == format);
-            let usage = XNA31_ELEMENT_USAGES
-                .into_iter()
-                .find(|(code, _)| *code == usage);
+            let format = XNA31_ELEMENT_FORMATS.into_iter().find(|(code, _)| *code == format);
+            let usage = XNA31_ELEMENT_USAGES.into_iter().find(|(code, _)| *code == usage);
             let (0, 0, Some((_, format)), Some((_, usage))) = (stream, method, format, usage)
             else {
                 return Err(it.unsupported("a vertex element that XNA 4.0 lacks"));
@@ -71,18 +56,12 @@ impl Reader<'_> {
         })?;
         // Direct3D 9's limit. Each mesh gets a copy, so it also bounds the memory.
         if !(1..=64).contains(&elements.len()) {
-            return Err(self.input.error(ReadErrorKind::Invalid(
-                "a vertex must have 1 to 64 elements",
-            )));
+            return Err(self
+                .input
+                .error(ReadErrorKind::Invalid("a vertex must have 1 to 64 elements")));
         }
-        let declaration = VertexDeclaration {
-            stride: 0,
-            elements,
-        };
-        Ok(VertexDeclaration {
-            stride: declaration.used_len(),
-            ..declaration
-        })
+        let declaration = VertexDeclaration { stride: 0, elements };
+        Ok(VertexDeclaration { stride: declaration.used_len(), ..declaration })
     }
 
     fn xna31_mesh(
@@ -90,11 +69,8 @@ impl Reader<'_> {
         bone_count: usize,
         declarations: &[VertexDeclaration],
     ) -> Result<ModelMesh, ReadError> {
-        let (name, parent_bone, bounds) = (
-            self.name()?,
-            self.bone_reference(bone_count)?,
-            self.input.plain()?,
-        );
+        let (name, parent_bone, bounds) =
+            (self.name()?, self.bone_reference(bone_count)?, self.input.plain()?);
         self.expect_tag(&Type::VertexBuffer)?;
         let data = self.input.counted_bytes()?.to_vec();
         self.expect_tag(&Type::IndexBuffer)?;
@@ -128,28 +104,20 @@ impl Reader<'_> {
         })?;
         let declaration =
             declarations.get(layout.ok_or_else(|| self.unsupported("an empty mesh"))? as usize);
-        let Some(declaration) = declaration
-            .filter(|it| data.len() % it.stride as usize == 0)
-            .cloned()
+        let Some(declaration) =
+            declaration.filter(|it| data.len() % it.stride as usize == 0).cloned()
         else {
-            return Err(self.input.error(ReadErrorKind::Invalid(
-                "a mesh's vertices do not fit their declaration",
-            )));
+            return Err(self
+                .input
+                .error(ReadErrorKind::Invalid("a mesh's vertices do not fit their declaration")));
         };
         let mut vertices = VertexBuffer { declaration, data };
         swap_vertex_colors(&mut vertices);
         let first = self.shared_count + self.inline_buffers.len();
-        self.inline_buffers
-            .extend([vertices.into(), indices.into()]);
+        self.inline_buffers.extend([vertices.into(), indices.into()]);
         for part in &mut parts {
             (part.vertex_buffer, part.index_buffer) = (Some(first), Some(first + 1));
         }
-        Ok(ModelMesh {
-            name,
-            parent_bone,
-            bounds,
-            tag,
-            parts,
-        })
+        Ok(ModelMesh { name, parent_bone, bounds, tag, parts })
     }
 }

@@ -19,10 +19,9 @@ impl Interval {
 }
 
 fn hull(a: Option<Interval>, b: Option<Interval>) -> Option<Interval> {
-    a.into_iter().chain(b).reduce(|a, b| Interval {
-        start: a.start.min(b.start),
-        end: a.end.max(b.end),
-    })
+    a.into_iter()
+        .chain(b)
+        .reduce(|a, b| Interval { start: a.start.min(b.start), end: a.end.max(b.end) })
 }
 
 #[derive(Clone, Default)]
@@ -43,17 +42,12 @@ impl Virtual {
 }
 
 fn root(all: &[Virtual], index: usize) -> usize {
-    std::iter::successors(Some(index), |it| all[*it].merged_into)
-        .last()
-        .unwrap_or(index)
+    std::iter::successors(Some(index), |it| all[*it].merged_into).last().unwrap_or(index)
 }
 
 /// The two registers and the mask of a `mov` that changes nothing but the register.
 fn plain_move(it: &Instruction) -> Option<(usize, usize, u8)> {
-    let ((to, mask), source) = (
-        written(it).filter(|_| it.opcode == Opcode::Mov)?,
-        it.sources[0],
-    );
+    let ((to, mask), source) = (written(it).filter(|_| it.opcode == Opcode::Mov)?, it.sources[0]);
     let is_plain = !source.negate
         && !source.absolute
         && !it.destination?.saturate
@@ -63,9 +57,7 @@ fn plain_move(it: &Instruction) -> Option<(usize, usize, u8)> {
 
 pub fn allocate(mut code: Vec<Instruction>) -> Vec<Instruction> {
     let mut all = intervals(&code);
-    code.iter()
-        .filter_map(plain_move)
-        .for_each(|it| coalesce(&mut all, it));
+    code.iter().filter_map(plain_move).for_each(|it| coalesce(&mut all, it));
     let assigned = scan(&all);
     for it in &mut code {
         it.control &= !FLAT;
@@ -100,12 +92,7 @@ fn intervals(code: &[Instruction]) -> Vec<Virtual> {
     let mut all = vec![Virtual::default(); temp_count(code)];
     let mut open_loops = Vec::new();
     for (at, it) in code.iter().enumerate() {
-        let moment = |time| {
-            Some(Interval {
-                start: time,
-                end: time,
-            })
-        };
+        let moment = |time| Some(Interval { start: time, end: time });
         for (index, lane) in lanes_read(it) {
             all[index].lanes[lane] = hull(all[index].lanes[lane], moment(2 * at));
             all[index].is_pinned |= it.opcode.is_texture();
@@ -151,21 +138,17 @@ fn coalesce(all: &mut [Virtual], (to, from, mask): (usize, usize, u8)) {
     let is_same_value =
         |lane: usize| mask >> lane & 1 != 0 && a.writes[lane] == 1 && b.writes[lane] == 1;
     let clashes = |lane: usize| {
-        a.lanes[lane]
-            .zip(b.lanes[lane])
-            .is_some_and(|(a, b)| a.overlaps(b))
-            && !is_same_value(lane)
+        a.lanes[lane].zip(b.lanes[lane]).is_some_and(|(a, b)| a.overlaps(b)) && !is_same_value(lane)
     };
     if to == from || (0..4).any(clashes) || a.apart.iter().any(|&it| root(all, it) == from) {
         return;
     }
-    let writes = std::array::from_fn(|lane| {
-        if is_same_value(lane) {
-            1
-        } else {
-            a.writes[lane] + b.writes[lane]
-        }
-    });
+    let writes =
+        std::array::from_fn(
+            |lane| {
+                if is_same_value(lane) { 1 } else { a.writes[lane] + b.writes[lane] }
+            },
+        );
     let merged = Virtual {
         lanes: std::array::from_fn(|lane| hull(a.lanes[lane], b.lanes[lane])),
         writes,
@@ -173,28 +156,21 @@ fn coalesce(all: &mut [Virtual], (to, from, mask): (usize, usize, u8)) {
         apart: a.apart.iter().chain(&b.apart).copied().collect(),
         merged_into: None,
     };
-    all[to] = Virtual {
-        merged_into: Some(from),
-        ..Virtual::default()
-    };
+    all[to] = Virtual { merged_into: Some(from), ..Virtual::default() };
     all[from] = merged;
 }
 
 /// The real register of each virtual one, and the new lane of a scalar.
 fn scan(all: &[Virtual]) -> Vec<(usize, Option<u8>)> {
-    let mut order: Vec<_> = all
-        .iter()
-        .enumerate()
-        .filter_map(|(index, it)| Some((it.start()?, index)))
-        .collect();
+    let mut order: Vec<_> =
+        all.iter().enumerate().filter_map(|(index, it)| Some((it.start()?, index))).collect();
     order.sort_unstable();
     let mut assigned = vec![(usize::MAX, None); all.len()];
     let mut real: Vec<[SmallVec<[Interval; 2]>; 4]> = Vec::new();
     for (now, index) in order {
         let it = &all[index];
-        let used: SmallVec<[_; 4]> = (0..4)
-            .filter_map(|lane| Some((lane, it.lanes[lane]?)))
-            .collect();
+        let used: SmallVec<[_; 4]> =
+            (0..4).filter_map(|lane| Some((lane, it.lanes[lane]?))).collect();
         // Scalars fill registers from `w` down, since vectors fill them from `x` up.
         let choices: &[_] = if used.len() == 1 && !it.is_pinned {
             &[Some(3), Some(2), Some(1), Some(0)]
@@ -203,16 +179,11 @@ fn scan(all: &[Virtual]) -> Vec<(usize, Option<u8>)> {
         };
         let lane_of = |own: usize, choice: Option<u8>| choice.map_or(own, usize::from);
         let is_free = |&(register, choice): &(usize, Option<u8>)| {
-            let is_apart = it
-                .apart
-                .iter()
-                .all(|&other| assigned[root(all, other)].0 != register);
+            let is_apart = it.apart.iter().all(|&other| assigned[root(all, other)].0 != register);
             is_apart
                 && real.get(register).is_none_or(|held| {
                     used.iter().all(|&(lane, interval)| {
-                        !held[lane_of(lane, choice)]
-                            .iter()
-                            .any(|it| it.overlaps(interval))
+                        !held[lane_of(lane, choice)].iter().any(|it| it.overlaps(interval))
                     })
                 })
         };

@@ -8,10 +8,8 @@ use super::code::{lanes_read, temp_count, written};
 /// not depend on each other run together.
 pub fn group_reads(code: &[Instruction], size: usize) -> Vec<Instruction> {
     let mut makers = vec![[0; 4]; temp_count(code)];
-    for (at, (index, mask)) in code
-        .iter()
-        .enumerate()
-        .filter_map(|(at, it)| Some((at, written(it)?)))
+    for (at, (index, mask)) in
+        code.iter().enumerate().filter_map(|(at, it)| Some((at, written(it)?)))
     {
         lanes(mask).for_each(|lane| makers[index][lane] = at);
     }

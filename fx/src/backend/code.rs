@@ -12,9 +12,7 @@ pub fn temp_index(register: Register) -> Option<usize> {
 }
 
 pub fn mask_of<T>(lanes: &[Option<T>; 4]) -> u8 {
-    (0..4).fold(0, |mask, lane| {
-        mask | u8::from(lanes[lane].is_some()) << lane
-    })
+    (0..4).fold(0, |mask, lane| mask | u8::from(lanes[lane].is_some()) << lane)
 }
 
 /// A swizzle that gives these components. `ps_2_0`, which `is_restricted`, may have none.
@@ -25,11 +23,7 @@ pub fn swizzle(components: [Option<usize>; 4], is_restricted: bool) -> Option<Sw
     let filler = components.into_iter().flatten().next().unwrap_or(0);
     let exact =
         (!is_restricted).then(|| Swizzle::new(components.map(|it| it.unwrap_or(filler) as u8)));
-    [Swizzle::splat(filler as u8)]
-        .into_iter()
-        .chain(Swizzle::PS_2_0)
-        .find(suits)
-        .or(exact)
+    [Swizzle::splat(filler as u8)].into_iter().chain(Swizzle::PS_2_0).find(suits).or(exact)
 }
 
 /// Whether each lane of the result comes from the same lane of the sources.
@@ -51,15 +45,8 @@ pub fn is_replicating(opcode: Opcode) -> bool {
 pub fn written(it: &Instruction) -> Option<(usize, u8)> {
     let destination = it.destination.filter(|_| it.opcode != Opcode::TexKill)?;
     // Before shader model 3, where it has three sources, `sincos` spoils the rest of `xyz`.
-    let spoiled = if it.opcode == Opcode::SinCos && it.sources.len() == 3 {
-        7
-    } else {
-        0
-    };
-    Some((
-        temp_index(destination.register)?,
-        destination.mask | spoiled,
-    ))
+    let spoiled = if it.opcode == Opcode::SinCos && it.sources.len() == 3 { 7 } else { 0 };
+    Some((temp_index(destination.register)?, destination.mask | spoiled))
 }
 
 /// Each temporary register and lane that `it` may read.
@@ -85,21 +72,14 @@ pub fn lanes_read(it: &Instruction) -> impl Iterator<Item = (usize, usize)> {
         opcode if is_lanewise(opcode) => it.destination.map_or(15, |it| it.mask),
         _ => 15,
     };
-    let tested = it
-        .destination
-        .filter(|_| it.opcode == Opcode::TexKill)
-        .map(|it| Source::from(it.register));
-    it.sources
-        .iter()
-        .copied()
-        .chain(tested)
-        .flat_map(move |source| {
-            let components =
-                lanes(mask).fold(0, |all, lane| all | 1 << source.swizzle.component(lane));
-            temp_index(source.register)
-                .into_iter()
-                .flat_map(move |index| lanes(components).map(move |lane| (index, lane)))
-        })
+    let tested =
+        it.destination.filter(|_| it.opcode == Opcode::TexKill).map(|it| Source::from(it.register));
+    it.sources.iter().copied().chain(tested).flat_map(move |source| {
+        let components = lanes(mask).fold(0, |all, lane| all | 1 << source.swizzle.component(lane));
+        temp_index(source.register)
+            .into_iter()
+            .flat_map(move |index| lanes(components).map(move |lane| (index, lane)))
+    })
 }
 
 /// Marks, in its `control`, a texture read that ignores `z`. Allocation takes the mark away.
@@ -107,9 +87,5 @@ pub const FLAT: u8 = 0x80;
 
 /// How many temporary registers `code` numbers.
 pub fn temp_count(code: &[Instruction]) -> usize {
-    code.iter()
-        .filter_map(written)
-        .map(|it| it.0 + 1)
-        .max()
-        .unwrap_or(0)
+    code.iter().filter_map(written).map(|it| it.0 + 1).max().unwrap_or(0)
 }

@@ -25,13 +25,9 @@ pub fn register_counts(
     for value in values {
         let (global, last) = match graph[value].op {
             Op::Uniform(cell) => (cell.global, cell.register),
-            Op::Indexed(cell) => (
-                cell.global,
-                globals[cell.global as usize]
-                    .cells
-                    .last()
-                    .map_or(0, |it| it.0),
-            ),
+            Op::Indexed(cell) => {
+                (cell.global, globals[cell.global as usize].cells.last().map_or(0, |it| it.0))
+            }
             _ => continue,
         };
         let count = counts.entry(global).or_insert(0);
@@ -61,12 +57,8 @@ pub struct ConstantFile<'s> {
     read: Vec<(u8, u32)>,
 }
 
-const SETS: [RegisterSet; 4] = [
-    RegisterSet::Bool,
-    RegisterSet::Int,
-    RegisterSet::Float,
-    RegisterSet::Sampler,
-];
+const SETS: [RegisterSet; 4] =
+    [RegisterSet::Bool, RegisterSet::Int, RegisterSet::Float, RegisterSet::Sampler];
 
 impl<'s> ConstantFile<'s> {
     pub fn new(globals: &'s [Global<'s>], selection: &'s Selection) -> Self {
@@ -130,8 +122,7 @@ impl<'s> ConstantFile<'s> {
             it.letter == b"bics"[usize::from(set)]
                 && it.profile.is_none_or(|it| it.starts_with(stage))
         });
-        ours.max_by_key(|it| it.profile.is_some())
-            .map(|it| it.index)
+        ours.max_by_key(|it| it.profile.is_some()).map(|it| it.index)
     }
 
     fn take(&mut self, set: u8, first: usize, count: usize) {
@@ -181,18 +172,10 @@ impl<'s> ConstantFile<'s> {
 
     /// A whole register with these bits.
     pub fn define(&mut self, file: RegisterFile, words: [u32; 4]) -> Register {
-        if let Some(found) = self
-            .definitions
-            .iter()
-            .find(|it| it.0.file == file && it.1 == words)
-        {
+        if let Some(found) = self.definitions.iter().find(|it| it.0.file == file && it.1 == words) {
             return found.0;
         }
-        let set = if file == RegisterFile::Const {
-            RegisterSet::Float
-        } else {
-            RegisterSet::Int
-        };
+        let set = if file == RegisterFile::Const { RegisterSet::Float } else { RegisterSet::Int };
         let register = file.at(self.take_any(set as u8, 1));
         self.definitions.push((register, words));
         register
@@ -200,11 +183,8 @@ impl<'s> ConstantFile<'s> {
 
     /// Puts all the wishes in one register, if they fit, and gives a source for each.
     pub fn pool(&mut self, wishes: &[Wish]) -> Option<Vec<Source>> {
-        let is_literal = wishes
-            .iter()
-            .flatten()
-            .flatten()
-            .all(|it| self.graph.as_constant(*it).is_some());
+        let is_literal =
+            wishes.iter().flatten().flatten().all(|it| self.graph.as_constant(*it).is_some());
         let filled = |values: &Wish| values.iter().flatten().count();
         let existing = (self.pool.len().saturating_sub(POOL_REACH)..self.pool.len())
             .filter(|&at| is_literal || !self.pool[at].is_literal);
@@ -219,18 +199,12 @@ impl<'s> ConstantFile<'s> {
             None => {
                 let (values, sources) = self.fit([None; 4], wishes)?;
                 let index = self.take_any(RegisterSet::Float as u8, 1);
-                self.pool.push(Pooled {
-                    index,
-                    is_literal,
-                    values,
-                });
+                self.pool.push(Pooled { index, is_literal, values });
                 (self.pool.len() - 1, values, sources)
             }
         };
         self.pool[at].values = values;
-        sources
-            .iter_mut()
-            .for_each(|it| it.register.index = self.pool[at].index);
+        sources.iter_mut().for_each(|it| it.register.index = self.pool[at].index);
         Some(sources)
     }
 
@@ -239,10 +213,7 @@ impl<'s> ConstantFile<'s> {
         // A scalar can go anywhere, so vectors choose first.
         let mut order: Vec<_> = (0..wishes.len()).collect();
         order.sort_by_key(|&at| {
-            wishes[at]
-                .iter()
-                .flatten()
-                .all(|it| Some(it) == wishes[at].iter().flatten().next())
+            wishes[at].iter().flatten().all(|it| Some(it) == wishes[at].iter().flatten().next())
         });
         let mut sources = vec![Source::from(RegisterFile::Const.at(0)); wishes.len()];
         for at in order {
@@ -266,10 +237,8 @@ impl<'s> ConstantFile<'s> {
 
     pub fn finish(mut self, shader: &mut Shader) {
         self.read.sort_unstable();
-        for (&(set, global), &(first, count)) in self
-            .parameters
-            .iter()
-            .filter(|it| self.read.binary_search(it.0).is_ok())
+        for (&(set, global), &(first, count)) in
+            self.parameters.iter().filter(|it| self.read.binary_search(it.0).is_ok())
         {
             shader.constants.push(Constant {
                 declaration: self.globals[global as usize].packed.clone(),
@@ -280,12 +249,7 @@ impl<'s> ConstantFile<'s> {
         }
         shader.definitions = self.definitions;
         let mut computed = Vec::new();
-        for Pooled {
-            index,
-            is_literal,
-            values,
-        } in self.pool
-        {
+        for Pooled { index, is_literal, values } in self.pool {
             if is_literal {
                 let number = |it: Option<Value>| {
                     it.and_then(|it| self.graph.as_constant(it))

@@ -14,9 +14,7 @@ pub fn retarget(code: &mut Vec<Instruction>, model: Model) {
             .flat_map(|(index, mask)| lanes(mask).map(move |lane| (index, lane)));
         smallvec::SmallVec::<[_; 16]>::from_iter(lanes_read(it).chain(writes))
     };
-    code.iter()
-        .flat_map(touched)
-        .for_each(|(index, lane)| touches[index][lane] += 1);
+    code.iter().flat_map(touched).for_each(|(index, lane)| touches[index][lane] += 1);
     let mut block = 0;
     for at in 0..code.len() {
         if code[at].opcode.is_flow() {
@@ -62,9 +60,7 @@ pub fn retarget(code: &mut Vec<Instruction>, model: Model) {
             }
             code[at].destination = Some(target);
         }
-        touched(&code[at])
-            .into_iter()
-            .for_each(|(index, lane)| latest[index][lane] = Some(at));
+        touched(&code[at]).into_iter().for_each(|(index, lane)| latest[index][lane] = Some(at));
     }
     code.retain(|it| it.destination.is_none_or(|it| it.mask != 0));
 }
@@ -76,9 +72,7 @@ fn redirect(maker: &mut Instruction, target: Destination, order: Swizzle, model:
     let is_scalar_output = target.register.file == RegisterFile::DepthOut
         || target.register.file == RegisterFile::RasterizerOut && target.register.index > 0;
     if is_output && (model.is_ps_2_0() || is_scalar_output || !apart.is_empty())
-        || apart
-            .iter()
-            .any(|&at| maker.sources[at].register == target.register)
+        || apart.iter().any(|&at| maker.sources[at].register == target.register)
     {
         return false;
     }
@@ -88,10 +82,7 @@ fn redirect(maker: &mut Instruction, target: Destination, order: Swizzle, model:
                 (target.mask >> lane & 1 != 0)
                     .then(|| source.swizzle.component(order.component(lane)))
             });
-            Some(Source {
-                swizzle: swizzle(components, model.is_ps_2_0())?,
-                ..*source
-            })
+            Some(Source { swizzle: swizzle(components, model.is_ps_2_0())?, ..*source })
         };
         let Some(sources) = maker.sources.iter().map(reorder).collect() else {
             return false;
@@ -102,9 +93,6 @@ fn redirect(maker: &mut Instruction, target: Destination, order: Swizzle, model:
     {
         return false;
     }
-    maker.destination = maker.destination.map(|it| Destination {
-        saturate: it.saturate,
-        ..target
-    });
+    maker.destination = maker.destination.map(|it| Destination { saturate: it.saturate, ..target });
     true
 }

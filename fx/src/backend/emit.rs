@@ -38,10 +38,7 @@ pub struct Emitter<'s> {
 
 pub fn emit<'s>(globals: &'s [Global<'s>], selection: &'s Selection, plan: &'s Plan) -> Shader {
     let (graph, model) = (&selection.program.graph, selection.strategy.model);
-    let indexed = selection
-        .leaves
-        .iter()
-        .filter(|it| matches!(graph[**it].op, Op::Indexed(_)));
+    let indexed = selection.leaves.iter().filter(|it| matches!(graph[**it].op, Op::Indexed(_)));
     let mut it = Emitter {
         selection,
         plan,
@@ -59,11 +56,7 @@ pub fn emit<'s>(globals: &'s [Global<'s>], selection: &'s Selection, plan: &'s P
     plan.tasks.iter().for_each(|task| it.task(*task));
     if let Some(kill) = &selection.kill {
         let tested = it.plain(kill, &[RegisterFile::Temp], true);
-        it.push(
-            Opcode::TexKill,
-            Some(Destination::new(tested.register, 15)),
-            Vec::new(),
-        );
+        it.push(Opcode::TexKill, Some(Destination::new(tested.register, 15)), Vec::new());
     }
     (0..selection.outputs.len()).for_each(|index| it.output(index));
     let mut shader = Shader {
@@ -99,10 +92,7 @@ impl<'s> Emitter<'s> {
                     Some(Destination::new(copy, destination.mask)),
                     vec![sources[at]],
                 );
-                sources[at] = Source {
-                    swizzle,
-                    ..copy.into()
-                };
+                sources[at] = Source { swizzle, ..copy.into() };
             }
         }
         if opcode.is_flow() {
@@ -124,15 +114,11 @@ impl<'s> Emitter<'s> {
     }
 
     fn unit(&self, node: usize) -> &'s Unit {
-        self.selection.units[node]
-            .as_ref()
-            .expect("tasks are units")
+        self.selection.units[node].as_ref().expect("tasks are units")
     }
 
     fn register(&self, node: usize) -> usize {
-        self.plan.homes[node]
-            .expect("every unit has a home")
-            .register
+        self.plan.homes[node].expect("every unit has a home").register
     }
 
     fn output(&mut self, index: usize) {
@@ -149,24 +135,13 @@ impl<'s> Emitter<'s> {
             .find(|it| it.register.register == register)
             .is_none_or(|it| it.register.mask == 15);
         if is_scalar && is_whole && vector[1].is_none() {
-            let mut source = self.plain(
-                &[vector[0], None, None, None],
-                &[Temp, Input, AddressOrTexture],
-                false,
-            );
+            let mut source =
+                self.plain(&[vector[0], None, None, None], &[Temp, Input, AddressOrTexture], false);
             source.swizzle = Swizzle::splat(source.swizzle.component(0) as u8);
-            self.push(
-                Opcode::Mov,
-                Some(Destination::new(register, 15)),
-                vec![source],
-            );
+            self.push(Opcode::Mov, Some(Destination::new(register, 15)), vec![source]);
         } else if self.model.is_ps_2_0() {
             let source = self.plain(&vector, &[Temp, Input, AddressOrTexture], true);
-            self.push(
-                Opcode::Mov,
-                Some(Destination::new(register, 15)),
-                vec![source],
-            );
+            self.push(Opcode::Mov, Some(Destination::new(register, 15)), vec![source]);
         } else {
             self.assign(register, &vector);
         }
@@ -193,11 +168,7 @@ impl<'s> Emitter<'s> {
             (_, op) => {
                 self.assign_results(node, 1);
                 self.push(
-                    if op == Op::Branch {
-                        Opcode::EndIf
-                    } else {
-                        Opcode::EndRep
-                    },
+                    if op == Op::Branch { Opcode::EndIf } else { Opcode::EndRep },
                     None,
                     Vec::new(),
                 );
@@ -231,11 +202,7 @@ impl<'s> Emitter<'s> {
             moves.push((
                 temp(register),
                 vector,
-                vector
-                    .iter()
-                    .flatten()
-                    .any(reads_own)
-                    .then(|| self.copy(&vector)),
+                vector.iter().flatten().any(reads_own).then(|| self.copy(&vector)),
             ));
         }
         for (register, vector, copy) in moves {
@@ -251,11 +218,7 @@ impl<'s> Emitter<'s> {
     }
 
     fn compute(&mut self, pack: Pack) {
-        let node = pack
-            .into_iter()
-            .flatten()
-            .next()
-            .expect("a pack has a member");
+        let node = pack.into_iter().flatten().next().expect("a pack has a member");
         let unit = self.unit(node);
         let mut destination = Destination {
             saturate: unit.saturate,
@@ -265,15 +228,8 @@ impl<'s> Emitter<'s> {
         if unit.is_lanewise() {
             let vectors = (0..unit.operands.len())
                 .map(|at| pack.map(|it| it.map(|it| self.unit(it).operands[at])));
-            self.lanewise(
-                opcode,
-                destination,
-                &smallvec::SmallVec::<[_; 3]>::from_iter(vectors),
-            );
-            return pack
-                .into_iter()
-                .flatten()
-                .for_each(|it| self.is_computed[it] = true);
+            self.lanewise(opcode, destination, &smallvec::SmallVec::<[_; 3]>::from_iter(vectors));
+            return pack.into_iter().flatten().for_each(|it| self.is_computed[it] = true);
         }
         let vectors = unit.vectors();
         match unit.op {
@@ -302,10 +258,7 @@ impl<'s> Emitter<'s> {
         let mut sources = self.sources(&vectors);
         if opcode == Opcode::SinCos && self.model.major < 3 {
             sources.extend(SINCOS.map(|it| {
-                Source::from(
-                    self.constants
-                        .define(RegisterFile::Const, it.map(f32::to_bits)),
-                )
+                Source::from(self.constants.define(RegisterFile::Const, it.map(f32::to_bits)))
             }));
         }
         self.push(opcode, Some(destination), sources);
@@ -316,17 +269,11 @@ impl<'s> Emitter<'s> {
     fn two_products(&mut self, destination: Destination, operands: &[Operand]) {
         let splat = |at: usize| [Some(operands[at]); 4];
         let partial = Destination::new(self.fresh(), 1);
-        let (opcode, count) = if operands[4].value == Value::ZERO {
-            (Opcode::Mul, 2)
-        } else {
-            (Opcode::Mad, 3)
-        };
+        let (opcode, count) =
+            if operands[4].value == Value::ZERO { (Opcode::Mul, 2) } else { (Opcode::Mad, 3) };
         self.lanewise(opcode, partial, &[splat(0), splat(2), splat(4)][..count]);
         let mut sources = self.sources(&[splat(1), splat(3)]);
-        sources.push(Source {
-            swizzle: Swizzle::splat(0),
-            ..partial.register.into()
-        });
+        sources.push(Source { swizzle: Swizzle::splat(0), ..partial.register.into() });
         self.push(Opcode::Mad, Some(destination), sources);
     }
 
@@ -339,35 +286,22 @@ impl<'s> Emitter<'s> {
     ) {
         use RegisterFile::*;
         let sampler = self.constants.sampler(sampler);
-        if !self
-            .interface
-            .ports
-            .iter()
-            .any(|it| it.register.register == sampler)
-        {
-            self.interface.ports.push(Port {
-                register: Destination::new(sampler, 15),
-                role: Role::Sampler(shape),
-            });
+        if !self.interface.ports.iter().any(|it| it.register.register == sampler) {
+            self.interface
+                .ports
+                .push(Port { register: Destination::new(sampler, 15), role: Role::Sampler(shape) });
         }
         let is_restricted = self.model.is_ps_2_0();
-        let files: &[_] = if is_restricted {
-            &[Temp, AddressOrTexture]
-        } else {
-            &[Temp, Input]
-        };
-        let mut sources = vec![
-            self.plain(&vectors[0], files, is_restricted),
-            sampler.into(),
-        ];
+        let files: &[_] = if is_restricted { &[Temp, AddressOrTexture] } else { &[Temp, Input] };
+        let mut sources = vec![self.plain(&vectors[0], files, is_restricted), sampler.into()];
         sources.extend(vectors[1..].iter().map(|it| self.plain(it, &[Temp], false)));
         let control = match lookup {
             Lookup::Projected => Instruction::PROJECT,
             Lookup::Biased => Instruction::BIAS,
             _ => 0,
         };
-        self.push(opcode, Some(Destination::new(register, 15)), sources)
-            .control = control | if shape == TextureShape::Flat { FLAT } else { 0 };
+        self.push(opcode, Some(Destination::new(register, 15)), sources).control =
+            control | if shape == TextureShape::Flat { FLAT } else { 0 };
     }
 }
 

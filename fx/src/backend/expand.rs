@@ -12,16 +12,10 @@ const ATAN: [f64; 5] = [0.0208351, -0.0851330, 0.1801410, -0.3302995, 0.9998660]
 pub(super) fn expand(program: &Program, strategy: Strategy) -> Program {
     let old = &program.graph;
     let live = old.live(program.roots(), |_| true);
-    let mut it = Expander {
-        graph: Graph::new(old.optimize),
-        strategy,
-    };
+    let mut it = Expander { graph: Graph::new(old.optimize), strategy };
     let mut mapped = vec![Value::ZERO; live.len()];
     let map = |mapped: &[Value], values: &[Value]| -> Values {
-        values
-            .iter()
-            .map(|it| mapped[it.node()].negated_if(it.is_negated()))
-            .collect()
+        values.iter().map(|it| mapped[it.node()].negated_if(it.is_negated())).collect()
     };
     for (index, node) in old.nodes.iter().enumerate().filter(|it| live[it.0]) {
         it.graph.origin = node.origin;
@@ -30,10 +24,8 @@ pub(super) fn expand(program: &Program, strategy: Strategy) -> Program {
             it.graph.nodes[mapped[index].node()].range = node.range;
         }
     }
-    let outputs = program.outputs.iter().map(|it| Varying {
-        values: map(&mapped, &it.values),
-        ..*it
-    });
+    let outputs =
+        program.outputs.iter().map(|it| Varying { values: map(&mapped, &it.values), ..*it });
     Program {
         graph: it.graph,
         inputs: program.inputs.clone(),
@@ -79,16 +71,8 @@ impl Expander {
             (Op::Lerp, &[t, b, a]) if !model.is_pixel() => g.expanded_lerp(a, b, t),
             (Op::Saturate, &[x]) if !model.is_pixel() && model.major < 3 => {
                 let (low, high) = g.range(x);
-                let raised = if low >= 0.0 {
-                    x
-                } else {
-                    g.node(Op::Max, &[x, Value::ZERO])
-                };
-                if high <= 1.0 {
-                    raised
-                } else {
-                    g.node(Op::Min, &[raised, Value::ONE])
-                }
+                let raised = if low >= 0.0 { x } else { g.node(Op::Max, &[x, Value::ZERO]) };
+                if high <= 1.0 { raised } else { g.node(Op::Min, &[raised, Value::ONE]) }
             }
             (Op::Dot, &[a, b, c, d]) if !model.is_pixel() => g.sum_of_products(&[a, b], &[c, d]),
             _ => g.node(op, arguments),
@@ -134,18 +118,12 @@ impl Expander {
 
     fn test(&mut self, op: Op, x: Value) -> Value {
         if self.is_hoisted(&[x]) {
-            let holds = if op == Op::Sge {
-                [Value::ONE, Value::ZERO]
-            } else {
-                [Value::ZERO, Value::ONE]
-            };
+            let holds =
+                if op == Op::Sge { [Value::ONE, Value::ZERO] } else { [Value::ZERO, Value::ONE] };
             return self.graph.cmp(x, holds[0], holds[1]);
         }
-        let sum = self
-            .graph
-            .matches(x, Op::Add)
-            .map(|it| it.map(|it| it.negated_if(x.is_negated())));
-        self.graph
-            .node(op, &sum.map_or([x, Value::ZERO], |[a, b]| [a, -b]))
+        let sum =
+            self.graph.matches(x, Op::Add).map(|it| it.map(|it| it.negated_if(x.is_negated())));
+        self.graph.node(op, &sum.map_or([x, Value::ZERO], |[a, b]| [a, -b]))
     }
 }

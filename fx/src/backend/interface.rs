@@ -15,12 +15,8 @@ pub struct Interface {
 
 /// The register that stands for a semantic by its kind, if this model has one.
 fn fixed(files: &[RegisterFile], semantic: Semantic, model: Model) -> Option<Register> {
-    let candidates = files
-        .iter()
-        .flat_map(|file| (0..8).map(|index| file.at(index)));
-    candidates
-        .into_iter()
-        .find(|it| it.fixed_semantic(model) == Some(semantic))
+    let candidates = files.iter().flat_map(|file| (0..8).map(|index| file.at(index)));
+    candidates.into_iter().find(|it| it.fixed_semantic(model) == Some(semantic))
 }
 
 impl Interface {
@@ -52,16 +48,11 @@ impl Interface {
                 it.inputs[index] = Some(port.register.register);
                 continue;
             }
-            let files: &[_] = if model.major == 3 {
-                &[Misc]
-            } else {
-                &[Input, AddressOrTexture]
-            };
-            let numbered = Input.at(it
-                .ports
-                .iter()
-                .filter(|it| it.register.register.file == Input)
-                .count() as u16);
+            let files: &[_] = if model.major == 3 { &[Misc] } else { &[Input, AddressOrTexture] };
+            let numbered =
+                Input
+                    .at(it.ports.iter().filter(|it| it.register.register.file == Input).count()
+                        as u16);
             let register = fixed(files, input.semantic, model).unwrap_or(numbered);
             it.inputs[index] = Some(register);
             it.ports.push(Port {
@@ -75,19 +66,13 @@ impl Interface {
         for ((output, lanes), index) in program.outputs.iter().zip(&selection.outputs).zip(0..) {
             let register = match (model.stage, model.major) {
                 (Stage::Pixel, _) => fixed(&[ColorOut, DepthOut], output.semantic, model),
-                (Stage::Vertex, 2) => fixed(
-                    &[RasterizerOut, ColorVarying, Output],
-                    output.semantic,
-                    model,
-                ),
+                (Stage::Vertex, 2) => {
+                    fixed(&[RasterizerOut, ColorVarying, Output], output.semantic, model)
+                }
                 _ => None,
             };
             if register.is_none() {
-                let mask = if output.semantic.usage == Usage::PSize {
-                    15
-                } else {
-                    mask_of(lanes)
-                };
+                let mask = if output.semantic.usage == Usage::PSize { 15 } else { mask_of(lanes) };
                 it.ports.push(Port {
                     register: Destination::new(Output.at(index), mask),
                     role: Role::Varying(output.semantic),

@@ -10,10 +10,7 @@ const REACH: usize = 12;
 pub fn join(code: Vec<Instruction>, model: Model) -> Vec<Instruction> {
     let mut out: Vec<Instruction> = Vec::with_capacity(code.len());
     'code: for later in code {
-        for earlier in out
-            .iter_mut()
-            .rev()
-            .take(if is_lanewise(later.opcode) { REACH } else { 0 })
+        for earlier in out.iter_mut().rev().take(if is_lanewise(later.opcode) { REACH } else { 0 })
         {
             if earlier.opcode.is_flow() || earlier.opcode == Opcode::MovA || feeds(earlier, &later)
             {
@@ -52,11 +49,7 @@ fn joined_sources(a: &Instruction, b: &Instruction, model: Model) -> Option<Vec<
     let (first, second) = (a.destination?, b.destination?);
     if a.opcode != b.opcode
         || first.mask & second.mask != 0
-        || first
-            != (Destination {
-                mask: first.mask,
-                ..second
-            })
+        || first != (Destination { mask: first.mask, ..second })
     {
         return None;
     }
@@ -68,11 +61,7 @@ fn joined_sources(a: &Instruction, b: &Instruction, model: Model) -> Option<Vec<
                 .map(|it| it.1.swizzle.component(lane))
         };
         let swizzle = swizzle(std::array::from_fn(component), model.is_ps_2_0())?;
-        (*a == Source {
-            swizzle: a.swizzle,
-            ..*b
-        })
-        .then_some(Source { swizzle, ..*a })
+        (*a == Source { swizzle: a.swizzle, ..*b }).then_some(Source { swizzle, ..*a })
     };
     a.sources.iter().zip(&b.sources).map(join).collect()
 }

@@ -48,12 +48,8 @@ pub fn generate(
     model: Model,
     preshaders: bool,
 ) -> (Shader, Result<(), Violation>) {
-    let eager = Strategy {
-        model,
-        hoists: preshaders,
-        is_eager: program.graph.optimize,
-        waits: true,
-    };
+    let eager =
+        Strategy { model, hoists: preshaders, is_eager: program.graph.optimize, waits: true };
     let first = attempt(globals, program, eager);
     let Err(Violation::Limit { what, .. }) = first.1 else {
         return first;
@@ -62,34 +58,16 @@ pub fn generate(
         return first;
     }
     let others = [
-        Strategy {
-            is_eager: false,
-            ..eager
-        },
-        Strategy {
-            hoists: false,
-            ..eager
-        },
-        Strategy {
-            hoists: false,
-            is_eager: false,
-            ..eager
-        },
-        Strategy {
-            is_eager: false,
-            waits: false,
-            ..eager
-        },
+        Strategy { is_eager: false, ..eager },
+        Strategy { hoists: false, ..eager },
+        Strategy { hoists: false, is_eager: false, ..eager },
+        Strategy { is_eager: false, waits: false, ..eager },
     ];
     let is_usable = |it: &(Shader, Result<(), Violation>)| match it.1 {
         Err(Violation::Limit { what, .. }) => what == "instruction slots" && model.major == 3,
         _ => it.1.is_ok(),
     };
-    others
-        .into_iter()
-        .map(|it| attempt(globals, program, it))
-        .find(is_usable)
-        .unwrap_or(first)
+    others.into_iter().map(|it| attempt(globals, program, it)).find(is_usable).unwrap_or(first)
 }
 
 fn attempt(
@@ -112,12 +90,7 @@ fn attempt(
         };
         return (
             nothing,
-            Err(Violation::Limit {
-                what: "scalar operations",
-                used,
-                limit: MOST_UNITS,
-                model,
-            }),
+            Err(Violation::Limit { what: "scalar operations", used, limit: MOST_UNITS, model }),
         );
     }
     let plan = schedule::schedule(&selection);
@@ -127,13 +100,7 @@ fn attempt(
     let finish = |code| join::join(allocate::allocate(code), model);
     shader.instructions = finish(code.clone());
     let verdict = shader.validate();
-    if matches!(
-        verdict,
-        Err(Violation::Limit {
-            what: "levels of dependent texture reads",
-            ..
-        })
-    ) {
+    if matches!(verdict, Err(Violation::Limit { what: "levels of dependent texture reads", .. })) {
         for size in (2..=model.limits().temps).rev() {
             shader.instructions = finish(batch::group_reads(&code, size));
             if shader.validate().is_ok() {

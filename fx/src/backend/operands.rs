@@ -13,11 +13,7 @@ use crate::ir::{Op, Value};
 #[derive(Clone, Copy, PartialEq)]
 pub enum Supply {
     /// From a register, with the parameter that it belongs to and the value that indexes it.
-    Register {
-        source: Source,
-        global: Option<u32>,
-        index: Option<Value>,
-    },
+    Register { source: Source, global: Option<u32>, index: Option<Value> },
     /// From a constant register that is yet to be filled.
     Pooled,
 }
@@ -38,12 +34,9 @@ impl Emitter<'_> {
         }
         let node = &self.graph[value];
         match node.op {
-            Op::Input(index, lane) => Some((
-                self.interface.inputs[usize::from(index)]?,
-                lane.into(),
-                None,
-                None,
-            )),
+            Op::Input(index, lane) => {
+                Some((self.interface.inputs[usize::from(index)]?, lane.into(), None, None))
+            }
             Op::Uniform(cell) | Op::Indexed(cell) => Some((
                 self.constants.cell(cell),
                 cell.lane.into(),
@@ -59,10 +52,7 @@ impl Emitter<'_> {
             self.graph.as_constant(it.value).is_some()
                 || self.selection.strategy.hoists && self.graph[it.value].is_uniform
         };
-        vector
-            .iter()
-            .flatten()
-            .all(|it| is_steady(it) && !it.absolute)
+        vector.iter().flatten().all(|it| is_steady(it) && !it.absolute)
     }
 
     pub fn supply(&self, vector: &Lanes) -> Option<Supply> {
@@ -70,10 +60,8 @@ impl Emitter<'_> {
             let first = vector.iter().flatten().next()?;
             let (register, _, global, index) = self.locate(first.value)?;
             let mut components = [None; 4];
-            for (lane, operand) in vector
-                .iter()
-                .enumerate()
-                .filter_map(|(lane, it)| Some((lane, (*it)?)))
+            for (lane, operand) in
+                vector.iter().enumerate().filter_map(|(lane, it)| Some((lane, (*it)?)))
             {
                 let found = self
                     .locate(operand.value)
@@ -102,34 +90,19 @@ impl Emitter<'_> {
     pub fn lanewise(&mut self, opcode: Opcode, destination: Destination, vectors: &[Lanes]) {
         let mut left = destination.mask;
         while left != 0 {
-            let is_supplied = |mask: u8| {
-                vectors
-                    .iter()
-                    .all(|it| self.supply(&keep(it, mask)).is_some())
-            };
+            let is_supplied =
+                |mask: u8| vectors.iter().all(|it| self.supply(&keep(it, mask)).is_some());
             let mask = if is_supplied(left) {
                 left
             } else {
                 lanes(left).fold(0, |mask, lane| {
-                    if is_supplied(mask | 1 << lane) {
-                        mask | 1 << lane
-                    } else {
-                        mask
-                    }
+                    if is_supplied(mask | 1 << lane) { mask | 1 << lane } else { mask }
                 })
             };
             assert_ne!(mask, 0, "a single lane can always be read");
-            let sources = self.sources(&SmallVec::<[_; 3]>::from_iter(
-                vectors.iter().map(|it| keep(it, mask)),
-            ));
-            self.push(
-                opcode,
-                Some(Destination {
-                    mask,
-                    ..destination
-                }),
-                sources,
-            );
+            let sources = self
+                .sources(&SmallVec::<[_; 3]>::from_iter(vectors.iter().map(|it| keep(it, mask))));
+            self.push(opcode, Some(Destination { mask, ..destination }), sources);
             left &= !mask;
         }
     }
@@ -151,9 +124,8 @@ impl Emitter<'_> {
         if constant.iter().any(|&at| port(at) != port(constant[0]))
             && constant.iter().all(|&at| self.is_poolable(&vectors[at]))
         {
-            let together = self.constants.pool(&Vec::from_iter(
-                constant.iter().map(|&at| wish(&vectors[at])),
-            ));
+            let together =
+                self.constants.pool(&Vec::from_iter(constant.iter().map(|&at| wish(&vectors[at]))));
             constant
                 .iter()
                 .zip(together.into_iter().flatten())
@@ -163,10 +135,7 @@ impl Emitter<'_> {
         for at in 0..vectors.len() {
             let loses_port = |own: (RegisterFile, usize, Option<Value>)| {
                 own.0 != RegisterFile::Temp
-                    && (0..at)
-                        .filter_map(port)
-                        .find(|it| it.0 == own.0)
-                        .is_some_and(|it| it != own)
+                    && (0..at).filter_map(port).find(|it| it.0 == own.0).is_some_and(|it| it != own)
             };
             if sources[at].is_none() && port(at).is_none_or(loses_port) {
                 sources[at] = Some(self.gather(&vectors[at]));
@@ -174,11 +143,7 @@ impl Emitter<'_> {
         }
         let direct = |(at, source): (usize, Option<Source>)| {
             source.unwrap_or_else(|| match supplies[at] {
-                Some(Supply::Register {
-                    source,
-                    global,
-                    index,
-                }) => {
+                Some(Supply::Register { source, global, index }) => {
                     global
                         .into_iter()
                         .for_each(|it| self.constants.mark_read(RegisterSet::Float, it));
@@ -250,18 +215,8 @@ impl Emitter<'_> {
     /// A temporary register with these lanes.
     pub fn copy(&mut self, vector: &Lanes) -> Register {
         // Without eagerness only the latest copy is reused, lest copies stay alive for long.
-        let reach = if self.selection.strategy.is_eager {
-            16
-        } else {
-            1
-        };
-        if let Some(found) = self
-            .copies
-            .iter()
-            .rev()
-            .take(reach)
-            .find(|it| it.0 == *vector)
-        {
+        let reach = if self.selection.strategy.is_eager { 16 } else { 1 };
+        if let Some(found) = self.copies.iter().rev().take(reach).find(|it| it.0 == *vector) {
             return found.1;
         }
         let register = self.fresh();
@@ -284,15 +239,7 @@ impl Emitter<'_> {
         {
             let part = |literal: &dyn Fn(Operand) -> Operand,
                         other: &dyn Fn(Operand) -> Operand| {
-                vector.map(|it| {
-                    it.map(|it| {
-                        if is_literal(&it) {
-                            literal(it)
-                        } else {
-                            other(it)
-                        }
-                    })
-                })
+                vector.map(|it| it.map(|it| if is_literal(&it) { literal(it) } else { other(it) }))
             };
             let [zero, one] = [Value::ZERO, Value::ONE].map(Operand::from);
             let parts = [

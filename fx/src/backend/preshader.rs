@@ -39,18 +39,8 @@ pub fn build(globals: &[Global], graph: &Graph, outputs: &[(u32, Value)]) -> Pre
     let sources: Vec<_> = outputs.iter().map(|output| it.place(output.1)).collect();
     // The step that makes a temporary which nothing else reads can write the output itself.
     let mut readers = vec![0; it.temps as usize];
-    for place in it
-        .out
-        .steps
-        .iter()
-        .flat_map(|it| &it.sources)
-        .chain(&sources)
-    {
-        for (bank, offset) in place
-            .relative
-            .into_iter()
-            .chain([(place.bank, place.offset)])
-        {
+    for place in it.out.steps.iter().flat_map(|it| &it.sources).chain(&sources) {
+        for (bank, offset) in place.relative.into_iter().chain([(place.bank, place.offset)]) {
             readers
                 .get_mut(offset as usize)
                 .filter(|_| bank == Bank::Temp)
@@ -117,10 +107,8 @@ impl Builder<'_> {
     }
 
     fn input(&self, cell: Cell) -> Place {
-        Bank::Input.at(
-            4 * (u32::from(self.bases[&cell.global]) + u32::from(cell.register))
-                + u32::from(cell.lane),
-        )
+        Bank::Input.at(4 * (u32::from(self.bases[&cell.global]) + u32::from(cell.register))
+            + u32::from(cell.lane))
     }
 
     fn abs(&mut self, x: Place) -> Place {
@@ -148,10 +136,7 @@ impl Builder<'_> {
             (Op::Constant(_), _) => return self.place(value),
             (Op::Uniform(cell), _) => return self.input(cell),
             (Op::Indexed(cell), &[index]) => {
-                return Place {
-                    relative: Some((index.bank, index.offset)),
-                    ..self.input(cell)
-                };
+                return Place { relative: Some((index.bank, index.offset)), ..self.input(cell) };
             }
             (Op::Abs, &[x]) => return self.abs(x),
             (Op::Saturate, &[x]) => {
@@ -196,11 +181,8 @@ impl Builder<'_> {
             (Op::Cmp, _) => StepOp::Cmp,
             (Op::Dot, all) => {
                 let (a, b) = all.split_at(all.len() / 2);
-                let products: Vec<_> = a
-                    .iter()
-                    .zip(b)
-                    .map(|(&a, &b)| self.step(StepOp::Mul, &[a, b]))
-                    .collect();
+                let products: Vec<_> =
+                    a.iter().zip(b).map(|(&a, &b)| self.step(StepOp::Mul, &[a, b])).collect();
                 return products[1..]
                     .iter()
                     .fold(products[0], |sum, &it| self.step(StepOp::Add, &[sum, it]));

@@ -26,21 +26,13 @@ impl Regions {
     pub fn new(selection: &Selection) -> Self {
         let count = selection.units.len();
         let mut it = Self {
-            all: vec![Region {
-                parent: TOP,
-                loop_depth: None,
-            }],
+            all: vec![Region { parent: TOP, loop_depth: None }],
             of: vec![usize::MAX; count],
             inside: vec![TOP; count],
         };
         it.read(
             selection,
-            selection
-                .outputs
-                .iter()
-                .chain(&selection.kill)
-                .flatten()
-                .flatten(),
+            selection.outputs.iter().chain(&selection.kill).flatten().flatten(),
             TOP,
         );
         for (index, unit) in selection.units.iter().enumerate().rev() {
@@ -60,19 +52,11 @@ impl Regions {
             (it.of[index], it.inside[index]) = (region, inside);
             let sides = match unit.op {
                 Op::Loop(id) => {
-                    it.all.push(Region {
-                        parent: region,
-                        loop_depth: Some(id.depth),
-                    });
+                    it.all.push(Region { parent: region, loop_depth: Some(id.depth) });
                     [region, inside]
                 }
                 Op::Branch => {
-                    it.all.extend(
-                        [Region {
-                            parent: region,
-                            loop_depth: None,
-                        }; 2],
-                    );
+                    it.all.extend([Region { parent: region, loop_depth: None }; 2]);
                     [inside, inside + 1]
                 }
                 _ => [region; 2],
@@ -80,18 +64,10 @@ impl Regions {
             it.read(
                 selection,
                 &unit.operands,
-                if matches!(unit.op, Op::Loop(_)) {
-                    inside
-                } else {
-                    region
-                },
+                if matches!(unit.op, Op::Loop(_)) { inside } else { region },
             );
             for (side, region) in sides.into_iter().enumerate() {
-                it.read(
-                    selection,
-                    unit.pairs.iter().flat_map(|it| &it[side]).flatten(),
-                    region,
-                );
+                it.read(selection, unit.pairs.iter().flat_map(|it| &it[side]).flatten(), region);
             }
         }
         it
@@ -107,18 +83,11 @@ impl Regions {
         operands: impl IntoIterator<Item = &'o Operand>,
         region: usize,
     ) {
-        for producer in operands
-            .into_iter()
-            .filter_map(|it| selection.producer(it.value))
-        {
+        for producer in operands.into_iter().filter_map(|it| selection.producer(it.value)) {
             let (mut a, mut b) = (self.of[producer], region);
             // A parent is numbered before its children.
             while a != b && a != usize::MAX {
-                if a > b {
-                    a = self.all[a].parent
-                } else {
-                    b = self.all[b].parent
-                }
+                if a > b { a = self.all[a].parent } else { b = self.all[b].parent }
             }
             self.of[producer] = b;
         }

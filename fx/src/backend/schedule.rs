@@ -65,11 +65,7 @@ pub fn schedule(selection: &Selection) -> Plan {
         selection,
         ready: vec![BinaryHeap::new(); regions.count()],
         regions,
-        plan: Plan {
-            tasks: Vec::new(),
-            homes: vec![None; count],
-            registers: Vec::new(),
-        },
+        plan: Plan { tasks: Vec::new(), homes: vec![None; count], registers: Vec::new() },
         readers: vec![0; count],
         is_placed: vec![false; count],
         wanted: vec![SmallVec::new(); count],
@@ -78,14 +74,10 @@ pub fn schedule(selection: &Selection) -> Plan {
     };
     let roots = || selection.outputs.iter().chain(&selection.kill);
     let units = selection.units.iter().flatten();
-    let read = units.flat_map(|it| {
-        it.operands
-            .iter()
-            .chain(it.pairs.iter().flatten().flatten().flatten())
-    });
-    for producer in read
-        .chain(roots().flatten().flatten())
-        .filter_map(|it| selection.producer(it.value))
+    let read = units
+        .flat_map(|it| it.operands.iter().chain(it.pairs.iter().flatten().flatten().flatten()));
+    for producer in
+        read.chain(roots().flatten().flatten()).filter_map(|it| selection.producer(it.value))
     {
         it.readers[producer] += 1;
     }
@@ -105,9 +97,7 @@ fn members(pack: &Pack) -> impl Iterator<Item = usize> + '_ {
 
 impl<'s> Scheduler<'s> {
     fn unit(&self, node: usize) -> &'s Unit {
-        self.selection.units[node]
-            .as_ref()
-            .expect("only units are scheduled")
+        self.selection.units[node].as_ref().expect("only units are scheduled")
     }
 
     fn new_register(&mut self) -> usize {
@@ -136,22 +126,11 @@ impl<'s> Scheduler<'s> {
                             self.plan.registers.push([spoiled, spoiled, spoiled, None]);
                             first
                         });
-                    self.settle(
-                        node,
-                        Home {
-                            register,
-                            lane: usize::from(unit.op == Op::Sin),
-                        },
-                    );
+                    self.settle(node, Home { register, lane: usize::from(unit.op == Op::Sin) });
                 }
                 Op::Sample(..) | Op::Normalize | Op::Branch | Op::Loop(_) => {
-                    self.plan
-                        .registers
-                        .resize(first + unit.pairs.len().max(1), [Some(node); 4]);
-                    self.plan.homes[node] = Some(Home {
-                        register: first,
-                        lane: 0,
-                    });
+                    self.plan.registers.resize(first + unit.pairs.len().max(1), [Some(node); 4]);
+                    self.plan.homes[node] = Some(Home { register: first, lane: 0 });
                     match unit.op {
                         Op::Normalize => self.plan.registers[first][3] = None,
                         Op::Loop(id) => drop(loops.insert(id, node)),
@@ -168,10 +147,8 @@ impl<'s> Scheduler<'s> {
                 Op::Carried(id, index) => (loops[&id], usize::from(index)),
                 _ => continue,
             };
-            self.plan.homes[leaf.node()] = self.plan.homes[whole].map(|it| Home {
-                register: it.register + index / 4,
-                lane: index % 4,
-            });
+            self.plan.homes[leaf.node()] = self.plan.homes[whole]
+                .map(|it| Home { register: it.register + index / 4, lane: index % 4 });
         }
     }
 
@@ -233,16 +210,10 @@ impl<'s> Scheduler<'s> {
     }
 
     fn release<'o>(&mut self, operands: impl IntoIterator<Item = &'o Operand>) {
-        for node in operands
-            .into_iter()
-            .filter_map(|it| self.selection.producer(it.value))
-        {
+        for node in operands.into_iter().filter_map(|it| self.selection.producer(it.value)) {
             self.readers[node] -= 1;
             if self.readers[node] == 0 {
-                for ready in std::mem::take(&mut self.waiters[node])
-                    .into_iter()
-                    .chain([node])
-                {
+                for ready in std::mem::take(&mut self.waiters[node]).into_iter().chain([node]) {
                     self.ready[self.regions.of[ready]].push(ready);
                 }
             }
@@ -252,9 +223,7 @@ impl<'s> Scheduler<'s> {
     fn region(&mut self, region: usize) {
         let mut waiting = BinaryHeap::new();
         loop {
-            let next = self.ready[region]
-                .pop()
-                .map(|it| (it, self.selection.strategy.waits));
+            let next = self.ready[region].pop().map(|it| (it, self.selection.strategy.waits));
             let Some((node, may_wait)) = next.or_else(|| waiting.pop().map(|it| (it, false)))
             else {
                 return;
@@ -284,10 +253,7 @@ impl<'s> Scheduler<'s> {
     }
 
     fn widest_want(&self, node: usize) -> Option<Pack> {
-        self.wanted[node]
-            .iter()
-            .copied()
-            .max_by_key(|it| members(it).count())
+        self.wanted[node].iter().copied().max_by_key(|it| members(it).count())
     }
 
     /// The units that share an instruction with `node`; or one that is worth waiting for.
@@ -305,9 +271,7 @@ impl<'s> Scheduler<'s> {
             if members(&pack).count() == 1 {
                 let is_lone = |it: &usize| {
                     self.plan.homes[*it].is_none()
-                        && self
-                            .widest_want(*it)
-                            .is_none_or(|it| members(&it).count() == 1)
+                        && self.widest_want(*it).is_none_or(|it| members(&it).count() == 1)
                 };
                 let mut siblings =
                     std::iter::successors(self.sibling[node], |it| self.sibling[*it])
@@ -315,12 +279,7 @@ impl<'s> Scheduler<'s> {
                         .filter(is_lone)
                         .peekable();
                 if siblings.peek().is_some() {
-                    pack = [
-                        siblings.next(),
-                        siblings.next(),
-                        siblings.next(),
-                        Some(node),
-                    ];
+                    pack = [siblings.next(), siblings.next(), siblings.next(), Some(node)];
                     await_unready(self, &pack)?;
                     pack =
                         self.in_source_lanes(pack.map(|it| it.filter(|&it| self.readers[it] == 0)));
@@ -337,9 +296,7 @@ impl<'s> Scheduler<'s> {
         }
         let home = self.plan.homes[node].expect("it was just housed");
         if !self.unit(node).is_lanewise() && !matches!(self.unit(node).op, Op::Sin | Op::Cos) {
-            return Ok(std::array::from_fn(|lane| {
-                (lane == home.lane).then_some(node)
-            }));
+            return Ok(std::array::from_fn(|lane| (lane == home.lane).then_some(node)));
         }
         let pack = self.plan.registers[home.register];
         await_unready(self, &pack)?;
@@ -350,10 +307,7 @@ impl<'s> Scheduler<'s> {
     /// Puts siblings in the lanes that their first operands come from, which needs no swizzle.
     fn in_source_lanes(&self, siblings: Pack) -> Pack {
         let source_lane = |mut node: usize| loop {
-            match (
-                &self.selection.units[node],
-                self.selection.program.graph[Value::of(node)].op,
-            ) {
+            match (&self.selection.units[node], self.selection.program.graph[Value::of(node)].op) {
                 (Some(unit), _) if unit.is_lanewise() => node = unit.operands[0].value.node(),
                 (_, Op::Input(_, lane)) => return usize::from(lane),
                 _ => return self.plan.homes[node].map_or(0, |it| it.lane),
@@ -361,9 +315,7 @@ impl<'s> Scheduler<'s> {
         };
         let mut pack = [None; 4];
         for node in members(&siblings) {
-            let free = (source_lane(node)..)
-                .map(|it| it % 4)
-                .find(|&it| pack[it].is_none());
+            let free = (source_lane(node)..).map(|it| it % 4).find(|&it| pack[it].is_none());
             pack[free.expect("four fit in four")] = Some(node);
         }
         pack
@@ -372,9 +324,8 @@ impl<'s> Scheduler<'s> {
     /// Homes the members of a vector that have no home: beside the others if there is room.
     fn house(&mut self, pack: &Pack) {
         let lane_of = |node| pack.iter().position(|it| *it == Some(node)).unwrap_or(0);
-        let homeless: SmallVec<[usize; 4]> = members(pack)
-            .filter(|&it| self.plan.homes[it].is_none())
-            .collect();
+        let homeless: SmallVec<[usize; 4]> =
+            members(pack).filter(|&it| self.plan.homes[it].is_none()).collect();
         let swizzles_freely = !self.selection.strategy.model.is_ps_2_0();
         let has_room = |node: &usize| {
             self.plan.homes[*node].is_some_and(|home| {
@@ -386,21 +337,13 @@ impl<'s> Scheduler<'s> {
                         && held.iter().filter(|it| it.is_none()).count() >= homeless.len()
             })
         };
-        let beside = members(pack)
-            .find(has_room)
-            .and_then(|it| self.plan.homes[it]);
+        let beside = members(pack).find(has_room).and_then(|it| self.plan.homes[it]);
         let register = beside.map_or_else(|| self.new_register(), |it| it.register);
         for node in homeless {
             let free = (lane_of(node)..)
                 .map(|it| it % 4)
                 .find(|&it| self.plan.registers[register][it].is_none());
-            self.settle(
-                node,
-                Home {
-                    register,
-                    lane: free.expect("the register has room"),
-                },
-            );
+            self.settle(node, Home { register, lane: free.expect("the register has room") });
         }
     }
 

@@ -15,10 +15,7 @@ pub struct Operand {
 
 impl From<Value> for Operand {
     fn from(value: Value) -> Self {
-        Self {
-            value,
-            absolute: false,
-        }
+        Self { value, absolute: false }
     }
 }
 
@@ -67,13 +64,7 @@ impl Unit {
             _ => 1,
         };
         all.chunks(width)
-            .map(|it| {
-                if let [lone] = *it {
-                    [Some(lone); 4]
-                } else {
-                    lanes_of(it)
-                }
-            })
+            .map(|it| if let [lone] = *it { [Some(lone); 4] } else { lanes_of(it) })
             .collect()
     }
 }
@@ -111,15 +102,9 @@ struct Selector<'p> {
 
 pub(super) fn select(program: &Program, strategy: Strategy) -> Selection<'_> {
     let graph = &program.graph;
-    let live = graph.live(program.roots(), |node| {
-        !(strategy.hoists && node.is_uniform)
-    });
-    let mut it = Selector {
-        graph,
-        strategy,
-        uses: vec![(0, 0); live.len()],
-        results: HashSet::default(),
-    };
+    let live = graph.live(program.roots(), |node| !(strategy.hoists && node.is_uniform));
+    let mut it =
+        Selector { graph, strategy, uses: vec![(0, 0); live.len()], results: HashSet::default() };
     let mut loops = foldhash::HashMap::default();
     program.roots().for_each(|root| it.uses[root.node()].0 += 1);
     for (index, node) in graph.nodes.iter().enumerate().rev().filter(|it| live[it.0]) {
@@ -136,23 +121,11 @@ pub(super) fn select(program: &Program, strategy: Strategy) -> Selection<'_> {
     }
 
     let vector = |values: &[Value]| lanes_of(&it.operands(values));
-    let outputs: Vec<_> = program
-        .outputs
-        .iter()
-        .map(|it| vector(&it.values))
-        .collect();
-    let kill = (!program.kills.is_empty()).then(|| {
-        vector(&Vec::from_iter(
-            program.kills.iter().copied().cycle().take(4),
-        ))
-    });
+    let outputs: Vec<_> = program.outputs.iter().map(|it| vector(&it.values)).collect();
+    let kill = (!program.kills.is_empty())
+        .then(|| vector(&Vec::from_iter(program.kills.iter().copied().cycle().take(4))));
     let mut needed = vec![false; live.len()];
-    outputs
-        .iter()
-        .chain(&kill)
-        .flatten()
-        .flatten()
-        .for_each(|it| needed[it.value.node()] = true);
+    outputs.iter().chain(&kill).flatten().flatten().for_each(|it| needed[it.value.node()] = true);
     let (mut units, mut leaves) = (vec![None; live.len()], Vec::new());
     for index in (0..live.len()).rev() {
         let (value, node) = (Value::of(index), &graph.nodes[index]);
@@ -173,14 +146,7 @@ pub(super) fn select(program: &Program, strategy: Strategy) -> Selection<'_> {
             .for_each(|it| needed[it.value.node()] = true);
         units[index] = Some(unit);
     }
-    Selection {
-        program,
-        strategy,
-        units,
-        outputs,
-        kill,
-        leaves,
-    }
+    Selection { program, strategy, units, outputs, kill, leaves }
 }
 
 impl Selector<'_> {
@@ -198,10 +164,7 @@ impl Selector<'_> {
                     && !self.is_leaf(value)
                     && self.graph.as_constant(inner).is_none() =>
             {
-                Operand {
-                    value: inner.positive().negated_if(value.is_negated()),
-                    absolute: true,
-                }
+                Operand { value: inner.positive().negated_if(value.is_negated()), absolute: true }
             }
             _ => value.into(),
         }
@@ -230,10 +193,9 @@ impl Selector<'_> {
         };
         // Branches compare two operands, so the subtraction that makes the test is not needed.
         let comparison = |test: Value| {
-            self.absorbable(test, Op::Add)
-                .map_or([test, Value::ZERO], |[a, b]| {
-                    [a, -b].map(|it| it.negated_if(test.is_negated()))
-                })
+            self.absorbable(test, Op::Add).map_or([test, Value::ZERO], |[a, b]| {
+                [a, -b].map(|it| it.negated_if(test.is_negated()))
+            })
         };
         match (node.op, &node.arguments[..]) {
             (Op::Add, &[a, b]) => {
@@ -247,9 +209,7 @@ impl Selector<'_> {
                             .map(|[a, b, c, d]| plain(Op::Dot2Add, &[a, b, sign(c), sign(d), rest]))
                     })
                 };
-                fused(a, b)
-                    .or_else(|| fused(b, a))
-                    .unwrap_or_else(|| plain(Op::Add, &[a, b]))
+                fused(a, b).or_else(|| fused(b, a)).unwrap_or_else(|| plain(Op::Add, &[a, b]))
             }
             (Op::Dot, &[a, b, c, d]) => plain(Op::Dot2Add, &[a, b, c, d, Value::ZERO]),
             (Op::Saturate, &[x]) => {
@@ -263,14 +223,7 @@ impl Selector<'_> {
                     && !x.is_negated()
                     && self.uses[x.node()].0 == 1
                     && !self.is_leaf(x);
-                Unit {
-                    saturate: true,
-                    ..if absorbs {
-                        self.unit(x)
-                    } else {
-                        plain(Copy, &[x])
-                    }
-                }
+                Unit { saturate: true, ..if absorbs { self.unit(x) } else { plain(Copy, &[x]) } }
             }
             (Op::Exit(_), &[test]) => plain(node.op, &comparison(test)),
             (Op::Branch | Op::Loop(_), all) => {
@@ -285,15 +238,9 @@ impl Selector<'_> {
                 let pairs = (0..(all.len() - node.controls().len()) / 2)
                     .step_by(4)
                     .map(|first| [side(first, 0), side(first, 1)]);
-                let controls = if node.op == Op::Branch {
-                    comparison(all[0])
-                } else {
-                    [all[0], all[1]]
-                };
-                Unit {
-                    pairs: pairs.collect(),
-                    ..plain(node.op, &controls)
-                }
+                let controls =
+                    if node.op == Op::Branch { comparison(all[0]) } else { [all[0], all[1]] };
+                Unit { pairs: pairs.collect(), ..plain(node.op, &controls) }
             }
             (op, arguments) => plain(op, arguments),
         }

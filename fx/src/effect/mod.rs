@@ -22,12 +22,7 @@ struct Assembler<'a, 'm> {
 
 /// Gives the effect and the remarks on it.
 pub fn assemble(module: &Module, options: &Options) -> Result<(CompiledEffect, Vec<Fault>)> {
-    let mut it = Assembler {
-        module,
-        options,
-        remarks: Vec::new(),
-        compiled: HashMap::default(),
-    };
+    let mut it = Assembler { module, options, remarks: Vec::new(), compiled: HashMap::default() };
     let mut effect = CompiledEffect::default();
     for global in module.globals.iter().filter(|it| !it.modifiers.is_static) {
         effect.parameters.push(it.parameter(global)?);
@@ -96,17 +91,13 @@ impl<'a> Assembler<'a, '_> {
             Type::Object(kind) => self.objects(kind, global)?,
             _ => {
                 let words =
-                    global
-                        .defaults
-                        .iter()
-                        .zip(global.ty.scalars())
-                        .map(|(&value, scalar)| {
-                            Some(if scalar? == Scalar::Float {
-                                (value as f32).to_bits()
-                            } else {
-                                integer_word(value)
-                            })
-                        });
+                    global.defaults.iter().zip(global.ty.scalars()).map(|(&value, scalar)| {
+                        Some(if scalar? == Scalar::Float {
+                            (value as f32).to_bits()
+                        } else {
+                            integer_word(value)
+                        })
+                    });
                 let fault = || {
                     variable
                         .name
@@ -120,16 +111,10 @@ impl<'a> Assembler<'a, '_> {
                 ParameterValue::Numbers(words.collect::<Option<_>>().ok_or_else(fault)?)
             }
         };
-        let declaration = global.ty.declaration(
-            variable.name.text,
-            variable.semantic.map(|it| it.text),
-            None,
-        );
+        let declaration =
+            global.ty.declaration(variable.name.text, variable.semantic.map(|it| it.text), None);
         if self.options.target == cna_formats::Target::Fna
-            && declaration
-                .members
-                .iter()
-                .any(|it| it.class == ParameterClass::Struct)
+            && declaration.members.iter().any(|it| it.class == ParameterClass::Struct)
         {
             return Err(variable
                 .name
@@ -151,21 +136,15 @@ impl<'a> Assembler<'a, '_> {
     fn objects(&mut self, kind: ParameterKind, global: &Global<'a>) -> Result<ParameterValue> {
         let (count, span) = (global.ty.len(), global.variable.name.span);
         let given: Vec<Option<&Expr>> = match global.variable.initialiser {
-            Some(Expr {
-                kind: ExprKind::List(items),
-                ..
-            }) if items.len() == count => items.iter().copied().map(Some).collect(),
+            Some(Expr { kind: ExprKind::List(items), .. }) if items.len() == count => {
+                items.iter().copied().map(Some).collect()
+            }
             Some(_) if count > 1 => {
-                return span.fail(
-                    Code::Type,
-                    format_args!("expected {count} values in braces"),
-                );
+                return span.fail(Code::Type, format_args!("expected {count} values in braces"));
             }
             initialiser => vec![initialiser; count],
         };
-        let given = given
-            .into_iter()
-            .map(|it| it.filter(|it| !is_null(it)).map(|it| it.kind));
+        let given = given.into_iter().map(|it| it.filter(|it| !is_null(it)).map(|it| it.kind));
         Ok(match kind {
             ParameterKind::String => ParameterValue::Strings(
                 given
@@ -179,9 +158,9 @@ impl<'a> Assembler<'a, '_> {
             ParameterKind::VertexShader | ParameterKind::PixelShader => ParameterValue::Shaders(
                 given
                     .map(|it| match it {
-                        Some(ExprKind::Compile(compile)) => self
-                            .shader(compile, kind == ParameterKind::PixelShader)
-                            .map(Some),
+                        Some(ExprKind::Compile(compile)) => {
+                            self.shader(compile, kind == ParameterKind::PixelShader).map(Some)
+                        }
                         None => Ok(None),
                         _ => span.fail(Code::Type, "expected `compile`"),
                     })

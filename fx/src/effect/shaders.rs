@@ -15,32 +15,20 @@ const MOST_SLOTS: usize = 32_768;
 /// the extended forms of model 2 become model 3.
 fn model(profile: Name) -> Result<Model> {
     let text = profile.text.to_lowercase();
-    let stage = if text.starts_with("vs") {
-        Stage::Vertex
-    } else {
-        Stage::Pixel
-    };
+    let stage = if text.starts_with("vs") { Stage::Vertex } else { Stage::Pixel };
     match text.split_once('_') {
-        Some(("vs" | "ps", "1_0" | "1_1" | "1_2" | "1_3" | "1_4" | "2_0")) => Ok(Model {
-            stage,
-            major: 2,
-            minor: 0,
-        }),
-        Some(("vs" | "ps", "2_a" | "2_b" | "2_x" | "2_sw" | "3_0" | "3_sw")) => Ok(Model {
-            stage,
-            major: 3,
-            minor: 0,
-        }),
-        Some((_, version)) if version.starts_with(['4', '5', '6']) => profile.span.model_4(
-            &format!("`{}`", profile.text),
-            "compile for `vs_3_0` and `ps_3_0`",
-        ),
+        Some(("vs" | "ps", "1_0" | "1_1" | "1_2" | "1_3" | "1_4" | "2_0")) => {
+            Ok(Model { stage, major: 2, minor: 0 })
+        }
+        Some(("vs" | "ps", "2_a" | "2_b" | "2_x" | "2_sw" | "3_0" | "3_sw")) => {
+            Ok(Model { stage, major: 3, minor: 0 })
+        }
+        Some((_, version)) if version.starts_with(['4', '5', '6']) => profile
+            .span
+            .model_4(&format!("`{}`", profile.text), "compile for `vs_3_0` and `ps_3_0`"),
         _ => Err(profile
             .span
-            .fault(
-                Code::Name,
-                format_args!("unknown target `{}`", profile.text),
-            )
+            .fault(Code::Name, format_args!("unknown target `{}`", profile.text))
             .help("use `vs_2_0`, `ps_2_0`, `vs_3_0` or `ps_3_0`")),
     }
 }
@@ -88,10 +76,7 @@ impl<'a> Assembler<'a, '_> {
                 ),
             );
         }
-        let key = compile
-            .arguments
-            .is_empty()
-            .then_some((compile.function.text, profile.text));
+        let key = compile.arguments.is_empty().then_some((compile.function.text, profile.text));
         if let Some(shader) = key.and_then(|key| self.compiled.get(&key)) {
             self.module.spend(shader.instructions.len(), profile.span)?;
             return Ok(shader.clone());
@@ -101,10 +86,7 @@ impl<'a> Assembler<'a, '_> {
         if is_xna && self.options.profile == Profile::Reach && model.major == 3 {
             let fault = profile.span.fault(
                 Code::Profile,
-                format_args!(
-                    "the reach profile has shader model 2 only, not `{}`",
-                    profile.text
-                ),
+                format_args!("the reach profile has shader model 2 only, not `{}`", profile.text),
             );
             return Err(fault.help("use `vs_2_0` and `ps_2_0`, or build with `--profile hidef`"));
         }
@@ -129,8 +111,7 @@ impl<'a> Assembler<'a, '_> {
     fn fit(&mut self, compile: &Compile<'a>, model: Model) -> Result<Shader> {
         let name = compile.function;
         let program = self.module.lower(compile, model)?;
-        self.module
-            .spend(4 * program.graph.nodes.len(), name.span)?;
+        self.module.spend(4 * program.graph.nodes.len(), name.span)?;
         let (shader, verdict) = backend::generate(
             &self.module.globals,
             &program,
@@ -160,17 +141,14 @@ impl<'a> Assembler<'a, '_> {
             return Err(fault.help("use `tex2Dlod` there, or mark the loop `[unroll(n)]`"));
         }
         let remark = |code, violation: &Violation| -> Fault {
-            name.span
-                .fault(code, format_args!("`{}` {violation}", name.text))
+            name.span.fault(code, format_args!("`{}` {violation}", name.text))
         };
         match verdict {
             Ok(()) => Ok(shader),
             // Model 3 promises 512 slots, but devices say how many they have, and have far more.
             Err(
                 violation @ Violation::Limit {
-                    what: "instruction slots",
-                    used: ..=MOST_SLOTS,
-                    ..
+                    what: "instruction slots", used: ..=MOST_SLOTS, ..
                 },
             ) if model.major == 3 => {
                 if self.options.target == Target::Xna {
@@ -187,10 +165,7 @@ impl<'a> Assembler<'a, '_> {
                 })),
             Err(violation) => Err(name
                 .span
-                .fault(
-                    Code::Internal,
-                    format_args!("the compiler made invalid code: {violation}"),
-                )
+                .fault(Code::Internal, format_args!("the compiler made invalid code: {violation}"))
                 .help("please report this effect")),
         }
     }

@@ -22,9 +22,7 @@ impl<'a> Assembler<'a, '_> {
             let known = STATES.iter().filter(|it| {
                 !in_sampler || it.group == StateGroup::Sampler || it.id == StateId::TEXTURE
             });
-            let Some(info) = known
-                .clone()
-                .find(|it| it.name.eq_ignore_ascii_case(name.text))
+            let Some(info) = known.clone().find(|it| it.name.eq_ignore_ascii_case(name.text))
             else {
                 if in_sampler && name.text.eq_ignore_ascii_case("filter") {
                     return name
@@ -66,14 +64,9 @@ impl<'a> Assembler<'a, '_> {
                         info.name
                     ),
                 );
-                self.remarks
-                    .push(fault.help("use a constant, or set the state from the game"));
+                self.remarks.push(fault.help("use a constant, or set the state from the game"));
             }
-            states.push(State {
-                id: info.id,
-                index: index.unwrap_or(0) as u32,
-                value,
-            });
+            states.push(State { id: info.id, index: index.unwrap_or(0) as u32, value });
         }
         Ok(states)
     }
@@ -83,16 +76,13 @@ impl<'a> Assembler<'a, '_> {
             _ if is_null(expression) => return Ok(StateValue::Null),
             ExprKind::Compile(compile) if info.group == StateGroup::Shader => {
                 return Ok(StateValue::Shader(
-                    self.shader(compile, info.id == StateId::PIXEL_SHADER)?
-                        .into(),
+                    self.shader(compile, info.id == StateId::PIXEL_SHADER)?.into(),
                 ));
             }
             ExprKind::Index(whole, index) => (whole, Some(index)),
             _ => (expression, None),
         };
-        let ty = Lowerer::new(self.module, Purpose::State)
-            .value(expression)?
-            .ty;
+        let ty = Lowerer::new(self.module, Purpose::State).value(expression)?.ty;
         let suits = matches!(ty, Type::Object(kind) if match info.id {
             StateId::VERTEX_SHADER => kind == ParameterKind::VertexShader,
             StateId::PIXEL_SHADER => kind == ParameterKind::PixelShader,
@@ -110,10 +100,8 @@ impl<'a> Assembler<'a, '_> {
         };
         let array = global.variable.name.text.to_owned();
         let mut lowerer = Lowerer::new(self.module, Purpose::State);
-        let index = index
-            .map(|it| lowerer.value_as(it, Type::FLOAT))
-            .transpose()?
-            .map(|it| it.parts[0]);
+        let index =
+            index.map(|it| lowerer.value_as(it, Type::FLOAT)).transpose()?.map(|it| it.parts[0]);
         // MojoShader cannot follow a plain name to a shader, nor run a preshader without inputs.
         let known = index.map_or(Some(0.0), |it| lowerer.graph.as_constant(it));
         if let (Some(known), StateGroup::Shader) = (known, info.group)
@@ -140,11 +128,7 @@ impl<'a> Assembler<'a, '_> {
     }
 
     fn number(&mut self, info: &StateInfo, expression: &Expr<'a>) -> Result<StateValue> {
-        let names = if let StateType::Named(names) = info.ty {
-            names
-        } else {
-            &[]
-        };
+        let names = if let StateType::Named(names) = info.ty { names } else { &[] };
         if let Some(word) = named(names, expression) {
             return Ok(StateValue::Numbers(vec![word]));
         }
@@ -152,10 +136,9 @@ impl<'a> Assembler<'a, '_> {
             && !names.is_empty()
             && !self.module.names.contains_key(name)
         {
-            let fault = expression.span.fault(
-                Code::State,
-                format_args!("`{}` has no value `{name}`", info.name),
-            );
+            let fault = expression
+                .span
+                .fault(Code::State, format_args!("`{}` has no value `{name}`", info.name));
             return Err(fault.help(format_args!(
                 "expected one of: {}",
                 Vec::from_iter(names.iter().map(|it| it.0)).join(", ")
@@ -201,17 +184,13 @@ impl<'a> Assembler<'a, '_> {
 /// The value of a name such as `SrcAlpha`, or of flags such as `Red | Green`.
 fn named(names: &[(&str, u32)], expression: &Expr) -> Option<u32> {
     match expression.kind {
-        ExprKind::Name(name) => names
-            .iter()
-            .find(|it| it.0.eq_ignore_ascii_case(name))
-            .map(|it| it.1),
+        ExprKind::Name(name) => {
+            names.iter().find(|it| it.0.eq_ignore_ascii_case(name)).map(|it| it.1)
+        }
         ExprKind::Chain(first, rest) => {
-            rest.iter()
-                .try_fold(named(names, first)?, |all, (operator, _, flag)| {
-                    named(names, flag)
-                        .filter(|_| *operator == Binary::BitOr)
-                        .map(|flag| all | flag)
-                })
+            rest.iter().try_fold(named(names, first)?, |all, (operator, _, flag)| {
+                named(names, flag).filter(|_| *operator == Binary::BitOr).map(|flag| all | flag)
+            })
         }
         _ => None,
     }

@@ -17,9 +17,9 @@ impl Graph {
             (Op::Pow, &[a, b]) => self
                 .fold(a, b, |a, b| libm::pow(a.abs(), b))
                 .unwrap_or_else(|| self.node(op, arguments)),
-            (Op::Atan2, &[a, b]) => self
-                .fold(a, b, libm::atan2)
-                .unwrap_or_else(|| self.node(op, arguments)),
+            (Op::Atan2, &[a, b]) => {
+                self.fold(a, b, libm::atan2).unwrap_or_else(|| self.node(op, arguments))
+            }
             (
                 Op::Abs
                 | Op::Saturate
@@ -58,11 +58,7 @@ impl Graph {
     fn steadiest_last(&self, a: Value, b: Value) -> (Value, Value) {
         let steadiness =
             |it: Value| u8::from(self[it].is_uniform) + u8::from(self.as_constant(it).is_some());
-        if steadiness(a) > steadiness(b) {
-            (b, a)
-        } else {
-            (a, b)
-        }
+        if steadiness(a) > steadiness(b) { (b, a) } else { (a, b) }
     }
 
     /// Whether `(x op inner) op outer` is cheaper as `x op (inner op outer)`.
@@ -85,9 +81,8 @@ impl Graph {
         if a == -b {
             return Value::ZERO;
         }
-        if let Some([x, inner]) = self
-            .matches(a, Op::Add)
-            .map(|it| it.map(|it| it.negated_if(a.is_negated())))
+        if let Some([x, inner]) =
+            self.matches(a, Op::Add).map(|it| it.map(|it| it.negated_if(a.is_negated())))
             && self.regroups(x, inner, b)
         {
             let steady = self.add(inner, b);
@@ -127,9 +122,7 @@ impl Graph {
         }
         match self.as_constant(b) {
             Some(_) => self.node(Op::Mul, &[a, b]),
-            None => self
-                .commutative(Op::Mul, a, b.positive())
-                .negated_if(b.is_negated()),
+            None => self.commutative(Op::Mul, a, b.positive()).negated_if(b.is_negated()),
         }
     }
 
@@ -145,11 +138,7 @@ impl Graph {
     pub fn as_choice(&self, value: Value) -> Option<(Value, Value, Value)> {
         let [x, a, b] = self.matches(value, Op::Cmp)?;
         self.as_constant(a).and(self.as_constant(b))?;
-        Some((
-            x,
-            a.negated_if(value.is_negated()),
-            b.negated_if(value.is_negated()),
-        ))
+        Some((x, a.negated_if(value.is_negated()), b.negated_if(value.is_negated())))
     }
 
     pub fn min(&mut self, a: Value, b: Value) -> Value {
@@ -209,11 +198,7 @@ impl Graph {
             (Op::Saturate, Op::Max | Op::Min)
                 if !a.is_negated()
                     && inner.arguments[1]
-                        == if inner.op == Op::Max {
-                            Value::ZERO
-                        } else {
-                            Value::ONE
-                        } =>
+                        == if inner.op == Op::Max { Value::ZERO } else { Value::ONE } =>
             {
                 self.unary(op, first)
             }
@@ -256,9 +241,8 @@ impl Graph {
     /// A product that a parameter switches off, as with a light, has its factor switched instead.
     fn switched_product(&mut self, x: Value, a: Value, b: Value) -> Option<Value> {
         let product = if a == Value::ZERO { b } else { a };
-        let [varying, factor] = self
-            .matches(product, Op::Mul)
-            .filter(|_| a == Value::ZERO || b == Value::ZERO)?;
+        let [varying, factor] =
+            self.matches(product, Op::Mul).filter(|_| a == Value::ZERO || b == Value::ZERO)?;
         let (low, high) = self.range(varying);
         if !(self[x].is_uniform
             && self[factor].is_uniform
@@ -267,13 +251,8 @@ impl Graph {
         {
             return None;
         }
-        let [a, b] = [a, b].map(|it| {
-            if it == product {
-                factor.negated_if(it.is_negated())
-            } else {
-                it
-            }
-        });
+        let [a, b] =
+            [a, b].map(|it| if it == product { factor.negated_if(it.is_negated()) } else { it });
         let factor = self.cmp(x, a, b);
         Some(self.mul(varying, factor))
     }
@@ -299,28 +278,18 @@ impl Graph {
     }
 
     pub fn dot(&mut self, a: &[Value], b: &[Value]) -> Value {
-        let terms = a
-            .iter()
-            .zip(b)
-            .filter(|(a, b)| **a != Value::ZERO && **b != Value::ZERO);
+        let terms = a.iter().zip(b).filter(|(a, b)| **a != Value::ZERO && **b != Value::ZERO);
         let (a, b): (Values, Values) = terms.map(|(a, b)| (*a, *b)).unzip();
         let is_uniform = |it: &Value| self[*it].is_uniform;
         if a.len() < 2 || a.iter().chain(&b).all(is_uniform) {
             return self.sum_of_products(&a, &b);
         }
-        let (a, b) = if a.iter().all(is_uniform) {
-            (b, a)
-        } else {
-            (a, b)
-        };
+        let (a, b) = if a.iter().all(is_uniform) { (b, a) } else { (a, b) };
         self.node(Op::Dot, &[&a[..], &b].concat())
     }
 
     pub fn sum_of_products(&mut self, a: &[Value], b: &[Value]) -> Value {
         let products: Values = a.iter().zip(b).map(|(&a, &b)| self.mul(a, b)).collect();
-        products
-            .into_iter()
-            .reduce(|sum, it| self.add(it, sum))
-            .unwrap_or(Value::ZERO)
+        products.into_iter().reduce(|sum, it| self.add(it, sum)).unwrap_or(Value::ZERO)
     }
 }

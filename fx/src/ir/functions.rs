@@ -142,11 +142,7 @@ impl Graph {
                 let half = self.constant((power / 2.0).floor());
                 let root = self.pow(base, half, is_lone);
                 let square = self.mul(root, root);
-                if power % 2.0 == 0.0 {
-                    square
-                } else {
-                    self.mul(square, base)
-                }
+                if power % 2.0 == 0.0 { square } else { self.mul(square, base) }
             }
             _ if is_lone && self.as_constant(base).is_none()
                 || self[base].is_uniform && self[exponent].is_uniform =>

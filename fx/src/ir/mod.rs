@@ -46,11 +46,7 @@ impl std::ops::Neg for Value {
     type Output = Self;
 
     fn neg(self) -> Self {
-        if self == Self::ZERO {
-            self
-        } else {
-            Self(self.0 ^ 1)
-        }
+        if self == Self::ZERO { self } else { Self(self.0 ^ 1) }
     }
 }
 
@@ -168,12 +164,7 @@ pub struct Graph {
 
 impl Graph {
     pub fn new(optimize: bool) -> Self {
-        let mut graph = Self {
-            nodes: Vec::new(),
-            known: HashMap::default(),
-            optimize,
-            origin: 0,
-        };
+        let mut graph = Self { nodes: Vec::new(), known: HashMap::default(), optimize, origin: 0 };
         graph.constant(0.0);
         graph.constant(1.0);
         graph
@@ -185,9 +176,7 @@ impl Graph {
         if let Some(&value) = self.known.get(&key) {
             return value;
         }
-        let loops = arguments
-            .iter()
-            .fold(0, |loops, it| loops | self[*it].loops);
+        let loops = arguments.iter().fold(0, |loops, it| loops | self[*it].loops);
         let node = Node {
             op,
             arguments: key.1.clone(),
@@ -226,28 +215,19 @@ impl Graph {
     }
 
     pub fn constant(&mut self, value: f64) -> Value {
-        self.node(Op::Constant(value.abs().to_bits()), &[])
-            .negated_if(value < 0.0)
+        self.node(Op::Constant(value.abs().to_bits()), &[]).negated_if(value < 0.0)
     }
 
     pub fn as_constant(&self, value: Value) -> Option<f64> {
         let Op::Constant(bits) = self[value].op else {
             return None;
         };
-        Some(if value.is_negated() {
-            -f64::from_bits(bits)
-        } else {
-            f64::from_bits(bits)
-        })
+        Some(if value.is_negated() { -f64::from_bits(bits) } else { f64::from_bits(bits) })
     }
 
     pub fn range(&self, value: Value) -> (f32, f32) {
         let (low, high) = self[value].range;
-        if value.is_negated() {
-            (-high, -low)
-        } else {
-            (low, high)
-        }
+        if value.is_negated() { (-high, -low) } else { (low, high) }
     }
 
     fn bound(&self, op: Op, arguments: &[Value]) -> (f32, f32) {
@@ -292,24 +272,15 @@ impl Graph {
             match node.op {
                 Op::Branch | Op::Loop(_) => pending.extend(node.controls()),
                 Op::Carried(id, index) => pending.extend(
-                    loops
-                        .get(&id)
-                        .and_then(|it: &&Node| it.pair(index))
-                        .into_iter()
-                        .flatten(),
+                    loops.get(&id).and_then(|it: &&Node| it.pair(index)).into_iter().flatten(),
                 ),
                 Op::Result(index) => {
                     let whole = &self[node.arguments[0]];
                     if let Op::Loop(id) = whole.op {
                         loops.insert(id, whole);
                     }
-                    pending.extend(
-                        whole
-                            .pair(index)
-                            .into_iter()
-                            .flatten()
-                            .chain([node.arguments[0]]),
-                    );
+                    pending
+                        .extend(whole.pair(index).into_iter().flatten().chain([node.arguments[0]]));
                 }
                 _ => pending.extend(&node.arguments),
             }
@@ -361,10 +332,6 @@ pub struct Program {
 
 impl Program {
     pub fn roots(&self) -> impl Iterator<Item = Value> {
-        self.outputs
-            .iter()
-            .flat_map(|it| &it.values)
-            .chain(&self.kills)
-            .copied()
+        self.outputs.iter().flat_map(|it| &it.values).chain(&self.kills).copied()
     }
 }

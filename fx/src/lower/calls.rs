@@ -21,10 +21,7 @@ impl Signature<'_> {
     fn cost(&self, arguments: &[Typed]) -> Option<u32> {
         let declared = self.function.parameters;
         let omitted = declared.get(arguments.len()..)?;
-        omitted
-            .iter()
-            .all(|it| it.variables[0].initialiser.is_some())
-            .then_some(())?;
+        omitted.iter().all(|it| it.variables[0].initialiser.is_some()).then_some(())?;
         let costs = arguments.iter().zip(&self.parameters).zip(declared).map(
             |((argument, &ty), declared)| match declared.modifiers.is_in {
                 true => conversion_cost(argument.ty, ty),
@@ -42,23 +39,12 @@ impl<'a> Lowerer<'a, '_> {
         expressions: Exprs<'a>,
         span: Span,
     ) -> Result<Typed<'a>> {
-        let places = expressions
-            .iter()
-            .map(|it| self.place(it))
-            .collect::<Result<Vec<_>>>()?;
-        let mut arguments = places
-            .iter()
-            .map(|it| self.load(it, span))
-            .collect::<Result<Vec<_>>>()?;
-        let overloads = self
-            .module
-            .functions
-            .get(name)
-            .map_or(&[][..], Vec::as_slice);
+        let places = expressions.iter().map(|it| self.place(it)).collect::<Result<Vec<_>>>()?;
+        let mut arguments =
+            places.iter().map(|it| self.load(it, span)).collect::<Result<Vec<_>>>()?;
+        let overloads = self.module.functions.get(name).map_or(&[][..], Vec::as_slice);
         self.spend(overloads.len(), span)?;
-        let viable = overloads
-            .iter()
-            .filter_map(|it| Some((it.cost(&arguments)?, it)));
+        let viable = overloads.iter().filter_map(|it| Some((it.cost(&arguments)?, it)));
         let Some((_, signature)) = viable.min_by_key(|it| it.0) else {
             let types: Vec<_> = arguments.iter().map(|it| it.ty).collect();
             return match self.intrinsic(name, &mut arguments, &places, span)? {
@@ -67,10 +53,8 @@ impl<'a> Lowerer<'a, '_> {
             };
         };
         let (result, outputs) = self.inline(signature, arguments, span)?;
-        for ((output, place), declared) in outputs
-            .into_iter()
-            .zip(&places)
-            .zip(signature.function.parameters)
+        for ((output, place), declared) in
+            outputs.into_iter().zip(&places).zip(signature.function.parameters)
         {
             if declared.modifiers.is_out {
                 self.store(place, output, span)?;
@@ -80,30 +64,19 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     fn no_function(&self, name: &str, arguments: &[Type], span: Span) -> crate::diagnostic::Fault {
-        let list = |types: &[Type]| {
-            types
-                .iter()
-                .map(Type::to_string)
-                .collect::<Vec<_>>()
-                .join(", ")
-        };
-        let mismatch = span.fault(
-            Code::Type,
-            format_args!("`{name}` does not take ({})", list(arguments)),
-        );
+        let list =
+            |types: &[Type]| types.iter().map(Type::to_string).collect::<Vec<_>>().join(", ");
+        let mismatch =
+            span.fault(Code::Type, format_args!("`{name}` does not take ({})", list(arguments)));
         let intrinsics = super::intrinsics::NAMES.split(' ');
         match self.module.functions.get(name) {
-            Some(overloads) => mismatch.help(format_args!(
-                "it takes ({})",
-                list(&overloads[0].parameters)
-            )),
+            Some(overloads) => {
+                mismatch.help(format_args!("it takes ({})", list(&overloads[0].parameters)))
+            }
             None if intrinsics.clone().any(|it| it == name) => mismatch,
             None => span
                 .fault(Code::Name, format_args!("there is no function `{name}`"))
-                .suggest(
-                    name,
-                    self.module.functions.keys().copied().chain(intrinsics),
-                ),
+                .suggest(name, self.module.functions.keys().copied().chain(intrinsics)),
         }
     }
 
@@ -116,11 +89,7 @@ impl<'a> Lowerer<'a, '_> {
     ) -> Result<(Typed<'a>, Vec<Typed<'a>>)> {
         let function = signature.function;
         let name = function.name.text;
-        if self
-            .calls
-            .iter()
-            .any(|it| std::ptr::eq(it.function, function))
-        {
+        if self.calls.iter().any(|it| std::ptr::eq(it.function, function)) {
             return Err(span
                 .fault(
                     Code::Unsupported,
@@ -129,10 +98,7 @@ impl<'a> Lowerer<'a, '_> {
                 .help("use a loop"));
         }
         let Some(body) = &function.body else {
-            return span.fail(
-                Code::Name,
-                format_args!("`{name}` is declared but has no body"),
-            );
+            return span.fail(Code::Name, format_args!("`{name}` is declared but has no body"));
         };
         let outer = std::mem::replace(&mut self.frame, self.locals.len());
         let outcome = self.scoped(|it| {
@@ -145,19 +111,12 @@ impl<'a> Lowerer<'a, '_> {
                     Some(argument) if declared.modifiers.is_in => it.convert(argument, ty, span)?,
                     _ => it.initial_value(
                         ty,
-                        &crate::syntax::ast::Variable {
-                            dimensions: &[],
-                            ..*variable
-                        },
+                        &crate::syntax::ast::Variable { dimensions: &[], ..*variable },
                     )?,
                 };
                 it.declare(variable.name.text, &value, declared.modifiers.is_const);
             }
-            it.calls.push(Call {
-                function,
-                result: signature.result,
-                slot,
-            });
+            it.calls.push(Call { function, result: signature.result, slot });
             let mut falls_off = false;
             it.with_goal(Goal::Return, span, |it| {
                 it.statement(body).map(|()| falls_off = !it.flow.is_dead)
@@ -176,10 +135,7 @@ impl<'a> Lowerer<'a, '_> {
             };
             Ok((
                 read(signature.result, slot),
-                it.locals[it.frame..]
-                    .iter()
-                    .map(|local| read(local.ty, local.slot))
-                    .collect(),
+                it.locals[it.frame..].iter().map(|local| read(local.ty, local.slot)).collect(),
             ))
         });
         self.frame = outer;

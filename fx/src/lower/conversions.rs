@@ -51,10 +51,8 @@ fn common_shape(a: Shape, b: Shape) -> Option<Shape> {
 pub fn numeric(value: &Typed, span: Span) -> Result<(Scalar, Shape)> {
     match value.ty {
         Type::Numeric(scalar, shape) => Ok((scalar, shape)),
-        other => span.fail(
-            Code::Type,
-            format_args!("expected a scalar, vector or matrix, found `{other}`"),
-        ),
+        other => span
+            .fail(Code::Type, format_args!("expected a scalar, vector or matrix, found `{other}`")),
     }
 }
 
@@ -66,10 +64,8 @@ impl<'a> Lowerer<'a, '_> {
         span: Span,
     ) -> Result<Typed<'a>> {
         if conversion_cost(value.ty, to).is_none() {
-            let fault = span.fault(
-                Code::Type,
-                format_args!("expected `{to}`, found `{}`", value.ty),
-            );
+            let fault =
+                span.fault(Code::Type, format_args!("expected `{to}`, found `{}`", value.ty));
             return Err(match value.ty {
                 Type::Numeric(..) if value.ty.len() < to.len() => {
                     fault.help(format_args!("give all {} components", to.len()))
@@ -108,10 +104,7 @@ impl<'a> Lowerer<'a, '_> {
         });
         match parts.collect::<Option<Values>>() {
             Some(parts) => Ok(Typed { ty: to, parts }),
-            None => span.fail(
-                Code::Type,
-                format_args!("`{}` cannot be cast to `{to}`", value.ty),
-            ),
+            None => span.fail(Code::Type, format_args!("`{}` cannot be cast to `{to}`", value.ty)),
         }
     }
 
@@ -149,10 +142,7 @@ impl<'a> Lowerer<'a, '_> {
             shape = common_shape(own_shape, shape).ok_or_else(|| {
                 span.fault(
                     Code::Type,
-                    format_args!(
-                        "`{}` and `{}` do not go together",
-                        operands[0].ty, operand.ty
-                    ),
+                    format_args!("`{}` and `{}` do not go together", operands[0].ty, operand.ty),
                 )
             })?;
         }

@@ -28,10 +28,9 @@ fn parse_semantic(name: Name) -> Result<(Semantic, bool)> {
         "VPOS" => Some(Usage::PixelPosition),
         "VFACE" => Some(Usage::Face),
         _ if word.starts_with("SV_") => {
-            return name.span.model_4(
-                &format!("`{}`", name.text),
-                "pass the value in a `TEXCOORD`",
-            );
+            return name
+                .span
+                .model_4(&format!("`{}`", name.text), "pass the value in a `TEXCOORD`");
         }
         _ => Usage::ALL
             .iter()
@@ -44,10 +43,7 @@ fn parse_semantic(name: Name) -> Result<(Semantic, bool)> {
         }
         _ => Err(name
             .span
-            .fault(
-                Code::Semantic,
-                format_args!("Direct3D 9 has no semantic `{}`", name.text),
-            )
+            .fault(Code::Semantic, format_args!("Direct3D 9 has no semantic `{}`", name.text))
             .help("use `TEXCOORD0` to `TEXCOORD7` for values of your own")),
     }
 }
@@ -64,14 +60,7 @@ fn rows(
     match ty {
         Type::Void => {}
         Type::Array(element, count) => (0..count).try_for_each(|at| {
-            rows(
-                *element,
-                name,
-                semantic,
-                row_major,
-                offset + at * element.len(),
-                out,
-            )
+            rows(*element, name, semantic, row_major, offset + at * element.len(), out)
         })?,
         Type::Struct(definition) => {
             let mut offset = offset;
@@ -88,11 +77,7 @@ fn rows(
                 rows(
                     member.ty,
                     name,
-                    if semantic.is_some() {
-                        semantic
-                    } else {
-                        &mut own
-                    },
+                    if semantic.is_some() { semantic } else { &mut own },
                     member.row_major,
                     offset,
                     out,
@@ -104,38 +89,29 @@ fn rows(
             let Some((next, centroid)) = semantic else {
                 return Err(name
                     .span
-                    .fault(
-                        Code::Semantic,
-                        format_args!("`{}` has no semantic", name.text),
-                    )
+                    .fault(Code::Semantic, format_args!("`{}` has no semantic", name.text))
                     .help(
                         "add one, such as `: TEXCOORD0`; a shader's arguments must be `uniform`",
                     ));
             };
             let (height, width) = shape.dimensions();
             let by_column = matches!(shape, Shape::Matrix(..)) && !row_major;
-            let (count, len, step, stride) = if by_column {
-                (width, height, 1, width)
-            } else {
-                (height, width, width, 1)
-            };
+            let (count, len, step, stride) =
+                if by_column { (width, height, 1, width) } else { (height, width, width, 1) };
             for at in 0..count {
                 out.push(Row {
                     name: name.span,
                     semantic: *next,
                     centroid: *centroid,
-                    components: (0..len)
-                        .map(|lane| offset + at * step + lane * stride)
-                        .collect(),
+                    components: (0..len).map(|lane| offset + at * step + lane * stride).collect(),
                 });
                 next.index = next.index.saturating_add(1);
             }
         }
         Type::Object(_) => {
-            return name.span.fail(
-                Code::Semantic,
-                format_args!("`{}` must be `uniform`", name.text),
-            );
+            return name
+                .span
+                .fail(Code::Semantic, format_args!("`{}` must be `uniform`", name.text));
         }
     }
     Ok(())
@@ -143,15 +119,8 @@ fn rows(
 
 fn rows_of(ty: Type, name: Name, semantic: Option<Name>, row_major: bool) -> Result<Vec<Row>> {
     let mut out = Vec::new();
-    rows(
-        ty,
-        name,
-        &mut semantic.map(parse_semantic).transpose()?,
-        row_major,
-        0,
-        &mut out,
-    )
-    .map(|()| out)
+    rows(ty, name, &mut semantic.map(parse_semantic).transpose()?, row_major, 0, &mut out)
+        .map(|()| out)
 }
 
 /// Whether a shader of this model can read or write the semantic.
@@ -185,11 +154,7 @@ fn require(model: Model, is_input: bool, row: &Row) -> Result<()> {
     };
     let fault = row.name.fault(
         code,
-        format_args!(
-            "{model} cannot {} {}",
-            if is_input { "read" } else { "write" },
-            row.semantic
-        ),
+        format_args!("{model} cannot {} {}", if is_input { "read" } else { "write" }, row.semantic),
     );
     Err(if model.is_pixel() && !is_input {
         fault
@@ -205,10 +170,7 @@ impl<'a> Module<'a> {
         let Some(signature) = self.functions.get(name.text).and_then(|it| it.last()) else {
             return Err(name
                 .span
-                .fault(
-                    Code::Name,
-                    format_args!("there is no function `{}`", name.text),
-                )
+                .fault(Code::Name, format_args!("there is no function `{}`", name.text))
                 .suggest(name.text, self.functions.keys().copied()));
         };
         let function = signature.function;
@@ -218,10 +180,7 @@ impl<'a> Module<'a> {
         let (mut arguments, mut inputs) = (Vec::new(), Vec::new());
         for (declared, &ty) in function.parameters.iter().zip(&signature.parameters) {
             let (variable, modifiers) = (&declared.variables[0], declared.modifiers);
-            let mut argument = Typed {
-                ty,
-                parts: Values::from_elem(Value::ZERO, ty.len()),
-            };
+            let mut argument = Typed { ty, parts: Values::from_elem(Value::ZERO, ty.len()) };
             if modifiers.is_uniform || matches!(ty, Type::Object(_)) {
                 let Some(expression) = given.next().copied().or(variable.initialiser) else {
                     return name.span.fail(
@@ -249,42 +208,26 @@ impl<'a> Module<'a> {
             );
         }
         let (result, finals) = lowerer.inline(signature, arguments, name.span)?;
-        let written = function
-            .parameters
-            .iter()
-            .zip(finals)
-            .filter(|it| it.0.modifiers.is_out);
+        let written = function.parameters.iter().zip(finals).filter(|it| it.0.modifiers.is_out);
         let written = written.map(|(it, value)| {
-            (
-                value,
-                it.variables[0].name,
-                it.variables[0].semantic,
-                it.modifiers.row_major,
-            )
+            (value, it.variables[0].name, it.variables[0].semantic, it.modifiers.row_major)
         });
         let mut outputs: Vec<Varying> = Vec::new();
         for (value, name, semantic, row_major) in
-            [(result, function.name, function.semantic, false)]
-                .into_iter()
-                .chain(written)
+            [(result, function.name, function.semantic, false)].into_iter().chain(written)
         {
             for row in rows_of(value.ty, name, semantic, row_major)? {
                 require(model, false, &row)?;
                 if outputs.iter().any(|it| it.semantic == row.semantic) {
-                    return row.name.fail(
-                        Code::Semantic,
-                        format_args!("{} is written twice", row.semantic),
-                    );
+                    return row
+                        .name
+                        .fail(Code::Semantic, format_args!("{} is written twice", row.semantic));
                 }
                 outputs.push(output(&row, &value, model)?);
             }
         }
         let needed = Semantic {
-            usage: if model.is_pixel() {
-                Usage::Color
-            } else {
-                Usage::Position
-            },
+            usage: if model.is_pixel() { Usage::Color } else { Usage::Position },
             index: 0,
         };
         if !outputs.iter().any(|it| it.semantic == needed) {
@@ -343,27 +286,14 @@ impl Lowerer<'_, '_> {
 
     fn finish(mut self, rows: &[Row], outputs: Vec<Varying>, model: Model) -> Result<Program> {
         let may_kill = |it: &Value| self.graph.range(*it).0 < 0.0;
-        let kills = self.state[..KILL_SLOTS]
-            .iter()
-            .copied()
-            .filter(may_kill)
-            .collect();
+        let kills = self.state[..KILL_SLOTS].iter().copied().filter(may_kill).collect();
         let inputs = rows.iter().zip(0..).map(|(row, index)| {
             let values = (0..row.components.len())
                 .map(|lane| self.graph.node(Op::Input(index, lane as u8), &[]))
                 .collect();
-            Varying {
-                semantic: row.semantic,
-                centroid: row.centroid,
-                values,
-            }
+            Varying { semantic: row.semantic, centroid: row.centroid, values }
         });
-        let program = Program {
-            inputs: inputs.collect(),
-            graph: self.graph,
-            outputs,
-            kills,
-        };
+        let program = Program { inputs: inputs.collect(), graph: self.graph, outputs, kills };
         // A pixel shader may share the vertex shader's struct, and leave `POSITION` unread.
         let live = program.graph.live(program.roots(), |_| true);
         for (row, input) in rows.iter().zip(&program.inputs) {

@@ -19,11 +19,7 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     fn number(&mut self, scalar: Scalar, value: f64) -> Typed<'a> {
-        Typed::new(
-            scalar,
-            Shape::Scalar,
-            Values::from_slice(&[self.graph.constant(value)]),
-        )
+        Typed::new(scalar, Shape::Scalar, Values::from_slice(&[self.graph.constant(value)]))
     }
 
     fn evaluate(&mut self, expression: &Expr<'a>) -> Result<Typed<'a>> {
@@ -87,10 +83,7 @@ impl<'a> Lowerer<'a, '_> {
                 );
             }
         }
-        Ok(Typed {
-            ty: Type::Array(self.module.arena.alloc(element), parts.len()),
-            parts,
-        })
+        Ok(Typed { ty: Type::Array(self.module.arena.alloc(element), parts.len()), parts })
     }
 
     /// Gives the old value, if it was read, and the new one.
@@ -221,11 +214,7 @@ impl<'a> Lowerer<'a, '_> {
         let [test, then, otherwise] = all;
         let otherwise = self.convert(otherwise, then.ty, span)?;
         let parts = self.each(then.parts.len(), |graph, at| {
-            graph.select(
-                test.parts[at % test.parts.len()],
-                then.parts[at],
-                otherwise.parts[at],
-            )
+            graph.select(test.parts[at % test.parts.len()], then.parts[at], otherwise.parts[at])
         });
         Ok(Typed { ty: then.ty, parts })
     }

@@ -61,10 +61,7 @@ impl Flow {
 
     /// How many kept loops lie around the present statement.
     pub fn loop_depth(&self) -> usize {
-        self.targets
-            .iter()
-            .filter(|it| matches!(it.goal, Goal::Leave(_)))
-            .count()
+        self.targets.iter().filter(|it| matches!(it.goal, Goal::Leave(_))).count()
     }
 }
 
@@ -117,10 +114,8 @@ impl<'a> Lowerer<'a, '_> {
             }
             Stmt::Loop(repeated) => self.nested(repeated.span, |it| it.repeat(repeated)),
             Stmt::Return(span, value) => {
-                let (ty, slot) = self
-                    .calls
-                    .last()
-                    .map_or((Type::Void, 0), |it| (it.result, it.slot));
+                let (ty, slot) =
+                    self.calls.last().map_or((Type::Void, 0), |it| (it.result, it.slot));
                 match value {
                     Some(value) => {
                         let value = self.value_as(value, ty)?;
@@ -143,11 +138,7 @@ impl<'a> Lowerer<'a, '_> {
         self.require_pixel("discarding", span)?;
         for (at, &value) in values.iter().enumerate() {
             let slot = &mut self.state[at % KILL_SLOTS];
-            *slot = if *slot == Value::ZERO {
-                value
-            } else {
-                self.graph.min(*slot, value)
-            };
+            *slot = if *slot == Value::ZERO { value } else { self.graph.min(*slot, value) };
         }
         Ok(())
     }
@@ -173,9 +164,8 @@ impl<'a> Lowerer<'a, '_> {
         let falsehood = self.graph.not(truth);
         let otherwise_ends = self.provided(falsehood, |it| it.statement(&arms[1]))?;
         // A vertex shader selects by arithmetic, which would let a NaN in from the arm not taken.
-        let is_wanted = attribute.map_or(self.loop_count > loops || !self.is_pixel(), |it| {
-            it == Attribute::Branch
-        });
+        let is_wanted = attribute
+            .map_or(self.loop_count > loops || !self.is_pixel(), |it| it == Attribute::Branch);
         match (then_ends, otherwise_ends) {
             (false, false) if is_wanted && self.is_model_3() && self.flow.open_jumps() == jumps => {
                 self.merge_by_branch(truth, &then)
@@ -200,24 +190,15 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     fn merge_by_branch(&mut self, truth: Value, then: &[Value]) {
-        let changed: Vec<_> = (0..then.len())
-            .filter(|&slot| then[slot] != self.state[slot])
-            .collect();
+        let changed: Vec<_> =
+            (0..then.len()).filter(|&slot| then[slot] != self.state[slot]).collect();
         let slots = self.vectors(&changed);
         let (test, is_inverted) = self.test_for(truth);
-        let arms = if is_inverted {
-            [&self.state[..], then]
-        } else {
-            [then, &self.state[..]]
-        };
-        let pairs = arms.iter().flat_map(|arm| {
-            slots
-                .iter()
-                .map(|slot| slot.map_or(Value::ZERO, |it| arm[it]))
-        });
-        let branch = self
-            .graph
-            .node(Op::Branch, &Vec::from_iter([test].into_iter().chain(pairs)));
+        let arms = if is_inverted { [&self.state[..], then] } else { [then, &self.state[..]] };
+        let pairs = arms
+            .iter()
+            .flat_map(|arm| slots.iter().map(|slot| slot.map_or(Value::ZERO, |it| arm[it])));
+        let branch = self.graph.node(Op::Branch, &Vec::from_iter([test].into_iter().chain(pairs)));
         self.take_results(branch, &slots);
     }
 
@@ -225,25 +206,17 @@ impl<'a> Lowerer<'a, '_> {
     pub(super) fn test_for(&self, truth: Value) -> (Value, bool) {
         self.graph
             .as_choice(truth)
-            .map_or((-truth, true), |(test, then, _)| {
-                (test, then == Value::ZERO)
-            })
+            .map_or((-truth, true), |(test, then, _)| (test, then == Value::ZERO))
     }
 
     /// Lays slots out in fours, so that a vector keeps its lanes and shares with no other.
     pub(super) fn vectors(&self, slots: &[usize]) -> Vec<Option<usize>> {
         let mut starts: Vec<usize> = (0..self.state.len()).collect();
-        let statics = self
-            .statics
-            .iter()
-            .map(|(&global, &slot)| (slot, self.module.globals[global].ty));
+        let statics =
+            self.statics.iter().map(|(&global, &slot)| (slot, self.module.globals[global].ty));
         let results = self.calls.iter().map(|it| (it.slot, it.result));
-        for (mut slot, ty) in self
-            .locals
-            .iter()
-            .map(|it| (it.slot, it.ty))
-            .chain(statics)
-            .chain(results)
+        for (mut slot, ty) in
+            self.locals.iter().map(|it| (it.slot, it.ty)).chain(statics).chain(results)
         {
             ty.leaves(&mut |leaf| {
                 (0..leaf.len()).for_each(|at| starts[slot + at] = slot + at / 4 * 4);
@@ -261,10 +234,8 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     pub(super) fn take_results(&mut self, whole: Value, slots: &[Option<usize>]) {
-        for (index, slot) in slots
-            .iter()
-            .enumerate()
-            .filter_map(|(index, slot)| Some((index, (*slot)?)))
+        for (index, slot) in
+            slots.iter().enumerate().filter_map(|(index, slot)| Some((index, (*slot)?)))
         {
             self.state[slot] = self.graph.node(Op::Result(index as u16), &[whole]);
         }
@@ -323,20 +294,15 @@ impl<'a> Lowerer<'a, '_> {
         let chosen = self.flow.conditions[target.conditions..]
             .iter()
             .fold(Value::ONE, |all, &it| graph.and(all, it));
-        let condition = inner.iter().fold(chosen, |all, it| {
-            graph.select(it.is_taken, Value::ZERO, all)
-        });
+        let condition =
+            inner.iter().fold(chosen, |all, it| graph.select(it.is_taken, Value::ZERO, all));
         // Merging as it goes, and not all at the end, keeps few values alive in a long loop.
         if target.jumps.len() == MOST_HELD_JUMPS {
             let merged =
-                target
-                    .jumps
-                    .drain(..)
-                    .rev()
-                    .reduce(|(_, mut later), (condition, earlier)| {
-                        merge(graph, &mut later, condition, &earlier);
-                        (target.is_taken, later)
-                    });
+                target.jumps.drain(..).rev().reduce(|(_, mut later), (condition, earlier)| {
+                    merge(graph, &mut later, condition, &earlier);
+                    (target.is_taken, later)
+                });
             target.jumps.extend(merged);
         }
         target.is_taken = graph.or(condition, target.is_taken);

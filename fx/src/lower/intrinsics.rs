@@ -154,34 +154,18 @@ impl<'a> Lowerer<'a, '_> {
             ("sincos", [x, _, _]) | ("modf" | "frexp", [x, _]) => {
                 return self.split(name, x, &places[1..], span).map(Some);
             }
-            (
-                _,
-                [
-                    Typed {
-                        ty: Type::Object(_),
-                        ..
-                    },
-                    ..,
-                ],
-            ) => return self.sample(name, arguments, span),
+            (_, [Typed { ty: Type::Object(_), .. }, ..]) => {
+                return self.sample(name, arguments, span);
+            }
             _ => {}
         }
         if arguments.is_empty() || arguments.iter().any(|it| numeric(it, span).is_err()) {
             return Ok(None);
         }
-        let keeps_integers = matches!(
-            name,
-            "abs" | "clamp" | "max" | "min" | "mad" | "sign" | "dot"
-        );
-        let (scalar, shape) = self.unify(
-            arguments,
-            if keeps_integers {
-                Scalar::Int
-            } else {
-                Scalar::Float
-            },
-            span,
-        )?;
+        let keeps_integers =
+            matches!(name, "abs" | "clamp" | "max" | "min" | "mad" | "sign" | "dot");
+        let (scalar, shape) =
+            self.unify(arguments, if keeps_integers { Scalar::Int } else { Scalar::Float }, span)?;
         self.graph.origin += 1;
         let lanes = (0..shape.len()).map(|at| {
             lane(
@@ -193,11 +177,7 @@ impl<'a> Lowerer<'a, '_> {
         });
         if let Some(parts) = lanes.collect() {
             return Ok(Some(Typed::new(
-                if name.starts_with("is") {
-                    Scalar::Bool
-                } else {
-                    scalar
-                },
+                if name.starts_with("is") { Scalar::Bool } else { scalar },
                 shape,
                 parts,
             )));
@@ -214,11 +194,7 @@ impl<'a> Lowerer<'a, '_> {
             };
             Typed::new(
                 scalar,
-                if parts.len() == 1 {
-                    Shape::Scalar
-                } else {
-                    Shape::Vector(parts.len())
-                },
+                if parts.len() == 1 { Shape::Scalar } else { Shape::Vector(parts.len()) },
                 parts,
             )
         }))
@@ -253,9 +229,7 @@ impl<'a> Lowerer<'a, '_> {
         });
         self.store(&outputs[0], Typed { ty, parts: out }, span)?;
         match outputs.get(1) {
-            Some(cosine) => self
-                .store(cosine, Typed { ty, parts }, span)
-                .map(|_| Typed::void()),
+            Some(cosine) => self.store(cosine, Typed { ty, parts }, span).map(|_| Typed::void()),
             None => Ok(Typed { ty, parts }),
         }
     }

@@ -68,9 +68,7 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     fn pass(&mut self, repeated: &Loop<'a>) -> Result<()> {
-        self.with_goal(Goal::Continue, repeated.span, |it| {
-            it.statement(&repeated.body)
-        })?;
+        self.with_goal(Goal::Continue, repeated.span, |it| it.statement(&repeated.body))?;
         match repeated.step {
             Some(step) if !self.flow.is_dead => self.value(step).map(drop),
             _ => Ok(()),
@@ -78,9 +76,7 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     fn test(&mut self, repeated: &Loop<'a>) -> Result<Value> {
-        repeated
-            .test
-            .map_or(Ok(Value::ONE), |test| self.truth(test))
+        repeated.test.map_or(Ok(Value::ONE), |test| self.truth(test))
     }
 
     fn break_unless(&mut self, truth: Value, repeated: &Loop<'a>) -> Result<()> {
@@ -94,10 +90,7 @@ impl<'a> Lowerer<'a, '_> {
     /// Gives the number of passes. If it `may_give_up`, it gives `None` for a loop with no constant
     /// bound, and leaves the state unusable.
     fn unroll(&mut self, repeated: &Loop<'a>, may_give_up: bool) -> Result<Option<usize>> {
-        let at_most = repeated
-            .at_most
-            .map(|it| self.whole_number(it))
-            .transpose()?;
+        let at_most = repeated.at_most.map(|it| self.whole_number(it)).transpose()?;
         let is_endless = repeated
             .test
             .is_none_or(|it| matches!(it.kind, ExprKind::Number(_, value) if value != 0.0));
@@ -143,17 +136,12 @@ impl<'a> Lowerer<'a, '_> {
         // What a pass changes is carried. That makes it no longer constant, so more may change.
         let (id, slots, truth) = loop {
             self.spend(entry.len(), repeated.span)?;
-            let id = LoopId {
-                number: self.loop_count,
-                depth: self.flow.loop_depth() as u8,
-            };
+            let id = LoopId { number: self.loop_count, depth: self.flow.loop_depth() as u8 };
             self.loop_count += 1;
             self.state.clone_from(&entry);
             let slots = self.vectors(&changed);
-            for (index, slot) in slots
-                .iter()
-                .enumerate()
-                .filter_map(|(index, slot)| Some((index, (*slot)?)))
+            for (index, slot) in
+                slots.iter().enumerate().filter_map(|(index, slot)| Some((index, (*slot)?)))
             {
                 self.state[slot] = self.graph.node(Op::Carried(id, index as u16), &[]);
             }
@@ -172,22 +160,15 @@ impl<'a> Lowerer<'a, '_> {
             changed.sort_unstable();
         };
         let [first, next] = [&entry, &self.state].map(|state| {
-            Vec::from_iter(
-                slots
-                    .iter()
-                    .map(|slot| slot.map_or(Value::ZERO, |it| state[it])),
-            )
+            Vec::from_iter(slots.iter().map(|slot| slot.map_or(Value::ZERO, |it| state[it])))
         });
         let controls = match self.counting_parameter(id, truth, &first, &next) {
             Some(count) => [count, Value::ZERO],
-            None => [
-                self.graph.constant(passes.unwrap_or(MAX_PASSES) as f64),
-                self.exit(id, truth),
-            ],
+            None => {
+                [self.graph.constant(passes.unwrap_or(MAX_PASSES) as f64), self.exit(id, truth)]
+            }
         };
-        let node = self
-            .graph
-            .node(Op::Loop(id), &[&controls[..], &first, &next].concat());
+        let node = self.graph.node(Op::Loop(id), &[&controls[..], &first, &next].concat());
         self.state = entry;
         self.take_results(node, &slots);
         let has_returned = self.state[flags + 1];
@@ -244,9 +225,7 @@ impl<'a> Lowerer<'a, '_> {
         let (test, true) = self.test_for(stays) else {
             return None;
         };
-        let [counter, bound] = graph
-            .matches(test, Op::Add)
-            .filter(|_| !test.is_negated())?;
+        let [counter, bound] = graph.matches(test, Op::Add).filter(|_| !test.is_negated())?;
         let (Op::Carried(owner, index), Op::Uniform(cell)) = (graph[counter].op, graph[bound].op)
         else {
             return None;

@@ -36,24 +36,15 @@ pub struct Typed<'a> {
 
 impl Typed<'_> {
     fn new(scalar: Scalar, shape: Shape, parts: Values) -> Self {
-        Self {
-            ty: Type::Numeric(scalar, shape),
-            parts,
-        }
+        Self { ty: Type::Numeric(scalar, shape), parts }
     }
 
     fn float(value: Value) -> Self {
-        Self {
-            ty: Type::FLOAT,
-            parts: Values::from_slice(&[value]),
-        }
+        Self { ty: Type::FLOAT, parts: Values::from_slice(&[value]) }
     }
 
     fn void() -> Self {
-        Self {
-            ty: Type::Void,
-            parts: Values::new(),
-        }
+        Self { ty: Type::Void, parts: Values::new() }
     }
 }
 
@@ -161,12 +152,7 @@ impl<'a, 'm> Lowerer<'a, 'm> {
 
     fn declare(&mut self, name: &'a str, value: &Typed<'a>, is_const: bool) -> usize {
         let slot = self.state.len();
-        self.locals.push(Local {
-            name,
-            ty: value.ty,
-            slot,
-            is_const,
-        });
+        self.locals.push(Local { name, ty: value.ty, slot, is_const });
         self.state.extend(&value.parts);
         slot
     }

@@ -72,10 +72,8 @@ impl<'a> Module<'a> {
     pub fn spend(&self, work: usize, span: Span) -> Result<()> {
         self.work.set(self.work.get() + work);
         if self.work.get() > limits::WORK {
-            let fault = span.fault(
-                Code::TooComplex,
-                "the effect takes too long to inline and unroll",
-            );
+            let fault =
+                span.fault(Code::TooComplex, "the effect takes too long to inline and unroll");
             return Err(fault.help("look for loops or calls that multiply each other"));
         }
         Ok(())
@@ -97,10 +95,7 @@ impl<'a> Module<'a> {
             if self.names.insert(name.text, self.globals.len()).is_some() {
                 return Err(name
                     .span
-                    .fault(
-                        Code::Name,
-                        format_args!("`{}` is declared twice", name.text),
-                    )
+                    .fault(Code::Name, format_args!("`{}` is declared twice", name.text))
                     .help("rename or remove one"));
             }
             self.globals.push(global);
@@ -119,11 +114,7 @@ impl<'a> Module<'a> {
             let (ty, defaults) = match (base.element(), variable.initialiser) {
                 (Type::Object(_), initialiser) => {
                     let count = initialiser.map(|it| {
-                        if let ExprKind::List(items) = it.kind {
-                            items.len()
-                        } else {
-                            1
-                        }
+                        if let ExprKind::List(items) = it.kind { items.len() } else { 1 }
                     });
                     (
                         lowerer.array_of(base, variable.dimensions, count, variable.name.span)?,
@@ -144,15 +135,7 @@ impl<'a> Module<'a> {
                 && modifiers.is_const
                 && !lowerer.read_a_default
                 && !defaults.is_empty();
-            Ok(Global {
-                variable,
-                modifiers,
-                ty,
-                defaults,
-                is_constant,
-                packed,
-                cells,
-            })
+            Ok(Global { variable, modifiers, ty, defaults, is_constant, packed, cells })
         };
         declarations.variables.iter().map(define).collect()
     }
@@ -164,21 +147,12 @@ impl<'a> Module<'a> {
             let (base, variable) = (lowerer.resolve(it.ty)?, &it.variables[0]);
             lowerer.array_of(base, variable.dimensions, None, variable.name.span)
         });
-        let signature = Signature {
-            function,
-            result,
-            parameters: parameters.collect::<Result<_>>()?,
-        };
-        self.spend(
-            self.functions.get(function.name.text).map_or(0, Vec::len),
-            function.name.span,
-        )?;
+        let signature =
+            Signature { function, result, parameters: parameters.collect::<Result<_>>()? };
+        self.spend(self.functions.get(function.name.text).map_or(0, Vec::len), function.name.span)?;
         let overloads = self.functions.entry(function.name.text).or_default();
         // `half` and `float` are one type here, so the first of two such overloads serves for both.
-        match overloads
-            .iter_mut()
-            .find(|it| it.parameters == signature.parameters)
-        {
+        match overloads.iter_mut().find(|it| it.parameters == signature.parameters) {
             Some(earlier) if earlier.function.body.is_none() => *earlier = signature,
             Some(_) => {}
             None => overloads.push(signature),
@@ -199,10 +173,7 @@ impl<'a> Lowerer<'a, '_> {
         }
         for variable in declarations.variables {
             let ty = self.array_of(base, variable.dimensions, None, variable.name.span)?;
-            self.module
-                .types
-                .borrow_mut()
-                .insert(variable.name.text, ty);
+            self.module.types.borrow_mut().insert(variable.name.text, ty);
         }
         Ok(None)
     }
@@ -213,10 +184,7 @@ impl<'a> Lowerer<'a, '_> {
             TypeName::Named(name) => {
                 let found = self.module.types.borrow().get(name.text).copied();
                 return found.ok_or_else(|| {
-                    name.span.fault(
-                        Code::Name,
-                        format_args!("`{}` is not defined here", name.text),
-                    )
+                    name.span.fault(Code::Name, format_args!("`{}` is not defined here", name.text))
                 });
             }
             TypeName::Struct(name, declarations) => (name, declarations),
@@ -235,9 +203,9 @@ impl<'a> Lowerer<'a, '_> {
             }
         }
         let arena = self.module.arena;
-        let (len, depth) = members.iter().fold((0, 1), |(len, depth), it| {
-            (len + it.ty.len(), depth.max(it.ty.depth() + 1))
-        });
+        let (len, depth) = members
+            .iter()
+            .fold((0, 1), |(len, depth), it| (len + it.ty.len(), depth.max(it.ty.depth() + 1)));
         let ty = checked(
             Type::Struct(arena.alloc(Struct {
                 name: name.text,
@@ -260,10 +228,8 @@ impl<'a> Lowerer<'a, '_> {
         span: Span,
     ) -> Result<Type<'a>> {
         if ty.len() == 0 {
-            return span.fail(
-                Code::Type,
-                format_args!("a variable cannot be of the empty type `{ty}`"),
-            );
+            return span
+                .fail(Code::Type, format_args!("a variable cannot be of the empty type `{ty}`"));
         }
         for dimension in dimensions.iter().rev() {
             let count = match dimension {
@@ -274,10 +240,7 @@ impl<'a> Lowerer<'a, '_> {
                 return span.fail(Code::Type, "an array needs a size of at least 1");
             }
             ty = checked(
-                Type::Array(
-                    self.module.arena.alloc(ty),
-                    count.min(limits::COMPONENTS + 1),
-                ),
+                Type::Array(self.module.arena.alloc(ty), count.min(limits::COMPONENTS + 1)),
                 span,
             )?;
         }
@@ -292,11 +255,7 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     fn numbers(&self, value: &Typed, span: Span) -> Result<Vec<f64>> {
-        let numbers: Option<_> = value
-            .parts
-            .iter()
-            .map(|it| self.graph.as_constant(*it))
-            .collect();
+        let numbers: Option<_> = value.parts.iter().map(|it| self.graph.as_constant(*it)).collect();
         numbers
             .ok_or_else(|| span.fault(Code::Type, "this must be known when the effect is compiled"))
     }
@@ -319,10 +278,7 @@ impl<'a> Lowerer<'a, '_> {
         match (given, variable.initialiser.map(|it| it.kind)) {
             (Some(list), Some(ExprKind::List(_))) => self.construct(list, ty, span),
             (Some(value), _) => self.convert(value, ty, span),
-            (None, _) => Ok(Typed {
-                ty,
-                parts: Values::from_elem(Value::ZERO, ty.len()),
-            }),
+            (None, _) => Ok(Typed { ty, parts: Values::from_elem(Value::ZERO, ty.len()) }),
         }
     }
 
@@ -337,10 +293,7 @@ impl<'a> Lowerer<'a, '_> {
                 Some(_) if global.modifiers.is_static => {
                     self.initial_value(
                         global.ty,
-                        &Variable {
-                            dimensions: &[],
-                            ..*global.variable
-                        },
+                        &Variable { dimensions: &[], ..*global.variable },
                     )?
                     .parts
                 }
@@ -349,11 +302,7 @@ impl<'a> Lowerer<'a, '_> {
                 }
                 // XNA's compiler lets a shader change its own copy of a parameter.
                 _ if module.unit.assigned.contains(name.text) => {
-                    self.value(&Expr {
-                        kind: ExprKind::Name(name.text),
-                        span: name.span,
-                    })?
-                    .parts
+                    self.value(&Expr { kind: ExprKind::Name(name.text), span: name.span })?.parts
                 }
                 _ => continue,
             };

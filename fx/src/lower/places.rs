@@ -36,13 +36,7 @@ pub struct Place<'a> {
 
 impl<'a> Place<'a> {
     fn new(ty: Type<'a>, root: Root) -> Self {
-        Self {
-            ty,
-            root,
-            offset: 0,
-            picks: SmallVec::new(),
-            steps: SmallVec::new(),
-        }
+        Self { ty, root, offset: 0, picks: SmallVec::new(), steps: SmallVec::new() }
     }
 
     fn component(&self, at: usize) -> usize {
@@ -50,17 +44,10 @@ impl<'a> Place<'a> {
     }
 
     fn pick(mut self, scalar: Scalar, picks: &[usize]) -> Self {
-        self.picks = picks
-            .iter()
-            .map(|&at| self.component(at) - self.offset)
-            .collect();
+        self.picks = picks.iter().map(|&at| self.component(at) - self.offset).collect();
         self.ty = Type::Numeric(
             scalar,
-            if picks.len() == 1 {
-                Shape::Scalar
-            } else {
-                Shape::Vector(picks.len())
-            },
+            if picks.len() == 1 { Shape::Scalar } else { Shape::Vector(picks.len()) },
         );
         self
     }
@@ -83,9 +70,7 @@ fn swizzle(text: &str, shape: Shape) -> Option<SmallVec<[usize; 4]>> {
             })
             .collect(),
         _ => ["xyzw", "rgba"].iter().find_map(|letters| {
-            text.chars()
-                .map(|it| letters.find(it).filter(|&at| at < shape.len()))
-                .collect()
+            text.chars().map(|it| letters.find(it).filter(|&at| at < shape.len())).collect()
         }),
     };
     picks.filter(|it| it.len() <= 4)
@@ -103,9 +88,7 @@ impl<'a> Lowerer<'a, '_> {
                 let whole = self.nested(span, |it| it.place(whole))?;
                 self.element(whole, index)
             }
-            _ => self
-                .value(expression)
-                .map(|it| Place::new(it.ty, Root::Temporary(it.parts))),
+            _ => self.value(expression).map(|it| Place::new(it.ty, Root::Temporary(it.parts))),
         }
     }
 
@@ -115,26 +98,20 @@ impl<'a> Lowerer<'a, '_> {
         if let Some(local) = locals.iter().rfind(|it| it.name == name) {
             return Ok(Place::new(
                 local.ty,
-                Root::Slots {
-                    first: local.slot,
-                    is_const: local.is_const,
-                },
+                Root::Slots { first: local.slot, is_const: local.is_const },
             ));
         }
         let Some(&index) = self.module.names.get(name) else {
-            let known = locals
-                .iter()
-                .map(|it| it.name)
-                .chain(self.module.names.keys().copied());
+            let known = locals.iter().map(|it| it.name).chain(self.module.names.keys().copied());
             return Err(span
                 .fault(Code::Name, format_args!("`{name}` is not declared"))
                 .suggest(name, known));
         };
         let global = &self.module.globals[index];
-        let slots = self.statics.get(&index).map(|&first| Root::Slots {
-            first,
-            is_const: global.modifiers.is_const,
-        });
+        let slots = self
+            .statics
+            .get(&index)
+            .map(|&first| Root::Slots { first, is_const: global.modifiers.is_const });
         Ok(Place::new(global.ty, slots.unwrap_or(Root::Global(index))))
     }
 
@@ -157,10 +134,8 @@ impl<'a> Lowerer<'a, '_> {
         };
         match self.graph.as_constant(index) {
             Some(index) if !(0.0..count as f64).contains(&index) && self.flow.is_certain() => {
-                return span.fail(
-                    Code::Type,
-                    format_args!("index {index} is outside `{}`", whole.ty),
-                );
+                return span
+                    .fail(Code::Type, format_args!("index {index} is outside `{}`", whole.ty));
             }
             Some(index) => {
                 whole.offset = whole.component((index as usize).min(count - 1) * ty.len());
@@ -170,32 +145,19 @@ impl<'a> Lowerer<'a, '_> {
                 if !whole.picks.is_empty() {
                     whole = Place::new(whole.ty, Root::Temporary(self.load(&whole, span)?.parts));
                 }
-                whole.steps.push(Step {
-                    index,
-                    stride: ty.len(),
-                    count,
-                });
+                whole.steps.push(Step { index, stride: ty.len(), count });
             }
         }
         Ok(Place { ty, ..whole })
     }
 
     pub(super) fn load(&mut self, place: &Place<'a>, span: Span) -> Result<Typed<'a>> {
-        self.spend(
-            place
-                .steps
-                .iter()
-                .fold(place.ty.len(), |work, it| work * it.count),
-            span,
-        )?;
+        self.spend(place.steps.iter().fold(place.ty.len(), |work, it| work * it.count), span)?;
         self.graph.origin += 1;
         let parts = (0..place.ty.len())
             .map(|at| self.fetch(&place.root, place.component(at), &place.steps, None))
             .collect();
-        Ok(Typed {
-            ty: place.ty,
-            parts,
-        })
+        Ok(Typed { ty: place.ty, parts })
     }
 
     /// `shift` is a number of registers to add to a parameter's.
@@ -237,23 +199,16 @@ impl<'a> Lowerer<'a, '_> {
         };
         let global = &self.module.globals[index];
         let Some(&default) = global.defaults.get(at) else {
-            return self.graph.node(
-                Op::Object(Object {
-                    global: index as u32,
-                    element: at as u16,
-                }),
-                &[],
-            );
+            return self
+                .graph
+                .node(Op::Object(Object { global: index as u32, element: at as u16 }), &[]);
         };
         if global.modifiers.is_static || self.purpose == Purpose::Constant {
             self.read_a_default |= !global.is_constant;
             return self.graph.constant(default);
         }
-        let cell = Cell {
-            global: index as u32,
-            register: global.cells[at].0,
-            lane: global.cells[at].1,
-        };
+        let cell =
+            Cell { global: index as u32, register: global.cells[at].0, lane: global.cells[at].1 };
         let value = match shift {
             // An index must be in a register of its own before it can be used.
             Some(shift) if matches!(self.graph[shift].op, Op::Indexed(_)) => {
@@ -276,23 +231,13 @@ impl<'a> Lowerer<'a, '_> {
         value: Typed<'a>,
         span: Span,
     ) -> Result<Typed<'a>> {
-        let Root::Slots {
-            first,
-            is_const: false,
-        } = place.root
-        else {
+        let Root::Slots { first, is_const: false } = place.root else {
             return Err(span
                 .fault(Code::Type, "this cannot be assigned to")
                 .help("copy it to a variable that is not `const`"));
         };
         let value = self.convert(value, place.ty, span)?;
-        self.spend(
-            place
-                .steps
-                .iter()
-                .fold(value.parts.len(), |work, it| work * it.count),
-            span,
-        )?;
+        self.spend(place.steps.iter().fold(value.parts.len(), |work, it| work * it.count), span)?;
         self.write(place, &value.parts, first, &place.steps, Value::ONE);
         Ok(value)
     }
@@ -332,10 +277,7 @@ fn member<'a>(mut whole: Place<'a>, name: &str, span: Span) -> Result<Place<'a>>
         Type::Struct(definition) => {
             for member in definition.members {
                 if member.name == name {
-                    return Ok(Place {
-                        ty: member.ty,
-                        ..whole
-                    });
+                    return Ok(Place { ty: member.ty, ..whole });
                 }
                 whole.offset += member.ty.len();
             }

@@ -12,10 +12,7 @@ impl<'a> Lowerer<'a, '_> {
         if self.is_pixel() {
             Ok(())
         } else {
-            span.fail(
-                Code::Type,
-                format_args!("{what} is possible only in a pixel shader"),
-            )
+            span.fail(Code::Type, format_args!("{what} is possible only in a pixel shader"))
         }
     }
 
@@ -64,10 +61,7 @@ impl<'a> Lowerer<'a, '_> {
             Lookup::Level => self.require_model_3(name, span)?,
             _ if !self.is_pixel() => {
                 return Err(span
-                    .fault(
-                        Code::Type,
-                        format_args!("`{name}` is possible only in a pixel shader"),
-                    )
+                    .fault(Code::Type, format_args!("`{name}` is possible only in a pixel shader"))
                     .help("in `vs_3_0`, use `tex2Dlod`"));
             }
             Lookup::Gradients => self.require_model_3(name, span)?,
@@ -77,42 +71,27 @@ impl<'a> Lowerer<'a, '_> {
             (Type::Object(kind), Op::Object(object)) if kind.is_sampler() => object,
             (Type::Object(kind), _) if kind.is_sampler() => {
                 return Err(span
-                    .fault(
-                        Code::Type,
-                        "the sampler must be known when the effect is compiled",
-                    )
+                    .fault(Code::Type, "the sampler must be known when the effect is compiled")
                     .help("sample both, and choose between the colours"));
             }
             _ => return Ok(None),
         };
         if *self.shapes.entry(sampler).or_insert(shape) != shape {
             return Err(span
-                .fault(
-                    Code::Type,
-                    "one shader reads this sampler as two shapes of texture",
-                )
+                .fault(Code::Type, "one shader reads this sampler as two shapes of texture")
                 .help("declare a sampler for each"));
         }
         let has_w = matches!(lookup, Lookup::Projected | Lookup::Biased | Lookup::Level);
         let mut operands = Values::new();
         for argument in &arguments[1..] {
             let parts = self
-                .convert(
-                    argument.clone(),
-                    Type::floats(if has_w { 4 } else { len }),
-                    span,
-                )?
+                .convert(argument.clone(), Type::floats(if has_w { 4 } else { len }), span)?
                 .parts;
             // Direct3D 9 has no 1D textures, only flat ones, which `tex1D` reads along the diagonal.
-            operands.extend(
-                (0..len.max(2))
-                    .map(|at| parts[at % len])
-                    .chain(has_w.then(|| parts[3])),
-            );
+            operands
+                .extend((0..len.max(2)).map(|at| parts[at % len]).chain(has_w.then(|| parts[3])));
         }
-        let texel = self
-            .graph
-            .node(Op::Sample(sampler, shape, lookup), &operands);
+        let texel = self.graph.node(Op::Sample(sampler, shape, lookup), &operands);
         Ok(Some(Typed {
             ty: Type::floats(4),
             parts: self.each(4, |graph, at| graph.node(Op::Result(at as u16), &[texel])),

@@ -12,17 +12,7 @@ pub fn evaluate(span: Span, tokens: &[Token]) -> Result<bool> {
     let number = |it: &Token<'_>| it.kind == Kind::Word && it.text != "true";
     let mut tokens: Vec<_> = tokens
         .iter()
-        .map(|it| {
-            if number(it) {
-                Token {
-                    kind: Kind::Number,
-                    text: "0",
-                    ..*it
-                }
-            } else {
-                *it
-            }
-        })
+        .map(|it| if number(it) { Token { kind: Kind::Number, text: "0", ..*it } } else { *it })
         .collect();
     tokens.push(Token {
         text: "",
@@ -64,9 +54,5 @@ fn value(expression: &Expr) -> Result<i64> {
         }
         _ => None,
     };
-    result.ok_or_else(|| {
-        expression
-            .span
-            .fault(Code::Preprocessor, "this has no integer value")
-    })
+    result.ok_or_else(|| expression.span.fault(Code::Preprocessor, "this has no integer value"))
 }

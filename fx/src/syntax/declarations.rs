@@ -52,9 +52,8 @@ fn model_4_remedy(word: &str) -> Option<&'static str> {
 impl<'a> Parser<'a, '_> {
     fn refuse_model_4(&self) -> Result<()> {
         let token = self.peek();
-        model_4_remedy(token.text).map_or(Ok(()), |remedy| {
-            token.span.model_4(&format!("`{}`", token.text), remedy)
-        })
+        model_4_remedy(token.text)
+            .map_or(Ok(()), |remedy| token.span.model_4(&format!("`{}`", token.text), remedy))
     }
 
     pub fn item(&mut self) -> Result<Option<Item<'a>>> {
@@ -62,12 +61,10 @@ impl<'a> Parser<'a, '_> {
             return Ok(None);
         }
         if self.eat_any_case("technique") {
-            return Ok(Some(Item::Technique(self.block(
-                |it| match it.eat_any_case("pass") {
-                    true => it.block(Self::state),
-                    false => it.expected("`pass`"),
-                },
-            )?)));
+            return Ok(Some(Item::Technique(self.block(|it| match it.eat_any_case("pass") {
+                true => it.block(Self::state),
+                false => it.expected("`pass`"),
+            })?)));
         }
         let (modifiers, ty) = (self.modifiers()?, self.type_name()?);
         if self.ahead(1).text != "(" {
@@ -80,11 +77,7 @@ impl<'a> Parser<'a, '_> {
         }
         let parameters = self.separated(")", |it| {
             let (modifiers, ty) = (it.modifiers()?, it.type_name()?);
-            Ok(Declarations {
-                modifiers,
-                ty,
-                variables: it.arena.alloc([it.variable()?]),
-            })
+            Ok(Declarations { modifiers, ty, variables: it.arena.alloc([it.variable()?]) })
         })?;
         let semantic = self.eat(":").then(|| self.name()).transpose()?;
         let body = match self.peek().text {
@@ -102,18 +95,10 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn block<T: Copy>(&mut self, item: impl FnMut(&mut Self) -> Result<T>) -> Result<Block<'a, T>> {
-        let name = if self.peek().kind == Kind::Word {
-            self.next().text
-        } else {
-            ""
-        };
+        let name = if self.peek().kind == Kind::Word { self.next().text } else { "" };
         let annotations = self.annotations()?;
         self.expect("{")?;
-        Ok(Block {
-            name,
-            annotations,
-            contents: self.until("}", item)?,
-        })
+        Ok(Block { name, annotations, contents: self.until("}", item)? })
     }
 
     pub fn state(&mut self) -> Result<StateAssignment<'a>> {
@@ -169,10 +154,7 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn modifiers(&mut self) -> Result<Modifiers> {
-        let mut it = Modifiers {
-            row_major: self.row_major,
-            ..Modifiers::default()
-        };
+        let mut it = Modifiers { row_major: self.row_major, ..Modifiers::default() };
         while MODIFIERS.contains(&self.peek().text) {
             self.refuse_model_4()?;
             match self.next().text {
@@ -195,15 +177,8 @@ impl<'a> Parser<'a, '_> {
 
     pub fn type_name(&mut self) -> Result<TypeName<'a>> {
         if self.eat("struct") {
-            let anonymous = Name {
-                text: "struct",
-                span: self.peek().span,
-            };
-            let name = if self.peek().text == "{" {
-                anonymous
-            } else {
-                self.name()?
-            };
+            let anonymous = Name { text: "struct", span: self.peek().span };
+            let name = if self.peek().text == "{" { anonymous } else { self.name()? };
             if !self.eat("{") {
                 return Ok(TypeName::Named(name));
             }
@@ -233,9 +208,7 @@ impl<'a> Parser<'a, '_> {
                 "texture",
                 "technique",
             ];
-            let fault = name
-                .span
-                .fault(Code::Name, format_args!("unknown type `{}`", name.text));
+            let fault = name.span.fault(Code::Name, format_args!("unknown type `{}`", name.text));
             return Err(fault.suggest(name.text, self.type_names.iter().copied().chain(known)));
         };
         let is_generic = matches!(name.text, "vector" | "matrix")
@@ -247,11 +220,8 @@ impl<'a> Parser<'a, '_> {
         let size = |text: &&str| text.parse().ok().filter(|it| (1..=4).contains(it));
         let sizes: Option<Vec<usize>> = arguments.iter().skip(1).map(size).collect();
         Ok(TypeName::BuiltIn(
-            match (
-                name.text,
-                arguments.first().and_then(|it| Type::built_in(it)),
-                sizes.as_deref(),
-            ) {
+            match (name.text, arguments.first().and_then(|it| Type::built_in(it)), sizes.as_deref())
+            {
                 ("vector", Some(Type::Numeric(scalar, _)), Some(&[len])) => {
                     Type::Numeric(scalar, Shape::Vector(len))
                 }
@@ -275,14 +245,9 @@ impl<'a> Parser<'a, '_> {
         }
         self.expect(";")?;
         if modifiers.is_typedef {
-            self.type_names
-                .extend(variables.iter().map(|it| it.name.text));
+            self.type_names.extend(variables.iter().map(|it| it.name.text));
         }
-        Ok(Declarations {
-            modifiers,
-            ty,
-            variables: self.arena.alloc_slice_copy(&variables),
-        })
+        Ok(Declarations { modifiers, ty, variables: self.arena.alloc_slice_copy(&variables) })
     }
 
     pub fn dimensions(&mut self) -> Result<&'a [Option<&'a Expr<'a>>]> {
@@ -307,9 +272,7 @@ impl<'a> Parser<'a, '_> {
         let annotations = self.annotations()?;
         let initialiser = match self.peek().text {
             "{" => Some(self.sampler_state()?),
-            _ => (self.eat("=") || self.eat(">="))
-                .then(|| self.initialiser())
-                .transpose()?,
+            _ => (self.eat("=") || self.eat(">=")).then(|| self.initialiser()).transpose()?,
         };
         Ok(Variable {
             name,
@@ -324,11 +287,8 @@ impl<'a> Parser<'a, '_> {
     fn binding(&mut self) -> Result<Binding<'a>> {
         self.expect("(")?;
         let first = self.name()?;
-        let (profile, register) = if self.eat(",") {
-            (Some(first.text), self.name()?)
-        } else {
-            (None, first)
-        };
+        let (profile, register) =
+            if self.eat(",") { (Some(first.text), self.name()?) } else { (None, first) };
         self.expect(")")?;
         match register.text[1..].parse() {
             Ok(index @ ..2048) => Ok(Binding {
@@ -336,9 +296,7 @@ impl<'a> Parser<'a, '_> {
                 letter: register.text.as_bytes()[0].to_ascii_lowercase(),
                 index,
             }),
-            _ => register
-                .span
-                .fail(Code::Syntax, "expected a register, such as `c4` or `s0`"),
+            _ => register.span.fail(Code::Syntax, "expected a register, such as `c4` or `s0`"),
         }
     }
 }

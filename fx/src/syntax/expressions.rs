@@ -24,11 +24,7 @@ impl<'a> Parser<'a, '_> {
             let items = self.separated("}", |it| it.nested(Self::initialiser))?;
             return self.node(span, ExprKind::List(items));
         }
-        if self.eat("sampler_state") {
-            self.sampler_state()
-        } else {
-            self.assignment()
-        }
+        if self.eat("sampler_state") { self.sampler_state() } else { self.assignment() }
     }
 
     pub fn sampler_state(&mut self) -> Parsed<'a> {
@@ -47,10 +43,7 @@ impl<'a> Parser<'a, '_> {
         while self.eat(",") {
             all.push(self.assignment()?);
         }
-        self.node(
-            first.span,
-            ExprKind::Sequence(self.arena.alloc_slice_copy(&all)),
-        )
+        self.node(first.span, ExprKind::Sequence(self.arena.alloc_slice_copy(&all)))
     }
 
     fn assignment(&mut self) -> Parsed<'a> {
@@ -87,19 +80,12 @@ impl<'a> Parser<'a, '_> {
         while let Some((operator, tightness)) =
             Binary::from_symbol(self.peek().text).filter(|it| it.1 >= loosest)
         {
-            rest.push((
-                operator,
-                self.next().span,
-                self.nested(|it| it.binary(tightness + 1))?,
-            ));
+            rest.push((operator, self.next().span, self.nested(|it| it.binary(tightness + 1))?));
         }
         if rest.is_empty() {
             return Ok(first);
         }
-        self.node(
-            first.span,
-            ExprKind::Chain(first, self.arena.alloc_slice_copy(&rest)),
-        )
+        self.node(first.span, ExprKind::Chain(first, self.arena.alloc_slice_copy(&rest)))
     }
 
     pub fn unary(&mut self) -> Parsed<'a> {
@@ -140,11 +126,7 @@ impl<'a> Parser<'a, '_> {
         self.note_assignment(target);
         self.node(
             target.span,
-            ExprKind::Step {
-                target,
-                by: if operator == "++" { 1.0 } else { -1.0 },
-                gives_old,
-            },
+            ExprKind::Step { target, by: if operator == "++" { 1.0 } else { -1.0 }, gives_old },
         )
     }
 
@@ -193,19 +175,18 @@ impl<'a> Parser<'a, '_> {
         }
         self.next();
         let kind = match (token.kind, token.text) {
-            (Kind::Number, text) => match (
-                integer(text),
-                text.trim_end_matches(['f', 'F', 'h', 'H', 'l', 'L'])
-                    .parse(),
-            ) {
-                (Some(value), _) => ExprKind::Number(Scalar::Int, value as f64),
-                (None, Ok(value)) => ExprKind::Number(Scalar::Float, value),
-                _ => {
-                    return token
-                        .span
-                        .fail(Code::Syntax, format_args!("`{text}` is not a number"));
+            (Kind::Number, text) => {
+                match (integer(text), text.trim_end_matches(['f', 'F', 'h', 'H', 'l', 'L']).parse())
+                {
+                    (Some(value), _) => ExprKind::Number(Scalar::Int, value as f64),
+                    (None, Ok(value)) => ExprKind::Number(Scalar::Float, value),
+                    _ => {
+                        return token
+                            .span
+                            .fail(Code::Syntax, format_args!("`{text}` is not a number"));
+                    }
                 }
-            },
+            }
             (Kind::String, first) => {
                 let mut text = unescape(first);
                 while self.peek().kind == Kind::String {
@@ -219,10 +200,7 @@ impl<'a> Parser<'a, '_> {
             (_, "asm") => {
                 return Err(token
                     .span
-                    .fault(
-                        Code::Unsupported,
-                        "shaders in assembly (`asm`) are not supported",
-                    )
+                    .fault(Code::Unsupported, "shaders in assembly (`asm`) are not supported")
                     .help("write the shader in HLSL, as XNA 4.0 requires of model 1 code"));
             }
             (_, "compile") => ExprKind::Compile(self.arena.alloc(Compile {

@@ -30,11 +30,7 @@ pub fn lex(text: &str, file: u32) -> Result<Vec<Token<'_>>> {
     let bytes = text.as_bytes();
     let mut tokens = Vec::with_capacity(text.len() / 6);
     let (mut at, mut starts_line, mut follows_space) = (0, true, false);
-    let span = |start: usize, end: usize| Span {
-        file,
-        start: start as u32,
-        end: end as u32,
-    };
+    let span = |start: usize, end: usize| Span { file, start: start as u32, end: end as u32 };
     let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
     while at < bytes.len() {
         let rest = &bytes[at..];
@@ -57,10 +53,9 @@ pub fn lex(text: &str, file: u32) -> Result<Vec<Token<'_>>> {
                 }
             },
             [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => (Some(Kind::Number), number_len(rest)),
-            [first, ..] if is_word(first) => (
-                Some(Kind::Word),
-                rest.iter().take_while(|it| is_word(it)).count(),
-            ),
+            [first, ..] if is_word(first) => {
+                (Some(Kind::Word), rest.iter().take_while(|it| is_word(it)).count())
+            }
             [b'"', ..] => {
                 string_len(rest).map_or((Some(Kind::Symbol), 1), |len| (Some(Kind::String), len))
             }
@@ -72,11 +67,11 @@ pub fn lex(text: &str, file: u32) -> Result<Vec<Token<'_>>> {
                 b'=',
                 ..,
             ] => (Some(Kind::Symbol), 2),
-            [
-                first @ (b'+' | b'-' | b'<' | b'>' | b'&' | b'|' | b'#'),
-                second,
-                ..,
-            ] if first == second => (Some(Kind::Symbol), 2),
+            [first @ (b'+' | b'-' | b'<' | b'>' | b'&' | b'|' | b'#'), second, ..]
+                if first == second =>
+            {
+                (Some(Kind::Symbol), 2)
+            }
             _ => (Some(Kind::Symbol), text.ceil_char_boundary(at + 1) - at),
         };
         if let Some(kind) = kind {
@@ -97,9 +92,7 @@ pub fn lex(text: &str, file: u32) -> Result<Vec<Token<'_>>> {
 }
 
 fn line_comment_len(rest: &[u8]) -> usize {
-    rest.iter()
-        .position(|byte| matches!(byte, b'\n' | b'\r'))
-        .unwrap_or(rest.len())
+    rest.iter().position(|byte| matches!(byte, b'\n' | b'\r')).unwrap_or(rest.len())
 }
 
 fn string_len(rest: &[u8]) -> Option<usize> {

@@ -53,13 +53,7 @@ impl<'a> Input<'_, 'a> {
 
 impl<'a, 'f> Macros<'a, 'f> {
     pub fn new(arena: &'a Bump, files: &'f mut Vec<SourceFile>) -> Self {
-        Self {
-            arena,
-            files,
-            defined: HashMap::default(),
-            active: Vec::new(),
-            spent: 0,
-        }
+        Self { arena, files, defined: HashMap::default(), active: Vec::new(), spent: 0 }
     }
 
     pub fn is_defined(&self, name: &str) -> bool {
@@ -84,10 +78,7 @@ impl<'a, 'f> Macros<'a, 'f> {
     /// `rest` is what follows the name in a `#define`.
     pub fn define(&mut self, name: Token<'a>, mut rest: &[Token<'a>]) -> Result<()> {
         let mut parameters = None;
-        if rest
-            .first()
-            .is_some_and(|it| it.text == "(" && !it.follows_space)
-        {
+        if rest.first().is_some_and(|it| it.text == "(" && !it.follows_space) {
             let end = rest.iter().position(|it| it.text == ")");
             let list = end.map(|end| &rest[1..end]).filter(|list| {
                 list.len() <= 2 * limits::NESTING
@@ -96,25 +87,16 @@ impl<'a, 'f> Macros<'a, 'f> {
                     })
             });
             let Some(list) = list else {
-                return name.span.fail(
-                    Code::Preprocessor,
-                    "expected names between commas, and then `)`",
-                );
+                return name
+                    .span
+                    .fail(Code::Preprocessor, "expected names between commas, and then `)`");
             };
-            parameters = Some(
-                &*self
-                    .arena
-                    .alloc_slice_fill_iter(list.iter().step_by(2).map(|it| it.text)),
-            );
+            parameters =
+                Some(&*self.arena.alloc_slice_fill_iter(list.iter().step_by(2).map(|it| it.text)));
             rest = &rest[list.len() + 2..];
         }
-        self.defined.insert(
-            name.text,
-            Macro {
-                parameters,
-                body: self.arena.alloc_slice_copy(rest),
-            },
-        );
+        self.defined
+            .insert(name.text, Macro { parameters, body: self.arena.alloc_slice_copy(rest) });
         Ok(())
     }
 
@@ -124,16 +106,10 @@ impl<'a, 'f> Macros<'a, 'f> {
         out: &mut Vec<Token<'a>>,
         depth: usize,
     ) -> Result<()> {
-        let mut input = Input {
-            pending: Vec::new(),
-            rest: tokens.iter(),
-        };
+        let mut input = Input { pending: Vec::new(), rest: tokens.iter() };
         while let Some(mut token) = input.next(&mut self.active) {
             let is_name = token.kind == Kind::Word && !token.inert;
-            match is_name
-                .then(|| self.defined.get(token.text).copied())
-                .flatten()
-            {
+            match is_name.then(|| self.defined.get(token.text).copied()).flatten() {
                 Some(_) if self.active.contains(&token.text) => token.inert = true,
                 Some(definition) if definition.parameters.is_none() || input.opens_arguments() => {
                     if depth + self.active.len() > limits::NESTING {
@@ -168,11 +144,7 @@ impl<'a, 'f> Macros<'a, 'f> {
             _ => return Ok(token),
         };
         self.spend(token.span.start as usize / 64, token.span)?;
-        Ok(Token {
-            kind,
-            text: self.arena.alloc_str(&text),
-            ..token
-        })
+        Ok(Token { kind, text: self.arena.alloc_str(&text), ..token })
     }
 
     fn arguments(
@@ -229,12 +201,7 @@ impl<'a, 'f> Macros<'a, 'f> {
         depth: usize,
     ) -> Result<Vec<Token<'a>>> {
         let argument = |token: &Token| {
-            Some(
-                &arguments[definition
-                    .parameters?
-                    .iter()
-                    .position(|it| *it == token.text)?],
-            )
+            Some(&arguments[definition.parameters?.iter().position(|it| *it == token.text)?])
         };
         let mut out: Vec<Token> = Vec::new();
         let mut body = definition.body.iter().peekable();
@@ -246,10 +213,7 @@ impl<'a, 'f> Macros<'a, 'f> {
                 continue;
             }
             let start = out.len();
-            let quoted = body
-                .peek()
-                .filter(|_| token.text == "#")
-                .and_then(|it| argument(it));
+            let quoted = body.peek().filter(|_| token.text == "#").and_then(|it| argument(it));
             match (quoted, argument(token)) {
                 (Some(tokens), _) => {
                     body.next();
@@ -265,18 +229,13 @@ impl<'a, 'f> Macros<'a, 'f> {
                     out.extend(tokens)
                 }
                 (_, Some(tokens)) => self.expand(tokens, &mut out, depth + 1)?,
-                (_, None) => out.push(Token {
-                    span: name.span,
-                    ..*token
-                }),
+                (_, None) => out.push(Token { span: name.span, ..*token }),
             }
             self.spend(out.len() - start + 1, name.span)?;
             if !std::mem::take(&mut pastes) {
                 left = start;
             } else if left < start && start < out.len() {
-                let text = self
-                    .arena
-                    .alloc_str(&[out[start - 1].text, out[start].text].concat());
+                let text = self.arena.alloc_str(&[out[start - 1].text, out[start].text].concat());
                 self.spend(text.len(), name.span)?;
                 let Ok(joined) = lex(text, name.span.file) else {
                     return name
@@ -285,10 +244,7 @@ impl<'a, 'f> Macros<'a, 'f> {
                 };
                 out.splice(
                     start - 1..=start,
-                    joined.into_iter().map(|it| Token {
-                        span: name.span,
-                        ..it
-                    }),
+                    joined.into_iter().map(|it| Token { span: name.span, ..it }),
                 );
             }
         }
@@ -298,9 +254,7 @@ impl<'a, 'f> Macros<'a, 'f> {
 
 /// The tokens as text, with one space wherever there was any.
 pub fn spell(tokens: &[Token]) -> String {
-    let text: String = tokens
-        .iter()
-        .flat_map(|it| [if it.follows_space { " " } else { "" }, it.text])
-        .collect();
+    let text: String =
+        tokens.iter().flat_map(|it| [if it.follows_space { " " } else { "" }, it.text]).collect();
     text.trim_start().into()
 }

@@ -14,10 +14,7 @@ pub fn parse<'a>(arena: &'a Bump, tokens: &[Token<'a>]) -> Result<Unit<'a>> {
     while parser.peek().kind != Kind::End {
         items.extend(parser.item()?);
     }
-    Ok(Unit {
-        items,
-        assigned: parser.assigned,
-    })
+    Ok(Unit { items, assigned: parser.assigned })
 }
 
 pub struct Parser<'a, 't> {
@@ -84,10 +81,7 @@ impl<'a, 't> Parser<'a, 't> {
             true => Ok(()),
             false if text == ";" && self.at > 0 => {
                 let last = &self.tokens[(self.at - 1).min(self.tokens.len() - 1)];
-                last.span.fail(
-                    Code::Syntax,
-                    format_args!("expected `;` after `{}`", last.text),
-                )
+                last.span.fail(Code::Syntax, format_args!("expected `;` after `{}`", last.text))
             }
             false => self.expected(&format!("`{text}`")),
         }
@@ -96,10 +90,9 @@ impl<'a, 't> Parser<'a, 't> {
     pub fn expected<T>(&self, what: &str) -> Result<T> {
         let token = self.peek();
         match token.kind {
-            Kind::End => token.span.fail(
-                Code::Syntax,
-                format_args!("expected {what}, but the text ends"),
-            ),
+            Kind::End => {
+                token.span.fail(Code::Syntax, format_args!("expected {what}, but the text ends"))
+            }
             _ => token.span.fail(
                 Code::Syntax,
                 format_args!("expected {what}, found `{}`", token.text.escape_debug()),
@@ -112,10 +105,7 @@ impl<'a, 't> Parser<'a, 't> {
             return self.expected("a name");
         }
         let token = self.next();
-        Ok(Name {
-            text: token.text,
-            span: token.span,
-        })
+        Ok(Name { text: token.text, span: token.span })
     }
 
     pub fn descend(&mut self) -> Result<()> {

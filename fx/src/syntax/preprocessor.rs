@@ -27,17 +27,13 @@ pub fn preprocess<'a>(
     };
     let main = it.load(source.clone())?;
     for (name, value) in defines {
-        let setting = it.load(SourceFile::new(
-            &format!("<define {name}>"),
-            &format!("{name} {value}"),
-        ))?;
+        let setting =
+            it.load(SourceFile::new(&format!("<define {name}>"), &format!("{name} {value}")))?;
         match setting.1 {
             [name, rest @ ..] if name.kind == Kind::Word => it.macros.define(*name, rest)?,
             _ => {
-                return Span::default().fail(
-                    Code::Preprocessor,
-                    format_args!("`{name}` in `defines` is not a name"),
-                );
+                return Span::default()
+                    .fail(Code::Preprocessor, format_args!("`{name}` in `defines` is not a name"));
             }
         }
     }
@@ -45,11 +41,7 @@ pub fn preprocess<'a>(
     let end = source.text.trim_end().len() as u32;
     it.out.push(Token {
         text: "",
-        span: Span {
-            file: 0,
-            start: end,
-            end,
-        },
+        span: Span { file: 0, start: end, end },
         kind: Kind::End,
         starts_line: true,
         follows_space: true,
@@ -87,17 +79,10 @@ impl<'a> Preprocessor<'a, '_> {
         let (arena, number) = (self.macros.arena, self.macros.files.len() as u32);
         self.macros.files.push(file.clone());
         if file.text.len() > limits::FILE_BYTES {
-            return Span {
-                file: number,
-                start: 0,
-                end: 0,
-            }
-            .fail(Code::TooComplex, "the file is larger than 16 MiB");
+            return Span { file: number, start: 0, end: 0 }
+                .fail(Code::TooComplex, "the file is larger than 16 MiB");
         }
-        let lexed = (
-            number,
-            &*arena.alloc_slice_copy(&lex(arena.alloc_str(&file.text), number)?),
-        );
+        let lexed = (number, &*arena.alloc_slice_copy(&lex(arena.alloc_str(&file.text), number)?));
         self.lexed.insert(file.path, lexed);
         Ok(lexed)
     }
@@ -108,13 +93,9 @@ impl<'a> Preprocessor<'a, '_> {
         let starts_directive = |it: &Token| it.starts_line && it.text == "#";
         while let Some(first) = tokens.first() {
             let is_directive = starts_directive(first);
-            let len = tokens[1..].iter().position(|it| {
-                if is_directive {
-                    it.starts_line
-                } else {
-                    starts_directive(it)
-                }
-            });
+            let len = tokens[1..]
+                .iter()
+                .position(|it| if is_directive { it.starts_line } else { starts_directive(it) });
             let run;
             (run, tokens) = tokens.split_at(len.map_or(tokens.len(), |len| len + 1));
             self.macros.spend(run.len(), first.span)?;
@@ -132,8 +113,7 @@ impl<'a> Preprocessor<'a, '_> {
         }
         self.open.pop();
         conditionals.last().map_or(Ok(()), |it| {
-            it.span
-                .fail(Code::Preprocessor, "this conditional has no `#endif`")
+            it.span.fail(Code::Preprocessor, "this conditional has no `#endif`")
         })
     }
 
@@ -147,20 +127,15 @@ impl<'a> Preprocessor<'a, '_> {
         match name.text {
             "if" | "ifdef" | "ifndef" => {
                 let is_settled = stack.last().is_some_and(|it| !it.is_active);
-                stack.push(Conditional {
-                    span: name.span,
-                    is_active: false,
-                    is_settled,
-                });
+                stack.push(Conditional { span: name.span, is_active: false, is_settled });
             }
             "elif" | "else" | "endif" => {}
             _ => return Ok(false),
         }
         let Some(current) = stack.last_mut() else {
-            return name.span.fail(
-                Code::Preprocessor,
-                format_args!("`#{}` has no `#if`", name.text),
-            );
+            return name
+                .span
+                .fail(Code::Preprocessor, format_args!("`#{}` has no `#if`", name.text));
         };
         current.is_active = !current.is_settled
             && match name.text {
@@ -189,18 +164,8 @@ impl<'a> Preprocessor<'a, '_> {
                 [name, after @ ..] if first.text == "defined" => (Some(name), after),
                 _ => (None, after),
             };
-            let answer = name.map(|it| {
-                if self.macros.is_defined(it.text) {
-                    "1"
-                } else {
-                    "0"
-                }
-            });
-            tested.push(answer.map_or(*first, |text| Token {
-                kind: Kind::Number,
-                text,
-                ..*first
-            }));
+            let answer = name.map(|it| if self.macros.is_defined(it.text) { "1" } else { "0" });
+            tested.push(answer.map_or(*first, |text| Token { kind: Kind::Number, text, ..*first }));
             rest = after;
         }
         self.macros.expand(&tested, &mut expanded, 0)?;
@@ -213,24 +178,18 @@ impl<'a> Preprocessor<'a, '_> {
             ("undef", _) => self.macros.undefine(macro_name(name, rest)?.text),
             ("include", _) => self.include(name.span, rest)?,
             ("error", _) => {
-                return name
-                    .span
-                    .fail(Code::Preprocessor, format_args!("#error {}", spell(rest)));
+                return name.span.fail(Code::Preprocessor, format_args!("#error {}", spell(rest)));
             }
             ("pragma", [word]) if word.text == "once" => drop(self.once.insert(name.span.file)),
             ("pragma", [word, _, packing, _]) if word.text == "pack_matrix" => {
-                self.out.push(Token {
-                    kind: Kind::Packing,
-                    ..*packing
-                })
+                self.out.push(Token { kind: Kind::Packing, ..*packing })
             }
             // Diagnostics give a file's real lines.
             ("pragma" | "line", _) => {}
             (other, _) => {
-                let fault = name.span.fault(
-                    Code::Preprocessor,
-                    format_args!("unknown directive `#{other}`"),
-                );
+                let fault = name
+                    .span
+                    .fault(Code::Preprocessor, format_args!("unknown directive `#{other}`"));
                 return Err(fault.suggest(
                     other,
                     [
@@ -261,10 +220,7 @@ impl<'a> Preprocessor<'a, '_> {
         if self.open.len() > limits::INCLUDE_DEPTH {
             let fault = span.fault(
                 Code::Include,
-                format_args!(
-                    "`{name}` is included more than {} files deep",
-                    limits::INCLUDE_DEPTH
-                ),
+                format_args!("`{name}` is included more than {} files deep", limits::INCLUDE_DEPTH),
             );
             return Err(fault.help(
                 "files probably include each other: add `#pragma once` or an `#ifndef` guard",
@@ -280,11 +236,7 @@ impl<'a> Preprocessor<'a, '_> {
                 .map_err(|reason| span.fault(Code::Include, reason))?
             {
                 let lexed = self.load(file)?;
-                return if self.once.contains(&lexed.0) {
-                    Ok(())
-                } else {
-                    self.file(lexed)
-                };
+                return if self.once.contains(&lexed.0) { Ok(()) } else { self.file(lexed) };
             }
         }
         Err(span
@@ -296,9 +248,8 @@ impl<'a> Preprocessor<'a, '_> {
 fn macro_name<'a>(directive: &Token, rest: &[Token<'a>]) -> Result<Token<'a>> {
     let name = rest.first().filter(|it| it.kind == Kind::Word).copied();
     name.ok_or_else(|| {
-        directive.span.fault(
-            Code::Preprocessor,
-            format_args!("`#{}` needs a macro's name", directive.text),
-        )
+        directive
+            .span
+            .fault(Code::Preprocessor, format_args!("`#{}` needs a macro's name", directive.text))
     })
 }

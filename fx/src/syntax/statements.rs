@@ -56,16 +56,9 @@ impl<'a> Parser<'a, '_> {
             "discard" => return self.expect(";").map(|()| Stmt::Discard(span)),
             "if" => {
                 let (test, then) = (self.test()?, self.nested(Self::statement)?);
-                let otherwise = if self.eat("else") {
-                    self.nested(Self::statement)?
-                } else {
-                    NOTHING
-                };
-                return Ok(Stmt::If(
-                    attribute,
-                    test,
-                    self.arena.alloc([then, otherwise]),
-                ));
+                let otherwise =
+                    if self.eat("else") { self.nested(Self::statement)? } else { NOTHING };
+                return Ok(Stmt::If(attribute, test, self.arena.alloc([then, otherwise])));
             }
             "for" => {
                 self.expect("(")?;
@@ -98,8 +91,6 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn optional_before(&mut self, close: &str) -> Result<Option<&'a Expr<'a>>> {
-        (!self.eat(close))
-            .then(|| self.closed_by(close))
-            .transpose()
+        (!self.eat(close)).then(|| self.closed_by(close)).transpose()
     }
 }

@@ -32,50 +32,14 @@ fn errors_give_the_place_and_the_remedy() {
             "texCUBE",
             "two shapes",
         ),
-        (
-            "float4 Color;",
-            "return Colour;",
-            Code::Name,
-            "Colour",
-            "did you mean `Color`?",
-        ),
-        (
-            "",
-            "return saturat(a);",
-            Code::Name,
-            "saturat",
-            "did you mean `saturate`?",
-        ),
-        (
-            "",
-            "return a.xy;",
-            Code::Type,
-            "xy",
-            "give all 4 components",
-        ),
-        (
-            "",
-            "return float4(a.xy, 1);",
-            Code::Type,
-            "float4",
-            "4 components, but 3",
-        ),
+        ("float4 Color;", "return Colour;", Code::Name, "Colour", "did you mean `Color`?"),
+        ("", "return saturat(a);", Code::Name, "saturat", "did you mean `saturate`?"),
+        ("", "return a.xy;", Code::Type, "xy", "give all 4 components"),
+        ("", "return float4(a.xy, 1);", Code::Type, "float4", "4 components, but 3"),
         ("", "a.x = 1 return a;", Code::Syntax, "1", "expected `;`"),
         ("", "return a[4];", Code::Type, "4", "outside"),
-        (
-            "",
-            "const float k = 1; k = 2; return a;",
-            Code::Type,
-            "=",
-            "not `const`",
-        ),
-        (
-            "",
-            "break; return a;",
-            Code::Syntax,
-            "break",
-            "not inside a loop",
-        ),
+        ("", "const float k = 1; k = 2; return a;", Code::Type, "=", "not `const`"),
+        ("", "break; return a;", Code::Syntax, "break", "not inside a loop"),
         ("", "a = 1;", Code::Type, "f", "returns no value"),
         (
             "float4 g(float4 x) { return g(x); }",
@@ -91,28 +55,10 @@ fn errors_give_the_place_and_the_remedy() {
             "Clmap",
             "Clamp",
         ),
-        (
-            "#define BAD missing",
-            "return BAD;",
-            Code::Name,
-            "BAD",
-            "`missing` is not declared",
-        ),
-        (
-            "#include \"gone.fxh\"",
-            "",
-            Code::Include,
-            "\"gone.fxh\"",
-            "cannot find",
-        ),
+        ("#define BAD missing", "return BAD;", Code::Name, "BAD", "`missing` is not declared"),
+        ("#include \"gone.fxh\"", "", Code::Include, "\"gone.fxh\"", "cannot find"),
         ("#if 1", "", Code::Preprocessor, "if", "no `#endif`"),
-        (
-            "cbuffer B { float x; }",
-            "",
-            Code::Unsupported,
-            "cbuffer",
-            "shader model 4",
-        ),
+        ("cbuffer B { float x; }", "", Code::Unsupported, "cbuffer", "shader model 4"),
         (
             "Texture2D T; SamplerState S;",
             "return T.Sample(S, a.xy);",
@@ -120,20 +66,8 @@ fn errors_give_the_place_and_the_remedy() {
             "Sample",
             "`tex2D`",
         ),
-        (
-            "",
-            "return (int)a.x << 1;",
-            Code::Unsupported,
-            "<<",
-            "shader model 4",
-        ),
-        (
-            "",
-            "switch (1) {}",
-            Code::Unsupported,
-            "switch",
-            "shader model 4",
-        ),
+        ("", "return (int)a.x << 1;", Code::Unsupported, "<<", "shader model 4"),
+        ("", "switch (1) {}", Code::Unsupported, "switch", "shader model 4"),
         (
             "PixelShader P = compile ps_4_0 f();",
             "return a;",
@@ -144,11 +78,7 @@ fn errors_give_the_place_and_the_remedy() {
     ];
     for (globals, body, code, place, words) in cases {
         let error = error(globals, body);
-        assert_eq!(
-            (error.code, &error.file.text[error.range.clone()]),
-            (code, place),
-            "{error}"
-        );
+        assert_eq!((error.code, &error.file.text[error.range.clone()]), (code, place), "{error}");
         assert!(error.to_string().contains(words), "{error}");
     }
 }
@@ -176,10 +106,7 @@ fn growth_without_bound_is_refused() {
         let error = error(&globals, &body);
         assert_eq!(error.code, Code::TooComplex, "{error}");
     }
-    let files = [
-        SourceFile::new("a", "#include \"b\""),
-        SourceFile::new("b", "\n#include \"a\""),
-    ];
+    let files = [SourceFile::new("a", "#include \"b\""), SourceFile::new("b", "\n#include \"a\"")];
     let error = cna_fx::compile(&files[0], &Options::default(), &mut &files[..]).unwrap_err();
     assert!(
         error.code == Code::Include && error.to_string().contains("include each other"),
@@ -191,36 +118,22 @@ fn growth_without_bound_is_refused() {
 fn the_deepest_code_allowed_fits_a_threads_stack() {
     let nest = |inner: &str| format!("{}{inner}{}", "abs(1 + ".repeat(60), ")".repeat(60));
     let functions: String = (1..20)
-        .map(|n| {
-            format!(
-                "float4 g{n}(float4 x) {{ return {}; }}",
-                nest(&format!("g{}(x)", n - 1))
-            )
-        })
+        .map(|n| format!("float4 g{n}(float4 x) {{ return {}; }}", nest(&format!("g{}(x)", n - 1))))
         .collect();
     assert_eq!(
-        error(
-            &format!("float4 g0(float4 x) {{ return x; }} {functions}"),
-            "return g19(a);"
-        )
-        .code,
+        error(&format!("float4 g0(float4 x) {{ return x; }} {functions}"), "return g19(a);").code,
         Code::TooComplex
     );
 }
 
 #[test]
 fn damaged_sources_never_panic() {
-    let words: Vec<_> = SPRITE
-        .split_inclusive(|it: char| !it.is_alphanumeric())
-        .collect();
+    let words: Vec<_> = SPRITE.split_inclusive(|it: char| !it.is_alphanumeric()).collect();
     let mut random = fastrand::Rng::with_seed(7);
     let outcomes = (0..3000).map(|_| {
         let mut damaged = words.clone();
-        damaged[random.usize(..words.len())] = if random.bool() {
-            ""
-        } else {
-            words[random.usize(..words.len())]
-        };
+        damaged[random.usize(..words.len())] =
+            if random.bool() { "" } else { words[random.usize(..words.len())] };
         compile_with(&damaged.concat(), &Options::default()).is_ok()
     });
     assert!((1..3000).contains(&outcomes.filter(|&it| it).count()));
@@ -232,10 +145,7 @@ fn damaged_binaries_are_refused() {
     for len in 0..binary.len() {
         assert!(read(&binary[..len]).is_err(), "{len}");
     }
-    assert_eq!(
-        read(&vec![0; MAX_EFFECT_LEN + 1]),
-        Err(EffectError::TooLarge(MAX_EFFECT_LEN + 1))
-    );
+    assert_eq!(read(&vec![0; MAX_EFFECT_LEN + 1]), Err(EffectError::TooLarge(MAX_EFFECT_LEN + 1)));
     let mut refused = 0;
     for (at, word) in (0..binary.len())
         .step_by(4)
@@ -245,11 +155,7 @@ fn damaged_binaries_are_refused() {
         damaged[at..at + 4].copy_from_slice(&word.to_le_bytes());
         match read(&damaged) {
             Ok(effect) => effect.shaders().for_each(|it| {
-                drop((
-                    it.to_string(),
-                    it.validate(),
-                    Constants::bind(it, &effect.parameters),
-                ))
+                drop((it.to_string(), it.validate(), Constants::bind(it, &effect.parameters)))
             }),
             Err(_) => refused += 1,
         }

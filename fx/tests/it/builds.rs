@@ -20,17 +20,11 @@ fn write(value: Value, _: &NoSettings, out: &mut dyn Write) -> Result<()> {
 fn build(root: &Utf8Path) -> (f32, Vec<Diagnostic>) {
     let kind =
         Kind::new("effect", EffectProcessor, "fxb", write).importer(EXTENSIONS, EffectImporter);
-    let compiler = Compiler::new("test")
-        .kind(kind)
-        .dependencies(INCLUDE_EXTENSIONS);
+    let compiler = Compiler::new("test").kind(kind).dependencies(INCLUDE_EXTENSIONS);
     let diagnostics = Mutex::new(Vec::new());
     let report = |event: Event| {
-        if let Event::Built {
-            diagnostics: all, ..
-        }
-        | Event::Failed {
-            diagnostics: all, ..
-        } = event
+        if let Event::Built { diagnostics: all, .. } | Event::Failed { diagnostics: all, .. } =
+            event
         {
             diagnostics.lock().unwrap().extend_from_slice(all)
         }
@@ -54,39 +48,24 @@ fn includes_are_found_as_people_write_and_save_them_and_are_tracked() {
     let root = Utf8Path::from_path(folder.path()).unwrap();
     write_file(
         root.join("Effects/main.fx"),
-        Vec::from_iter(
-            format!("\u{feff}{MAIN}")
-                .encode_utf16()
-                .flat_map(u16::to_le_bytes),
-        ),
+        Vec::from_iter(format!("\u{feff}{MAIN}").encode_utf16().flat_map(u16::to_le_bytes)),
     );
     write_file(root.join("Effects/empty.fxh"), "");
     write_file(
         root.join("shared/Common.fxh"),
         "\u{feff}#pragma once\r\n#include \"common.fxh\"\r\n#include \"inner.fxh\"",
     );
-    write_file(
-        root.join("shared/inner.fxh"),
-        b"// \xA9 2010\r\nfloat4 Tint = 2; // no newline",
-    );
+    write_file(root.join("shared/inner.fxh"), b"// \xA9 2010\r\nfloat4 Tint = 2; // no newline");
     assert_eq!(build(root), (2.0, Vec::new()));
 
     write_file(root.join("shared/inner.fxh"), "float4 Tint = 3;");
     assert_eq!(build(root), (3.0, Vec::new()));
 
-    write_file(
-        root.join("shared/inner.fxh"),
-        "/* one\ntwo */\nfloat4 Tint = oops;",
-    );
+    write_file(root.join("shared/inner.fxh"), "/* one\ntwo */\nfloat4 Tint = oops;");
     let (kept, diagnostics) = build(root);
     let place = diagnostics[0].location().unwrap();
     assert_eq!(
-        (
-            kept,
-            diagnostics[0].file(),
-            place.line,
-            &place.excerpt[place.highlight.clone()]
-        ),
+        (kept, diagnostics[0].file(), place.line, &place.excerpt[place.highlight.clone()]),
         (3.0, Some("shared/inner.fxh"), 3, "oops")
     );
 }

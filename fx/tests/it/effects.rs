@@ -65,22 +65,12 @@ fn a_sprite_shader_keeps_xnas_slots_and_header() {
     assert_eq!(shader.model.to_string(), "ps_2_0");
     // `s0` stays free for SpriteBatch's texture, although this shader does not read it.
     assert_eq!(
-        shader
-            .constants
-            .iter()
-            .map(ToString::to_string)
-            .collect::<Vec<_>>(),
+        shader.constants.iter().map(ToString::to_string).collect::<Vec<_>>(),
         ["s1: sampler2D Detail"]
     );
     // Blend, depth, rasterizer and the second sampler's state; and the second texture.
-    assert_eq!(
-        bytes(&effect)[4..16],
-        [16, 0, 0, 0, 0b1_0111, 0, 0, 0, 0b10, 0, 0, 0]
-    );
-    assert_eq!(
-        read(&cna_writers::effect::to_vec(&effect).unwrap()).unwrap(),
-        effect
-    );
+    assert_eq!(bytes(&effect)[4..16], [16, 0, 0, 0, 0b1_0111, 0, 0, 0, 0b10, 0, 0, 0]);
+    assert_eq!(read(&cna_writers::effect::to_vec(&effect).unwrap()).unwrap(), effect);
 }
 
 #[test]
@@ -96,14 +86,9 @@ fn inspect_disassembles_and_verify_names_formats() {
         assert!(text.contains(part), "{part} is not in {text}");
     }
     assert_eq!(verify(&binary, Target::Fna).findings, []);
-    assert_eq!(
-        verify(&binary[..binary.len() - 8], Target::Fna).findings[0].code,
-        "damaged-file"
-    );
+    assert_eq!(verify(&binary[..binary.len() - 8], Target::Fna).findings[0].code, "damaged-file");
     assert!(
-        verify(&binary, Target::MonoGame).findings[0]
-            .message
-            .contains("it needs MonoGame's MGFX")
+        verify(&binary, Target::MonoGame).findings[0].message.contains("it needs MonoGame's MGFX")
     );
     assert_eq!(
         read(b"MGFX\x0a\0").unwrap_err().to_string(),
@@ -118,14 +103,8 @@ fn an_unused_column_moves_nothing() {
         "ps_2_0",
         "return float4(mul(a, M).xz, After.zw);",
     ));
-    let table: Vec<_> = effect
-        .shaders()
-        .next()
-        .unwrap()
-        .constants
-        .iter()
-        .map(ToString::to_string)
-        .collect();
+    let table: Vec<_> =
+        effect.shaders().next().unwrap().constants.iter().map(ToString::to_string).collect();
     assert_eq!(table, ["c4-c6: float4x4 M", "c2: float4 After"]);
 }
 
@@ -141,10 +120,8 @@ fn an_array_chooses_the_shader() {
     };
     for (index, (name, value)) in [(0, ("Green", 5.0)), (1, ("Red", 3.0)), (2, ("Green", 5.0))] {
         let effect = compile(&text(index));
-        let shader = effect.techniques[0].passes[0].states[0]
-            .value
-            .shader(&effect.parameters)
-            .unwrap();
+        let shader =
+            effect.techniques[0].passes[0].states[0].value.shader(&effect.parameters).unwrap();
         assert_eq!(shader.constants[0].declaration.name, name);
         assert_eq!(mojoshader::load(&effect).unwrap().registers[1][0], value);
     }
@@ -169,25 +146,11 @@ fn a_state_may_be_computed() {
 fn preshaders_can_be_switched_off() {
     let text = pixel_effect("float T;", "ps_2_0", "return a * sin(T);");
     let [with, without] = [true, false].map(|preshaders| {
-        compile_with(
-            &text,
-            &Options {
-                preshaders,
-                ..Options::default()
-            },
-        )
-        .unwrap()
-        .effect
+        compile_with(&text, &Options { preshaders, ..Options::default() }).unwrap().effect
     });
     let [with, without] = [&with, &without].map(|it| it.shaders().next().unwrap());
-    assert_eq!(
-        (with.preshader.is_some(), with.instructions.len()),
-        (true, 2)
-    );
-    assert_eq!(
-        (without.preshader.is_some(), without.instructions.len()),
-        (false, 7)
-    );
+    assert_eq!((with.preshader.is_some(), with.instructions.len()), (true, 2));
+    assert_eq!((without.preshader.is_some(), without.instructions.len()), (false, 7));
 }
 
 #[test]
@@ -208,63 +171,32 @@ fn xna_holds_to_limits_where_fna_promotes() {
             "float4 s = 0; for (int i = 0; i < 40; i++) s += a * T[i]; return s;",
             "needs 40 constant registers",
         ),
-        (
-            "",
-            "while (a.x < 9) a *= 2; return a;",
-            "has no constant bound",
-        ),
+        ("", "while (a.x < 9) a *= 2; return a;", "has no constant bound"),
         ("", "return ddx(a);", "`ddx` needs shader model 3"),
     ];
     for (globals, body, message) in cases {
         let text = pixel_effect(globals, "ps_2_0", body);
-        let error = compile_with(
-            &text,
-            &Options {
-                target: Target::Xna,
-                ..Options::default()
-            },
-        )
-        .unwrap_err();
-        assert!(
-            error.code == Code::Profile && error.message.contains(message),
-            "{error}"
-        );
+        let error = compile_with(&text, &Options { target: Target::Xna, ..Options::default() })
+            .unwrap_err();
+        assert!(error.code == Code::Profile && error.message.contains(message), "{error}");
         let output = compile_with(&text, &Options::default()).unwrap();
         assert_eq!(
-            (
-                output.remarks[0].code,
-                output.effect.shaders().next().unwrap().model.major
-            ),
+            (output.remarks[0].code, output.effect.shaders().next().unwrap().model.major),
             (Code::Promoted, 3)
         );
     }
-    let uneven = pixel_effect(
-        "sampler S;",
-        "ps_3_0",
-        "while (a.x < 9) a += tex2D(S, a.xy); return a;",
-    );
+    let uneven =
+        pixel_effect("sampler S;", "ps_3_0", "while (a.x < 9) a += tex2D(S, a.xy); return a;");
     assert!(
-        compile_with(
-            &uneven,
-            &Options {
-                target: Target::Xna,
-                ..Options::default()
-            }
-        )
-        .unwrap_err()
-        .message
-        .contains("gradients")
+        compile_with(&uneven, &Options { target: Target::Xna, ..Options::default() })
+            .unwrap_err()
+            .message
+            .contains("gradients")
     );
     compile(&uneven);
-    let reach = Options {
-        target: Target::Xna,
-        profile: Profile::Reach,
-        ..Options::default()
-    };
+    let reach = Options { target: Target::Xna, profile: Profile::Reach, ..Options::default() };
     assert_eq!(
-        compile_with(&pixel_effect("", "ps_3_0", "return a;"), &reach)
-            .unwrap_err()
-            .code,
+        compile_with(&pixel_effect("", "ps_3_0", "return a;"), &reach).unwrap_err().code,
         Code::Profile
     );
 }
@@ -276,15 +208,8 @@ fn a_wide_blur_fits_ps_2_0() {
         "ps_2_0",
         "float4 s = 0; for (int i = 0; i < 15; i++) s += tex2D(S, a.xy + Offsets[i]) * Weights[i]; return s;",
     );
-    let effect = compile_with(
-        &text,
-        &Options {
-            target: Target::Xna,
-            ..Options::default()
-        },
-    )
-    .unwrap()
-    .effect;
+    let effect =
+        compile_with(&text, &Options { target: Target::Xna, ..Options::default() }).unwrap().effect;
     assert_eq!(effect.shaders().next().unwrap().instructions.len(), 46);
 }
 
@@ -295,14 +220,7 @@ fn a_long_loop_that_may_stop_early_needs_few_registers() {
         "ps_3_0",
         "[unroll] for (int i = 0; i < 60; i++) { a = frac(a * a + 0.3); if (a.x > 0.9) break; } return a;",
     );
-    assert!(
-        !compile(&text)
-            .shaders()
-            .next()
-            .unwrap()
-            .to_string()
-            .contains("r9")
-    );
+    assert!(!compile(&text).shaders().next().unwrap().to_string().contains("r9"));
 }
 
 #[test]
@@ -312,12 +230,8 @@ fn every_semantic_reaches_its_register() {
             Out f(float4 p : POSITION, inout float3 c : COLOR1) {{ Out o = {{ p, 2, 3, 4, 5, 6, 7, 8, 9 }}; c = 0.5; return o; }}
             technique {{ pass {{ VertexShader = compile {model} f(); }} }}"));
         mojoshader::load(&effect).unwrap();
-        let values = World {
-            seed: 0,
-            jitter: 0.0,
-        }
-        .run(effect.shaders().next().unwrap(), &[])
-        .values;
+        let values =
+            World { seed: 0, jitter: 0.0 }.run(effect.shaders().next().unwrap(), &[]).values;
         let first = |usage, index| values[&Semantic { usage, index }][0];
         assert_eq!(
             [
@@ -333,13 +247,9 @@ fn every_semantic_reaches_its_register() {
         technique { pass { PixelShader = compile ps_3_0 f(); } }");
     mojoshader::load(&effect).unwrap();
     let text = effect.shaders().next().unwrap().to_string();
-    for line in [
-        "dcl vPos.xy",
-        "dcl vFace",
-        "dcl_normal0 v0.xyz",
-        "mov oC0, vPos.xyxy",
-        "mov oDepth, v0.z",
-    ] {
+    for line in
+        ["dcl vPos.xy", "dcl vFace", "dcl_normal0 v0.xyz", "mov oC0, vPos.xyxy", "mov oDepth, v0.z"]
+    {
         assert!(text.contains(line), "{line} is not in {text}");
     }
 }

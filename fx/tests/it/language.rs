@@ -13,30 +13,19 @@ use crate::support::{compile_with, reread};
 
 const A: Vector = [0.3, -1.75, 2.5, 0.8];
 const B: Vector = [0.6, 0.5, -1.2, 3.0];
-const TEXCOORD: Semantic = Semantic {
-    usage: Usage::TexCoord,
-    index: 0,
-};
+const TEXCOORD: Semantic = Semantic { usage: Usage::TexCoord, index: 0 };
 
 struct Fixed;
 
 impl Environment for Fixed {
     /// `a.x` grows by 0.5 to the right and by 1 downwards.
     fn input(&self, invocation: usize, semantic: Semantic) -> Vector {
-        if semantic == TEXCOORD {
-            [A[0] + 0.5 * invocation as f32, A[1], A[2], A[3]]
-        } else {
-            B
-        }
+        if semantic == TEXCOORD { [A[0] + 0.5 * invocation as f32, A[1], A[2], A[3]] } else { B }
     }
 
     /// Tells what it was asked.
     fn sample(&self, sampler: u16, shape: TextureShape, at: Vector, detail: Detail) -> Vector {
-        let z = if shape == TextureShape::Flat {
-            f32::from(sampler)
-        } else {
-            at[2]
-        };
+        let z = if shape == TextureShape::Flat { f32::from(sampler) } else { at[2] };
         [
             at[0],
             at[1],
@@ -55,16 +44,11 @@ fn check_in(targets: &[&str], globals: &str, body: &str, expected: Vector) {
     let mut text =
         format!("float4 A = {a}, B = {b};\n{globals}\nfloat4 f(float4 a, float4 b) {{ {body} }}\n");
     let mut passes = String::new();
-    for (index, arguments) in ["a, b", "A, B", "a, B", &format!("{a}, {b}")]
-        .into_iter()
-        .enumerate()
+    for (index, arguments) in ["a, b", "A, B", "a, B", &format!("{a}, {b}")].into_iter().enumerate()
     {
         for target in targets {
-            let (state, semantic) = if target.starts_with('v') {
-                ("Vertex", "POSITION")
-            } else {
-                ("Pixel", "COLOR")
-            };
+            let (state, semantic) =
+                if target.starts_with('v') { ("Vertex", "POSITION") } else { ("Pixel", "COLOR") };
             text += &format!(
                 "float4 {target}_{index}(float4 a : TEXCOORD0, float4 b : TEXCOORD1) : {semantic} {{ return f({arguments}); }}\n"
             );
@@ -80,9 +64,7 @@ fn check_in(targets: &[&str], globals: &str, body: &str, expected: Vector) {
             ..Options::default()
         };
         let effect = reread(
-            &compile_with(&text, &options)
-                .unwrap_or_else(|error| panic!("{body}: {error}"))
-                .effect,
+            &compile_with(&text, &options).unwrap_or_else(|error| panic!("{body}: {error}")).effect,
         );
         let seen = mojoshader::load(&effect).unwrap_or_else(|error| panic!("{body}: {error}"));
         for (pass, shader) in effect.shaders().enumerate() {
@@ -112,10 +94,7 @@ fn check_in(targets: &[&str], globals: &str, body: &str, expected: Vector) {
                 let is_close = found.iter().zip(expected).all(|(found, expected)| {
                     (found - expected).abs() < 2e-4 * expected.abs().max(1.0)
                 });
-                assert!(
-                    is_close,
-                    "{body}\nexpected {expected:?}, found {found:?}, in\n{shader}"
-                );
+                assert!(is_close, "{body}\nexpected {expected:?}, found {found:?}, in\n{shader}");
             }
         }
     }
@@ -137,45 +116,28 @@ fn lanewise_operators_and_intrinsics() {
         ("a * b - a / b + 2", |a, b| a * b - a / b + 2.0),
         ("a % b", |a, b| a % b),
         ("fmod(a * 5, 0.7)", |a, _| a * 5.0 % 0.7),
-        ("(int4)(a * 4) / (int4)(b * 3)", |a, b| {
-            ((a * 4.0) as i32 / (b * 3.0) as i32) as f32
-        }),
+        ("(int4)(a * 4) / (int4)(b * 3)", |a, b| ((a * 4.0) as i32 / (b * 3.0) as i32) as f32),
         ("(int4)(a * 4) % 3", |a, _| ((a * 4.0) as i32 % 3) as f32),
-        (
-            "(a < b) + 2 * (a >= 0.8) + 4 * (a == a) + 8 * (a != b)",
-            |a, b| f32::from(a < b) + 2.0 * f32::from(a >= 0.8) + 12.0,
-        ),
+        ("(a < b) + 2 * (a >= 0.8) + 4 * (a == a) + 8 * (a != b)", |a, b| {
+            f32::from(a < b) + 2.0 * f32::from(a >= 0.8) + 12.0
+        }),
         ("a > 0 && b > 0 || !(a < 2) ? a : -b", |a, b| {
-            if a > 0.0 && b > 0.0 || a >= 2.0 {
-                a
-            } else {
-                -b
-            }
+            if a > 0.0 && b > 0.0 || a >= 2.0 { a } else { -b }
         }),
         ("abs(a) - sign(b)", |a, b| a.abs() - b.signum()),
         ("floor(a) + 10 * ceil(b) + 100 * round(a + b)", |a, b| {
             a.floor() + 10.0 * b.ceil() + 100.0 * (a + b).round()
         }),
         ("trunc(a) + frac(b)", |a, b| a.trunc() + b - b.floor()),
-        ("min(a, b) + 10 * max(a, b)", |a, b| {
-            a.min(b) + 10.0 * a.max(b)
-        }),
-        ("saturate(a) + clamp(b, -1, 2)", |a, b| {
-            a.clamp(0.0, 1.0) + b.clamp(-1.0, 2.0)
-        }),
-        ("lerp(a, b, a) + step(a, b)", |a, b| {
-            a + a * (b - a) + f32::from(b >= a)
-        }),
+        ("min(a, b) + 10 * max(a, b)", |a, b| a.min(b) + 10.0 * a.max(b)),
+        ("saturate(a) + clamp(b, -1, 2)", |a, b| a.clamp(0.0, 1.0) + b.clamp(-1.0, 2.0)),
+        ("lerp(a, b, a) + step(a, b)", |a, b| a + a * (b - a) + f32::from(b >= a)),
         ("smoothstep(0, 2, a)", |a, _| {
             let t = (a / 2.0).clamp(0.0, 1.0);
             t * t * (3.0 - 2.0 * t)
         }),
-        ("sqrt(abs(a)) + rsqrt(abs(b))", |a, b| {
-            a.abs().sqrt() + 1.0 / b.abs().sqrt()
-        }),
-        ("exp(a) + exp2(b) + ldexp(a, b)", |a, b| {
-            a.exp() + b.exp2() + a * b.exp2()
-        }),
+        ("sqrt(abs(a)) + rsqrt(abs(b))", |a, b| a.abs().sqrt() + 1.0 / b.abs().sqrt()),
+        ("exp(a) + exp2(b) + ldexp(a, b)", |a, b| a.exp() + b.exp2() + a * b.exp2()),
         ("log(abs(a)) + log2(abs(b)) + log10(abs(a))", |a, b| {
             a.abs().ln() + b.abs().log2() + a.abs().log10()
         }),
@@ -183,17 +145,11 @@ fn lanewise_operators_and_intrinsics() {
         ("sin(a * 3)", |a, _| (a * 3.0).sin()),
         ("cos(b * 3)", |_, b| (b * 3.0).cos()),
         ("tan(a)", |a, _| a.tan()),
-        ("asin(a / 3) + 2 * acos(b / 4)", |a, b| {
-            (a / 3.0).asin() + 2.0 * (b / 4.0).acos()
-        }),
+        ("asin(a / 3) + 2 * acos(b / 4)", |a, b| (a / 3.0).asin() + 2.0 * (b / 4.0).acos()),
         ("atan(a)", |a, _| a.atan()),
         ("atan2(a, b)", f32::atan2),
-        ("sinh(a) + cosh(a) * 2 + tanh(b)", |a, b| {
-            a.sinh() + a.cosh() * 2.0 + b.tanh()
-        }),
-        ("degrees(a) + radians(b)", |a, b| {
-            a.to_degrees() + b.to_radians()
-        }),
+        ("sinh(a) + cosh(a) * 2 + tanh(b)", |a, b| a.sinh() + a.cosh() * 2.0 + b.tanh()),
+        ("degrees(a) + radians(b)", |a, b| a.to_degrees() + b.to_radians()),
         ("isfinite(a) + isinf(b) + isnan(a)", |_, _| 1.0),
     ];
     for (expression, function) in cases {
@@ -227,14 +183,8 @@ fn geometric_intrinsics() {
         "return float4(refract(float2(b.x, -a.w), float2(0, 1), b.y), refract(float2(b.x, -a.w), float2(0, 1), b.w));",
         [0.3, -0.91_f32.sqrt(), 0.0, 0.0],
     );
-    check(
-        "return lit(a.x, b.y, b.w) + 10 * dst(a, b);",
-        [11.0, -8.45, 25.125, 31.0],
-    );
-    check(
-        "return float4(all(a), any(a * 0), all(a > 0), any(a < 0));",
-        [1.0, 0.0, 0.0, 1.0],
-    );
+    check("return lit(a.x, b.y, b.w) + 10 * dst(a, b);", [11.0, -8.45, 25.125, 31.0]);
+    check("return float4(all(a), any(a * 0), all(a > 0), any(a < 0));", [1.0, 0.0, 0.0, 1.0]);
     check(
         "float s, c, w; sincos(a.x, s, c); float r = modf(a.y, w); return float4(s, c, r, w);",
         [0.3_f32.sin(), 0.3_f32.cos(), -0.75, -1.0],
@@ -249,12 +199,7 @@ fn geometric_intrinsics() {
 fn matrices_in_both_packings() {
     for packing in ["", "row_major", "#pragma pack_matrix(row_major)\n"] {
         let globals = format!("{packing} float2x3 M = {{ 1, 2, 3, 4, 5, 6 }};");
-        check_in(
-            ALL,
-            &globals,
-            "return float4(mul(a.xy, M), M._21);",
-            [-6.7, -8.15, -9.6, 4.0],
-        );
+        check_in(ALL, &globals, "return float4(mul(a.xy, M), M._21);", [-6.7, -8.15, -9.6, 4.0]);
         check_in(
             ALL,
             &globals,
@@ -262,10 +207,7 @@ fn matrices_in_both_packings() {
             [4.3, 7.45, 6.0, 3.0],
         );
     }
-    check(
-        "return (float4)mul(float2x2(a), float2x2(b));",
-        [2.28, -5.1, 0.54, 3.65],
-    );
+    check("return (float4)mul(float2x2(a), float2x2(b));", [2.28, -5.1, 0.54, 3.65]);
     check(
         "float3x3 m = float3x3(a.xyz, b.xyz, 1, 0, 2); m._m20_m21 += 1; return float4(determinant(m), ((float2x2)m)[1], m._32);",
         [5.96, 0.6, 0.5, 1.0],
@@ -274,10 +216,7 @@ fn matrices_in_both_packings() {
 
 #[test]
 fn variables_functions_and_conversions() {
-    check(
-        "a.wx = b.xy; a.y++; --a.z; a *= 2; return a;",
-        [1.0, -1.5, 3.0, 1.2],
-    );
+    check("a.wx = b.xy; a.y++; --a.z; a *= 2; return a;", [1.0, -1.5, 3.0, 1.2]);
     check(
         "float2 cut = a; int whole = b.z; bool truth = a.y; return float4(cut, whole, truth);",
         [0.3, -1.75, -1.0, 1.0],
@@ -294,12 +233,7 @@ fn variables_functions_and_conversions() {
         [1.0, -1.75, 2.5, 3.0],
     );
     let overloads = "float g(float x) { return 1; } float g(float2 x) { return 2; } float g(int x) { return 3; } float h(float x, float y = 4) { return y; }";
-    check_in(
-        ALL,
-        overloads,
-        "return float4(g(a.x), g(a.xy), g(1), h(a.x));",
-        [1.0, 2.0, 3.0, 4.0],
-    );
+    check_in(ALL, overloads, "return float4(g(a.x), g(a.xy), g(1), h(a.x));", [1.0, 2.0, 3.0, 4.0]);
     let outputs = "static float calls = 10; static const float K[] = { 5, 6 }; void g(inout float x, out float2 y) { y = x; x += K[1]; calls++; }";
     check_in(
         ALL,
@@ -377,10 +311,7 @@ fn loops_unrolled_and_kept() {
             [-1.75, 0.3, 2.5, 0.8],
         );
     }
-    check(
-        "[unroll(4)] while (a.y < 0) a.y += 1; return a;",
-        [0.3, 0.25, 2.5, 0.8],
-    );
+    check("[unroll(4)] while (a.y < 0) a.y += 1; return a;", [0.3, 0.25, 2.5, 0.8]);
     check_in(
         MODEL_3,
         "",
@@ -410,12 +341,7 @@ fn textures_derivatives_and_discarding() {
         [1.8, 1.5, 3.0, 0.0],
     );
     let samplers = "sampler S : register(s3); samplerCUBE C; sampler3D V; float4 read(sampler s, float2 at) { return tex2D(s, at); }";
-    check_in(
-        PIXEL,
-        samplers,
-        "return read(S, a.zy) + tex1D(S, a.w);",
-        [3.3, -0.95, 6.0, 0.0],
-    );
+    check_in(PIXEL, samplers, "return read(S, a.zy) + tex1D(S, a.w);", [3.3, -0.95, 6.0, 0.0]);
     check_in(
         PIXEL,
         samplers,
@@ -428,24 +354,14 @@ fn textures_derivatives_and_discarding() {
         "return tex2Dproj(S, b) + tex2Dbias(S, b);",
         [0.8, 0.5 + 0.5 / 3.0, 6.0, 3.0],
     );
-    check_in(
-        MODEL_3,
-        samplers,
-        "return tex2Dlod(S, b * 2);",
-        [1.2, 1.0, 3.0, 6.0],
-    );
+    check_in(MODEL_3, samplers, "return tex2Dlod(S, b * 2);", [1.2, 1.0, 3.0, 6.0]);
     check_in(
         &["ps_3_0"],
         samplers,
         "return tex2Dgrad(S, b.xy, a.yz, a.zw);",
         [0.6, 0.5, 3.0, 25.0],
     );
-    check_in(
-        PIXEL,
-        "",
-        "clip(abs(a)); if (a.x > 1) discard; return b;",
-        B,
-    );
+    check_in(PIXEL, "", "clip(abs(a)); if (a.x > 1) discard; return b;", B);
     check_in(PIXEL, "", "clip(a.xzwy); return b;", DISCARDED);
     check_in(PIXEL, "", "if (a.x < 1) discard; return b;", DISCARDED);
     let effect = crate::support::compile(
@@ -458,12 +374,7 @@ fn textures_derivatives_and_discarding() {
     )
     .unwrap();
     assert_eq!(
-        outputs
-            .values
-            .values()
-            .next()
-            .unwrap()
-            .map(|it| (it * 10.0).round()),
+        outputs.values.values().next().unwrap().map(|it| (it * 10.0).round()),
         [5.0, 30.0, 15.0, 0.0]
     );
 }

@@ -9,14 +9,9 @@ use cna_formats::effect::CompiledEffect;
 static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| {
     let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join("mojoshader-reflect");
     let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/it/reflect.c");
-    let status = Command::new("cc")
-        .args([source, "-lmojoshader", "-lm", "-o"])
-        .arg(&program)
-        .status();
-    assert!(
-        status.unwrap().success(),
-        "this test needs libmojoshader-dev"
-    );
+    let status =
+        Command::new("cc").args([source, "-lmojoshader", "-lm", "-o"]).arg(&program).status();
+    assert!(status.unwrap().success(), "this test needs libmojoshader-dev");
     program
 });
 
@@ -41,16 +36,8 @@ pub fn load_bytes(binary: &[u8]) -> Result<Seen, String> {
     let text = String::from_utf8_lossy(&output.stdout);
     let numbers = |line: &str| line.split(' ').map(|it| it.parse().unwrap()).collect();
     Ok(Seen {
-        reflection: text
-            .lines()
-            .filter(|it| !it.starts_with("c "))
-            .map(String::from)
-            .collect(),
-        registers: text
-            .lines()
-            .filter_map(|it| it.strip_prefix("c "))
-            .map(numbers)
-            .collect(),
+        reflection: text.lines().filter(|it| !it.starts_with("c ")).map(String::from).collect(),
+        registers: text.lines().filter_map(|it| it.strip_prefix("c ")).map(numbers).collect(),
     })
 }
 

@@ -22,11 +22,7 @@ impl Author {
 
     fn expression(&mut self, len: usize, depth: usize) -> String {
         let swizzle: String = (0..len).map(|_| self.pick(&["x", "y", "z", "w"])).collect();
-        let swizzle = if self.random.bool() {
-            &"xyzw"[..len]
-        } else {
-            &swizzle
-        };
+        let swizzle = if self.random.bool() { &"xyzw"[..len] } else { &swizzle };
         if depth == 0 {
             let whole = self.pick(&[
                 "a",
@@ -89,22 +85,18 @@ impl Author {
     }
 
     fn block(&mut self, depth: usize) -> String {
-        (0..self.random.usize(1..4))
-            .map(|_| self.statement(depth))
-            .collect()
+        (0..self.random.usize(1..4)).map(|_| self.statement(depth)).collect()
     }
 
     fn statement(&mut self, depth: usize) -> String {
         let test = format!("{} < {}", self.expression(1, 1), self.expression(1, 0));
         match self.random.usize(..if depth == 0 { 7 } else { 11 }) {
-            0 if self.loops > 0 => format!(
-                "if ({test}) {};\n",
-                self.pick(&["break", "continue", "return c"])
-            ),
-            0 if self.is_pixel => format!(
-                "if ({test}) {};\n",
-                self.pick(&["clip(a.xy + 0.5)", "return d"])
-            ),
+            0 if self.loops > 0 => {
+                format!("if ({test}) {};\n", self.pick(&["break", "continue", "return c"]))
+            }
+            0 if self.is_pixel => {
+                format!("if ({test}) {};\n", self.pick(&["clip(a.xy + 0.5)", "return d"]))
+            }
             0..7 => {
                 let mask = self.pick(&["xyzw", "xyzw", "xyz", "xy", "zw", "w", "y", "zx"]);
                 format!(
@@ -122,10 +114,8 @@ impl Author {
             ),
             _ => {
                 self.loops += 1;
-                let (attribute, counter) = (
-                    self.pick(&["", "[loop]", "[unroll]"]),
-                    format!("n{}", self.loops),
-                );
+                let (attribute, counter) =
+                    (self.pick(&["", "[loop]", "[unroll]"]), format!("n{}", self.loops));
                 let text = format!(
                     "{attribute} for (int {counter} = 0; {counter} < 3; {counter}++) {{ a.x += {counter}; {} {BOUND} }}\n",
                     self.block(depth - 1)
@@ -143,16 +133,10 @@ fn optimised_and_plain_code_agree() {
     let mut judged = 0;
     for seed in 0..programs {
         let target = ["ps_2_0", "vs_2_0", "ps_3_0", "vs_3_0"][seed as usize % 4];
-        let mut author = Author {
-            random: Rng::with_seed(seed),
-            is_pixel: target.starts_with('p'),
-            loops: 0,
-        };
-        let (state, semantic) = if author.is_pixel {
-            ("Pixel", "COLOR")
-        } else {
-            ("Vertex", "POSITION")
-        };
+        let mut author =
+            Author { random: Rng::with_seed(seed), is_pixel: target.starts_with('p'), loops: 0 };
+        let (state, semantic) =
+            if author.is_pixel { ("Pixel", "COLOR") } else { ("Vertex", "POSITION") };
         let text = format!(
             "float4 U, V, T[3]; float4x4 M; sampler S;
             float4 f(float4 i0 : TEXCOORD0, float4 i1 : TEXCOORD1) : {semantic} {{
@@ -173,19 +157,9 @@ fn optimised_and_plain_code_agree() {
                 .replace("[loop]", "[unroll]")
                 .replace("[branch]", "")
                 .replace("if (", "[flatten] if ("),
-            Options {
-                optimize: false,
-                lowest_model: 3,
-                ..Options::default()
-            },
+            Options { optimize: false, lowest_model: 3, ..Options::default() },
         );
-        let optimised = build(
-            &text,
-            Options {
-                preshaders: seed % 3 > 0,
-                ..Options::default()
-            },
-        );
+        let optimised = build(&text, Options { preshaders: seed % 3 > 0, ..Options::default() });
         let [expected, found] =
             [&plain, &optimised].map(|it| (it.shaders().next().unwrap(), &it.parameters[..]));
         judged += compare(expected, found, 4)

@@ -29,10 +29,8 @@ fn listed() -> Vec<Listed> {
         let [repository, commit, path, kind] =
             line.split('\t').collect::<Vec<_>>().try_into().unwrap();
         let folder = root.join(repository).join(commit);
-        let binary = kind
-            .strip_prefix("fx binary=")
-            .filter(|_| !STALE.contains(&path))
-            .and_then(|path| {
+        let binary =
+            kind.strip_prefix("fx binary=").filter(|_| !STALE.contains(&path)).and_then(|path| {
                 let file = std::fs::read(folder.join(path)).unwrap();
                 match &file[..4] {
                     b"XNBx" => None,
@@ -85,14 +83,7 @@ impl Includes for Disk {
 
 impl Listed {
     fn compile(&self, target: Target) -> Result<Output, Diagnostic> {
-        cna_fx::compile(
-            &load(&self.source),
-            &Options {
-                target,
-                ..Options::default()
-            },
-            &mut Disk,
-        )
+        cna_fx::compile(&load(&self.source), &Options { target, ..Options::default() }, &mut Disk)
     }
 }
 
@@ -103,21 +94,12 @@ fn pairs(
     all.into_iter().filter_map(|it| {
         let theirs =
             read(it.binary.as_ref()?).unwrap_or_else(|error| panic!("{}: {error}", it.name));
-        Some((
-            it.name.clone(),
-            theirs,
-            reread(&it.compile(Target::Fna).ok()?.effect),
-        ))
+        Some((it.name.clone(), theirs, reread(&it.compile(Target::Fna).ok()?.effect)))
     })
 }
 
 fn assert_none(faults: &[String]) {
-    assert!(
-        faults.is_empty(),
-        "{} faults:\n{}",
-        faults.len(),
-        faults.join("\n")
-    );
+    assert!(faults.is_empty(), "{} faults:\n{}", faults.len(), faults.join("\n"));
 }
 
 /// The effects that do not compile, and the code of the error. `docs/effects.md` gives the reasons.
@@ -135,10 +117,8 @@ const EXCLUDED: &[(&str, &str)] = &[
 
 /// Binaries that were made from another version of the source beside them. The first lacks the
 /// source's `Texture` parameter, and the second its `intensity * 0.5f` terms.
-const STALE: [&str; 2] = [
-    "Particle3DSample/Content/ParticleEffect.fx",
-    "Effects/Compile/InfernoTrail.fx",
-];
+const STALE: [&str; 2] =
+    ["Particle3DSample/Content/ParticleEffect.fx", "Effects/Compile/InfernoTrail.fx"];
 
 #[test]
 #[ignore = "needs CNA_EFFECTS"]
@@ -148,18 +128,13 @@ fn all_compile_but_the_excluded() {
         let start = Instant::now();
         let outcome = it.compile(Target::Xna);
         times.push(start.elapsed());
-        let excluded = EXCLUDED
-            .iter()
-            .find(|row| it.name.ends_with(row.0))
-            .map(|row| row.1);
+        let excluded = EXCLUDED.iter().find(|row| it.name.ends_with(row.0)).map(|row| row.1);
         if outcome.as_ref().err().map(|it| it.code.name()) != excluded {
             faults.push(format!(
                 "{} (binary: {}): {:?}",
                 it.name,
                 it.binary.is_some(),
-                outcome
-                    .err()
-                    .map(|it| format!("{}: {}", it.line(), it.message))
+                outcome.err().map(|it| format!("{}: {}", it.line(), it.message))
             ));
         }
     }
@@ -184,19 +159,10 @@ fn microsofts_binaries_are_valid_and_survive_rewriting() {
         assert!(reread(&effect) == effect, "{}", it.name);
         let verdicts = effect.shaders().filter_map(|it| it.validate().err());
         let is_long = |it: &Violation| {
-            matches!(
-                it,
-                Violation::Limit {
-                    what: "instruction slots",
-                    limit: 512,
-                    ..
-                }
-            )
+            matches!(it, Violation::Limit { what: "instruction slots", limit: 512, .. })
         };
         faults.extend(
-            verdicts
-                .filter(|it| !is_long(it))
-                .map(|fault| format!("{}: {fault}", it.name)),
+            verdicts.filter(|it| !is_long(it)).map(|fault| format!("{}: {fault}", it.name)),
         );
         if binary.starts_with(&magic::XNA.to_le_bytes())
             && !cna_writers::effect::to_xna_vec(&effect)
@@ -213,11 +179,7 @@ fn microsofts_binaries_are_valid_and_survive_rewriting() {
 fn reflection(effect: &CompiledEffect) -> Vec<String> {
     let mut lines = Vec::new();
     for it in &effect.parameters {
-        let value = if let ParameterValue::Shaders(_) = it.value {
-            None
-        } else {
-            Some(&it.value)
-        };
+        let value = if let ParameterValue::Shaders(_) = it.value { None } else { Some(&it.value) };
         lines.push(format!(
             "{} {} : {} {} = {value:?} {:?}",
             it.declaration, it.declaration.name, it.declaration.semantic, it.shared, it.annotations
@@ -229,11 +191,7 @@ fn reflection(effect: &CompiledEffect) -> Vec<String> {
                 "{} {:?} {} {:?}",
                 technique.name, technique.annotations, pass.name, pass.annotations
             ));
-            lines.extend(
-                pass.states
-                    .iter()
-                    .map(|it| it.to_string().replace("vs_1_1", "vs_2_0")),
-            );
+            lines.extend(pass.states.iter().map(|it| it.to_string().replace("vs_1_1", "vs_2_0")));
         }
     }
     for shader in effect.shaders() {
@@ -256,11 +214,7 @@ fn reflection_is_microsofts() {
     let differences = pairs(listed()).filter_map(|(name, theirs, ours)| {
         let (theirs, ours) = (reflection(&theirs), reflection(&ours));
         let at = (0..theirs.len().max(ours.len())).find(|&at| theirs.get(at) != ours.get(at))?;
-        Some(format!(
-            "{name}: expected {:?}, found {:?}",
-            theirs.get(at),
-            ours.get(at)
-        ))
+        Some(format!("{name}: expected {:?}, found {:?}", theirs.get(at), ours.get(at)))
     });
     assert_none(&Vec::from_iter(differences));
 }
@@ -293,19 +247,16 @@ fn outputs_are_microsofts() {
 fn code_is_about_as_short_as_microsofts() {
     compare_lengths(listed());
     // Debug builds are not optimised, so the limit must also hold without them.
-    let is_release = |it: &Listed| {
-        it.binary
-            .as_ref()
-            .is_some_and(|it| !it.windows(4).any(|tag| tag == b"DBUG"))
-    };
+    let is_release =
+        |it: &Listed| it.binary.as_ref().is_some_and(|it| !it.windows(4).any(|tag| tag == b"DBUG"));
     compare_lengths(listed().into_iter().filter(is_release));
 }
 
 fn compare_lengths(all: impl IntoIterator<Item = Listed>) {
     let sizes = |effect: &CompiledEffect| {
-        effect.shaders().fold([0, 0], |[count, slots], it| {
-            [count + it.instructions.len(), slots + it.slots()]
-        })
+        effect
+            .shaders()
+            .fold([0, 0], |[count, slots], it| [count + it.instructions.len(), slots + it.slots()])
     };
     let (mut totals, mut rows) = ([[0; 2]; 2], Vec::new());
     for (name, theirs, ours) in pairs(all) {
@@ -347,11 +298,7 @@ fn mojoshader_accepts_ours_and_sees_what_it_sees_in_microsofts() {
                 faults.push(format!(
                     "{}: {:?}",
                     it.name,
-                    theirs
-                        .reflection
-                        .iter()
-                        .zip(&ours.reflection)
-                        .find(|it| it.0 != it.1)
+                    theirs.reflection.iter().zip(&ours.reflection).find(|it| it.0 != it.1)
                 ));
             }
             _ => {}
@@ -367,11 +314,7 @@ fn fna_draws_the_same_from_either_binary() {
     let draw = |mut effect: CompiledEffect, bytecode: Option<Vec<u8>>| {
         // Most parameters have no default, and zeros would hide the arithmetic.
         let bytecode = bytecode.unwrap_or_else(|| {
-            effect.parameters = World {
-                seed: 2,
-                jitter: 0.0,
-            }
-            .parameters(&effect.parameters);
+            effect.parameters = World { seed: 2, jitter: 0.0 }.parameters(&effect.parameters);
             cna_writers::effect::to_xna_vec(&effect).unwrap()
         });
         let xnb = cna_formats::Xnb::new(
@@ -382,11 +325,8 @@ fn fna_draws_the_same_from_either_binary() {
             ),
             Effect { bytecode },
         );
-        std::fs::write(
-            folder.path().join("effect.xnb"),
-            cna_writers::xnb::to_vec(&xnb).unwrap(),
-        )
-        .unwrap();
+        std::fs::write(folder.path().join("effect.xnb"), cna_writers::xnb::to_vec(&xnb).unwrap())
+            .unwrap();
         let picture = folder.path().join("effect.png");
         cna_testkit::fna_render(folder.path(), Path::new("effect.xnb"), &picture);
         let mut reader = png::Decoder::new(std::io::Cursor::new(std::fs::read(picture).unwrap()))
@@ -404,26 +344,14 @@ fn fna_draws_the_same_from_either_binary() {
         let Some(binary) = it.binary.clone() else {
             continue;
         };
-        let (theirs, ours) = (
-            read(&binary).unwrap(),
-            it.compile(Target::Fna).unwrap().effect,
-        );
+        let (theirs, ours) = (read(&binary).unwrap(), it.compile(Target::Fna).unwrap().effect);
         if ours.shaders().any(|it| !it.model.is_pixel()) || it.name.ends_with("/Noise.fx") {
             continue;
         }
-        let has_numbers = ours
-            .parameters
-            .iter()
-            .any(|it| matches!(it.value, ParameterValue::Numbers(_)));
-        let (expected, found) = (
-            draw(theirs, (!has_numbers).then_some(binary)),
-            draw(ours, None),
-        );
-        let differing = expected
-            .iter()
-            .zip(&found)
-            .filter(|(a, b)| a.abs_diff(**b) > 1)
-            .count();
+        let has_numbers =
+            ours.parameters.iter().any(|it| matches!(it.value, ParameterValue::Numbers(_)));
+        let (expected, found) = (draw(theirs, (!has_numbers).then_some(binary)), draw(ours, None));
+        let differing = expected.iter().zip(&found).filter(|(a, b)| a.abs_diff(**b) > 1).count();
         if differing > 0 {
             faults.push(format!("{}: {differing} channels differ", it.name));
         }
@@ -444,29 +372,21 @@ fn model_3_without_preshaders_computes_the_same() {
             continue;
         };
         for optimize in [true, false] {
-            let options = Options {
-                optimize,
-                preshaders: false,
-                lowest_model: 3,
-                ..Options::default()
-            };
+            let options =
+                Options { optimize, preshaders: false, lowest_model: 3, ..Options::default() };
             let plain = match cna_fx::compile(&load(&it.source), &options, &mut Disk) {
                 Ok(output) => output.effect,
                 Err(error) => {
-                    faults.push(format!(
-                        "{}, optimize {optimize}: {}",
-                        it.name, error.message
-                    ));
+                    faults.push(format!("{}, optimize {optimize}: {}", it.name, error.message));
                     continue;
                 }
             };
             for (index, (a, b)) in plain.shaders().zip(usual.effect.shaders()).enumerate() {
                 match compare((a, &plain.parameters), (b, &usual.effect.parameters), 4) {
                     Ok(count) => judged += count,
-                    Err(fault) => faults.push(format!(
-                        "{} #{index}, optimize {optimize}: {fault}",
-                        it.name
-                    )),
+                    Err(fault) => {
+                        faults.push(format!("{} #{index}, optimize {optimize}: {fault}", it.name))
+                    }
                 }
             }
         }

@@ -37,34 +37,23 @@ impl World {
         let mut random = fastrand::Rng::with_seed(
             foldhash::fast::FixedState::with_seed(self.seed).hash_one(key),
         );
-        let number = if self.seed.is_multiple_of(2) {
-            random.f32()
-        } else {
-            random.f32() * 3.0 - 1.0
-        };
+        let number =
+            if self.seed.is_multiple_of(2) { random.f32() } else { random.f32() * 3.0 - 1.0 };
         number * (1.0 + self.jitter * (random.f32() + 0.5) * if random.bool() { 1.0 } else { -1.0 })
     }
 
     /// `parameters` with their numbers replaced, except tables of integers.
     pub fn parameters(self, parameters: &[Parameter]) -> Vec<Parameter> {
         let mut parameters = parameters.to_vec();
-        for Parameter {
-            declaration, value, ..
-        } in &mut parameters
-        {
+        for Parameter { declaration, value, .. } in &mut parameters {
             let ParameterValue::Numbers(words) = value else {
                 continue;
             };
             let mut words = words.iter_mut().enumerate();
             declaration.lay_out(RegisterSet::Float, &mut 0, &mut |leaf, _, _| {
                 let (at, word) = words.next().unwrap();
-                let whole = Self {
-                    jitter: 0.0,
-                    ..self
-                }
-                .number((&declaration.name, at))
-                .abs()
-                .fract();
+                let whole =
+                    Self { jitter: 0.0, ..self }.number((&declaration.name, at)).abs().fract();
                 *word = match leaf.kind {
                     ParameterKind::Bool => (whole > 0.5).into(),
                     ParameterKind::Int if leaf.elements > 0 => *word,
@@ -78,15 +67,9 @@ impl World {
 
     /// What the first pixel of a block, or a vertex, gives.
     pub fn run(self, shader: &Shader, parameters: &[Parameter]) -> Outputs {
-        let [first, ..] = run::<4>(
-            shader,
-            &Constants::bind(shader, parameters),
-            &Scene {
-                world: self,
-                shader,
-            },
-        )
-        .unwrap();
+        let [first, ..] =
+            run::<4>(shader, &Constants::bind(shader, parameters), &Scene { world: self, shader })
+                .unwrap();
         first
     }
 }
@@ -106,24 +89,15 @@ impl Environment for Scene<'_> {
 
     /// A smooth image, which differs by the sampler's name.
     fn sample(&self, sampler: u16, shape: TextureShape, at: Vector, detail: Detail) -> Vector {
-        let mut samplers = self
-            .shader
-            .constants
-            .iter()
-            .filter(|it| it.set == RegisterSet::Sampler);
+        let mut samplers = self.shader.constants.iter().filter(|it| it.set == RegisterSet::Sampler);
         let row = samplers
             .find(|it| (it.first..it.first + it.count).contains(&sampler))
             .expect("the sampler is in the table");
-        let z = if shape == TextureShape::Flat {
-            0.0
-        } else {
-            at[2]
-        };
+        let z = if shape == TextureShape::Flat { 0.0 } else { at[2] };
         let (Detail::Level(level) | Detail::Gradients { bias: level, .. }) = detail;
         std::array::from_fn(|lane| {
             let factor = |axis: u8| {
-                self.world
-                    .number((&row.declaration.name, sampler - row.first, lane, axis))
+                self.world.number((&row.declaration.name, sampler - row.first, lane, axis))
             };
             0.5 + 0.5
                 * (3.0 * (factor(0) * at[0] + factor(1) * at[1] + factor(2) * z)
@@ -137,16 +111,10 @@ impl Environment for Scene<'_> {
 /// The largest difference between two results, relative to their size or to 1.
 fn distance(expected: &Outputs, found: &Outputs) -> f32 {
     if expected.discarded || found.discarded {
-        return if expected.discarded == found.discarded {
-            0.0
-        } else {
-            f32::INFINITY
-        };
+        return if expected.discarded == found.discarded { 0.0 } else { f32::INFINITY };
     }
     let pairs = expected.values.iter().flat_map(|(semantic, value)| {
-        value
-            .iter()
-            .zip(found.values.get(semantic).unwrap_or(&[f32::NAN; 4]))
+        value.iter().zip(found.values.get(semantic).unwrap_or(&[f32::NAN; 4]))
     });
     pairs
         .map(|(a, b)| (a - b).abs() / a.abs().max(1.0))
@@ -173,18 +141,12 @@ pub fn compare(
         let is_steady = |jitter| {
             distance(&reference, &outputs(expected, World { seed, jitter })) < TOLERANCE / 4.0
         };
-        if reference
-            .values
-            .values()
-            .flatten()
-            .all(|it| it.abs() < 1e20)
+        if reference.values.values().flatten().all(|it| it.abs() < 1e20)
             && [1e-6, -1e-6, 4e-6].into_iter().all(is_steady)
         {
             let result = outputs(found, world);
             if distance(&reference, &result) > TOLERANCE {
-                return Err(format!(
-                    "with seed {seed}, expected {reference:?}, found {result:?}"
-                ));
+                return Err(format!("with seed {seed}, expected {reference:?}, found {result:?}"));
             }
             judged += 1;
         }

@@ -20,9 +20,7 @@ pub(super) fn duration(mut file: BufReader<File>) -> Option<Duration> {
         if object.starts_with(FILE_PROPERTIES) {
             break;
         }
-        let len = i64::try_from(number(&object, 16)?)
-            .ok()
-            .filter(|&len| len >= 24)?;
+        let len = i64::try_from(number(&object, 16)?).ok().filter(|&len| len >= 24)?;
         file.seek_relative(len - object.len() as i64).ok()?;
     }
     let is_whole = number(&object, 40)? <= file.get_ref().metadata().ok()?.len();

@@ -28,9 +28,7 @@ impl Ffmpeg {
         })?;
         let mut command = Command::new(program);
         // FFREPORT would make it write a log into the working directory.
-        command
-            .env_remove("FFREPORT")
-            .args(["-nostdin", "-loglevel", "error"]);
+        command.env_remove("FFREPORT").args(["-nostdin", "-loglevel", "error"]);
         Ok(command)
     }
 
@@ -41,18 +39,10 @@ impl Ffmpeg {
 
     /// Starts `command` with pipes for its input and output.
     pub fn start(command: &mut Command) -> Result<(Self, ChildStdin)> {
-        let command = command
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped());
-        let mut child = command
-            .spawn()
-            .map_err(|error| Diagnostic::io("run", "ffmpeg", &error))?;
-        let (input, mut errors) = child
-            .stdin
-            .take()
-            .zip(child.stderr.take())
-            .expect("both are piped");
+        let command = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = command.spawn().map_err(|error| Diagnostic::io("run", "ffmpeg", &error))?;
+        let (input, mut errors) =
+            child.stdin.take().zip(child.stderr.take()).expect("both are piped");
         let log = std::thread::spawn(move || {
             // The rest is drained, or FFmpeg would stop when the pipe is full.
             let mut log = Vec::new();
@@ -60,13 +50,7 @@ impl Ffmpeg {
             let _ = io::copy(&mut errors, &mut io::sink());
             log
         });
-        Ok((
-            Self {
-                child,
-                log: Some(log),
-            },
-            input,
-        ))
+        Ok((Self { child, log: Some(log) }, input))
     }
 
     /// Waits for it to end, and gives its own words if it failed.
@@ -74,11 +58,7 @@ impl Ffmpeg {
         if self.child.wait()?.success() {
             return Ok(());
         }
-        let log = self
-            .log
-            .take()
-            .and_then(|log| log.join().ok())
-            .unwrap_or_default();
+        let log = self.log.take().and_then(|log| log.join().ok()).unwrap_or_default();
         let log = String::from_utf8_lossy(&log);
         Err(io::Error::other(format!(
             "FFmpeg failed: {}",
@@ -90,13 +70,7 @@ impl Ffmpeg {
 /// Reads its output. The end comes only if it succeeded.
 impl Read for Ffmpeg {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        match self
-            .child
-            .stdout
-            .as_mut()
-            .expect("it is piped")
-            .read(buffer)?
-        {
+        match self.child.stdout.as_mut().expect("it is piped").read(buffer)? {
             0 if !buffer.is_empty() => self.finish().map(|()| 0),
             len => Ok(len),
         }

@@ -92,8 +92,7 @@ impl Sound {
         (&file).take(64).read_to_end(&mut head)?;
         file.rewind()?;
         let at = |offset: usize, signature: &[u8]| {
-            head.get(offset..)
-                .is_some_and(|rest| rest.starts_with(signature))
+            head.get(offset..).is_some_and(|rest| rest.starts_with(signature))
         };
         let foreign = |name, demuxer| Body::Foreign { name, demuxer };
 

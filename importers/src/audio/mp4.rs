@@ -17,10 +17,7 @@ impl Trim {
     /// Reads iTunes' tag: hexadecimal numbers for zero, the delay, the padding and the length.
     pub fn from_itunes_tag(value: &str) -> Option<Self> {
         let number = |index| u64::from_str_radix(value.split_whitespace().nth(index)?, 16).ok();
-        Some(Self {
-            skip: number(1)?,
-            keep: number(3).filter(|&frames| frames > 0),
-        })
+        Some(Self { skip: number(1)?, keep: number(3).filter(|&frames| frames > 0) })
     }
 }
 
@@ -70,10 +67,7 @@ impl Edit {
 /// Ticks a second and length in ticks, from a movie or media header.
 fn timing(header: &[u8]) -> Option<(u64, u64)> {
     let width = field_width(header)?;
-    Some((
-        number(header, 4 + 2 * width, 4)?,
-        number(header, 8 + 2 * width, width)?,
-    ))
+    Some((number(header, 4 + 2 * width, 4)?, number(header, 8 + 2 * width, width)?))
 }
 
 fn field_width(body: &[u8]) -> Option<usize> {
@@ -81,12 +75,7 @@ fn field_width(body: &[u8]) -> Option<usize> {
 }
 
 fn number(bytes: &[u8], offset: usize, width: usize) -> Option<u64> {
-    Some(
-        bytes
-            .get(offset..offset + width)?
-            .iter()
-            .fold(0, |sum, &byte| sum << 8 | u64::from(byte)),
-    )
+    Some(bytes.get(offset..offset + width)?.iter().fold(0, |sum, &byte| sum << 8 | u64::from(byte)))
 }
 
 /// The first bytes of the box at `path`.
@@ -107,9 +96,8 @@ fn find(
     parent: &Range<u64>,
     path: &[&[u8; 4]],
 ) -> Option<Range<u64>> {
-    path.iter().try_fold(parent.clone(), |parent, name| {
-        children(file, &parent, name).into_iter().next()
-    })
+    path.iter()
+        .try_fold(parent.clone(), |parent, name| children(file, &parent, name).into_iter().next())
 }
 
 /// The bodies of the boxes called `name` directly inside `parent`.
@@ -127,7 +115,5 @@ fn children(file: &mut (impl Read + Seek), parent: &Range<u64>, name: &[u8; 4]) 
         (body.start <= body.end && body.end <= parent.end)
             .then(|| (header.get(4..8) == Some(name), body))
     });
-    boxes
-        .filter_map(|(wanted, body)| wanted.then_some(body))
-        .collect()
+    boxes.filter_map(|(wanted, body)| wanted.then_some(body)).collect()
 }

@@ -62,11 +62,7 @@ impl Packets {
         };
         let codec = parameters.codec;
         let tagged = reader.metadata().skip_to_latest().and_then(|revision| {
-            let tag = revision
-                .media
-                .tags
-                .iter()
-                .find(|tag| tag.raw.key.ends_with("iTunSMPB"))?;
+            let tag = revision.media.tags.iter().find(|tag| tag.raw.key.ends_with("iTunSMPB"))?;
             Trim::from_itunes_tag(&tag.raw.value.to_string()).filter(|_| codec == CODEC_ID_AAC)
         });
         let mut packets = Self {
@@ -75,11 +71,7 @@ impl Packets {
             track,
             codec,
             is_mp4,
-            layout: Layout {
-                rate: 0,
-                channels: 0,
-                speakers: 0,
-            },
+            layout: Layout { rate: 0, channels: 0, speakers: 0 },
             trim: Trim::default(),
             first: None,
             position: 0,
@@ -112,19 +104,12 @@ impl Packets {
             frames += packet.dur.get();
         }
         let frames = frames.min(self.stated_frames().unwrap_or(u64::MAX));
-        let frames = frames
-            .saturating_sub(self.trim.skip)
-            .min(self.trim.keep.unwrap_or(u64::MAX));
-        Ok(Duration::from_millis(
-            frames.saturating_mul(1000) / u64::from(self.layout.rate.max(1)),
-        ))
+        let frames = frames.saturating_sub(self.trim.skip).min(self.trim.keep.unwrap_or(u64::MAX));
+        Ok(Duration::from_millis(frames.saturating_mul(1000) / u64::from(self.layout.rate.max(1))))
     }
 
     pub fn decode(self: Box<Self>) -> Stream {
-        Stream {
-            layout: self.layout,
-            decoder: self,
-        }
+        Stream { layout: self.layout, decoder: self }
     }
 
     /// The length that the file states. That of bare AAC is a guess, and so is that of an MP3 file
@@ -170,11 +155,7 @@ impl Packets {
             let mut planes = Planes::new();
             buffer.copy_to_vecs_planar(&mut planes);
             return Ok(Some((
-                Layout {
-                    rate: buffer.spec().rate(),
-                    channels: planes.len(),
-                    speakers,
-                },
+                Layout { rate: buffer.spec().rate(), channels: planes.len(), speakers },
                 planes,
             )));
         }
@@ -223,9 +204,6 @@ fn unreadable(error: Error) -> Diagnostic {
 }
 
 fn changes_format() -> Diagnostic {
-    Diagnostic::error(
-        "audio-chained",
-        "the file holds several streams, one after another",
-    )
-    .with_help("export it again as one stream")
+    Diagnostic::error("audio-chained", "the file holds several streams, one after another")
+        .with_help("export it again as one stream")
 }

@@ -9,15 +9,8 @@ const MU_LAW: u16 = 7;
 const EXTENSIBLE: u16 = 0xfffe;
 
 /// MS-ADPCM's standard predictors: weights of the last two samples, in 256ths.
-pub const MS_PREDICTORS: [[i32; 2]; 7] = [
-    [256, 0],
-    [512, -256],
-    [0, 0],
-    [192, 64],
-    [240, 0],
-    [460, -208],
-    [392, -232],
-];
+pub const MS_PREDICTORS: [[i32; 2]; 7] =
+    [[256, 0], [512, -256], [0, 0], [192, 64], [240, 0], [460, -208], [392, -232]];
 /// How MS-ADPCM's step grows after a code of each magnitude, in 256ths.
 pub const MS_ADAPTATION: [i32; 9] = [230, 230, 230, 230, 307, 409, 512, 614, 768];
 /// MS-ADPCM's step never falls below this.
@@ -42,8 +35,7 @@ fn codec(format: &WaveFormat) -> u16 {
 /// The channel mask of an extensible header, or zero.
 pub fn speakers(format: &WaveFormat) -> u32 {
     let mask = format.codec_data().get(2..).and_then(<[u8]>::first_chunk);
-    mask.filter(|_| format.tag == EXTENSIBLE)
-        .map_or(0, |mask| u32::from_le_bytes(*mask))
+    mask.filter(|_| format.tag == EXTENSIBLE).map_or(0, |mask| u32::from_le_bytes(*mask))
 }
 
 /// The bytes of one block that belong to each channel.
@@ -79,18 +71,10 @@ pub fn frames(format: &WaveFormat, len: u64) -> u64 {
 
 /// The predictors that an MS-ADPCM header lists, or the standard ones if it lists none.
 pub fn ms_predictors(format: &WaveFormat) -> Vec<[i32; 2]> {
-    let listed = format
-        .codec_data()
-        .get(4..)
-        .unwrap_or_default()
-        .as_chunks::<4>()
-        .0;
+    let listed = format.codec_data().get(4..).unwrap_or_default().as_chunks::<4>().0;
     match listed {
         [] => MS_PREDICTORS.to_vec(),
-        _ => listed
-            .iter()
-            .map(|pair| [0, 2].map(|offset| short(pair, offset)))
-            .collect(),
+        _ => listed.iter().map(|pair| [0, 2].map(|offset| short(pair, offset))).collect(),
     }
 }
 
@@ -99,9 +83,7 @@ pub fn decode(format: &WaveFormat, data: &[u8]) -> Option<Planes> {
     let (block_len, share) = (usize::from(format.block_align), share(format));
     let channels = usize::from(format.channels);
     let plane = |channel: usize| {
-        let samples = data
-            .chunks_exact(block_len)
-            .map(|frame| &frame[channel * share..][..share]);
+        let samples = data.chunks_exact(block_len).map(|frame| &frame[channel * share..][..share]);
         let integer = |bytes| i32::from_le_bytes(bytes) as f32 / -(i32::MIN as f32);
         let plane: Vec<f32> = match (codec(format), share) {
             (WaveFormat::PCM, 1) => samples.map(|s| integer([0, 0, 0, s[0] ^ 0x80])).collect(),
@@ -110,24 +92,19 @@ pub fn decode(format: &WaveFormat, data: &[u8]) -> Option<Planes> {
                 samples.map(|s| integer([0, s[0], s[1], s[2]])).collect()
             }
             (WaveFormat::PCM, _) => samples.map(|s| integer([s[0], s[1], s[2], s[3]])).collect(),
-            (WaveFormat::FLOAT, 4) => samples
-                .map(|s| finite(f32::from_le_bytes([s[0], s[1], s[2], s[3]])))
-                .collect(),
-            (WaveFormat::FLOAT, _) => samples
-                .map(|s| finite(bytemuck::pod_read_unaligned::<f64>(s) as f32))
-                .collect(),
+            (WaveFormat::FLOAT, 4) => {
+                samples.map(|s| finite(f32::from_le_bytes([s[0], s[1], s[2], s[3]]))).collect()
+            }
+            (WaveFormat::FLOAT, _) => {
+                samples.map(|s| finite(bytemuck::pod_read_unaligned::<f64>(s) as f32)).collect()
+            }
             (A_LAW, _) => samples.map(|s| scaled(a_law(s[0]))).collect(),
             (MU_LAW, _) => samples.map(|s| scaled(mu_law(s[0]))).collect(),
             (codec, _) => {
                 let (mut plane, predictors) = (Vec::new(), ms_predictors(format));
                 for block in data.chunks(block_len) {
                     let frames = frames(format, block.len() as u64) as usize;
-                    let block = Block {
-                        bytes: block,
-                        frames,
-                        channel,
-                        channels,
-                    };
+                    let block = Block { bytes: block, frames, channel, channels };
                     match codec {
                         _ if frames == 0 => {}
                         WaveFormat::MS_ADPCM => block.decode_ms(&predictors, &mut plane)?,
@@ -166,12 +143,7 @@ struct Block<'a> {
 
 impl Block<'_> {
     fn decode_ms(&self, predictors: &[[i32; 2]], plane: &mut Vec<f32>) -> Option<()> {
-        let Self {
-            bytes,
-            channel,
-            channels,
-            ..
-        } = *self;
+        let Self { bytes, channel, channels, .. } = *self;
         let [a, b] = predictors.get(usize::from(bytes[channel]))?.map(i64::from);
         let [mut step, mut last, mut older] =
             [0, 1, 2].map(|field| short(bytes, channels + 2 * (field * channels + channel)));
@@ -188,24 +160,15 @@ impl Block<'_> {
     }
 
     fn decode_ima(&self, plane: &mut Vec<f32>) -> Option<()> {
-        let mut words = self
-            .bytes
-            .as_chunks::<4>()
-            .0
-            .iter()
-            .skip(self.channel)
-            .step_by(self.channels);
+        let mut words =
+            self.bytes.as_chunks::<4>().0.iter().skip(self.channel).step_by(self.channels);
         let header = words.next()?;
         let (mut sample, mut index) = (short(header, 0), usize::from(header[2]));
         plane.push(scaled(sample));
         let codes = words.flatten().flat_map(|byte| [byte & 15, byte >> 4]);
         for code in codes.take(self.frames - 1) {
             let change = ((2 * i32::from(code & 7) + 1) * IMA_STEPS.get(index)?) >> 3;
-            sample = clipped(if code & 8 == 0 {
-                sample + change
-            } else {
-                sample - change
-            });
+            sample = clipped(if code & 8 == 0 { sample + change } else { sample - change });
             index = match usize::from(code & 7) {
                 ..4 => index.saturating_sub(1),
                 large => (index + 2 * (large - 3)).min(IMA_STEPS.len() - 1),
@@ -218,25 +181,13 @@ impl Block<'_> {
 
 fn a_law(byte: u8) -> i32 {
     let (exponent, mantissa) = ((byte ^ 0x55) >> 4 & 7, i32::from((byte ^ 0x55) & 15) << 4);
-    let magnitude = if exponent == 0 {
-        mantissa + 8
-    } else {
-        (mantissa + 0x108) << (exponent - 1)
-    };
-    if byte & 0x80 == 0 {
-        -magnitude
-    } else {
-        magnitude
-    }
+    let magnitude = if exponent == 0 { mantissa + 8 } else { (mantissa + 0x108) << (exponent - 1) };
+    if byte & 0x80 == 0 { -magnitude } else { magnitude }
 }
 
 fn mu_law(byte: u8) -> i32 {
     let magnitude = (((i32::from(!byte & 15) << 3) + 0x84) << (!byte >> 4 & 7)) - 0x84;
-    if byte & 0x80 == 0 {
-        -magnitude
-    } else {
-        magnitude
-    }
+    if byte & 0x80 == 0 { -magnitude } else { magnitude }
 }
 
 fn short(bytes: &[u8], offset: usize) -> i32 {
@@ -253,9 +204,5 @@ fn scaled(sample: i32) -> f32 {
 
 /// Keeps infinities and absurd levels away from filters and encoders, which would spread them.
 fn finite(sample: f32) -> f32 {
-    if sample.is_nan() {
-        0.0
-    } else {
-        sample.clamp(-64.0, 64.0)
-    }
+    if sample.is_nan() { 0.0 } else { sample.clamp(-64.0, 64.0) }
 }

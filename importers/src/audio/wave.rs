@@ -62,16 +62,10 @@ impl Wave {
             }
         }
         let word = |bytes: &[u8], index: usize| {
-            bytes
-                .as_chunks()
-                .0
-                .get(index)
-                .map(|word| u64::from(u32::from_le_bytes(*word)))
+            bytes.as_chunks().0.get(index).map(|word| u64::from(u32::from_le_bytes(*word)))
         };
         let loops = word(&sampler, 7).unwrap_or(0);
-        let markers = word(&sampler, 11)
-            .zip(word(&sampler, 12))
-            .filter(|_| loops > 0);
+        let markers = word(&sampler, 11).zip(word(&sampler, 12)).filter(|_| loops > 0);
         Ok(Self {
             format: format.ok_or_else(|| damaged("the WAV file has no `fmt ` chunk"))?,
             data: data.ok_or_else(|| damaged("the WAV file has no `data` chunk"))?,
@@ -104,9 +98,8 @@ impl Wave {
         let stored = samples::frames(&self.format, self.data_len());
         // `fact` tells how much of the last ADPCM block is padding, but is often plainly wrong.
         let per_block = samples::frames(&self.format, self.format.block_align.into());
-        let stated = self
-            .stated_frames
-            .filter(|&stated| stated <= stored && stored - stated < per_block);
+        let stated =
+            self.stated_frames.filter(|&stated| stated <= stored && stored - stated < per_block);
         self.file.seek(SeekFrom::Start(self.data.start))?;
         let reader = self.file.take(self.data.end - self.data.start);
         Ok(stream(self.format, reader, stated.unwrap_or(stored)))
@@ -138,18 +131,13 @@ fn chunk_header(reader: &mut impl Read) -> io::Result<([u8; 4], u32)> {
 
 fn chunk_body(reader: &mut impl Read, len: u32) -> io::Result<Vec<u8>> {
     let mut body = Vec::new();
-    reader
-        .take(len.min(LONGEST_HEADER).into())
-        .read_to_end(&mut body)?;
+    reader.take(len.min(LONGEST_HEADER).into()).read_to_end(&mut body)?;
     Ok(body)
 }
 
 fn parse_format(chunk: &[u8]) -> Result<WaveFormat> {
     let Some((fixed, extension)) = chunk.split_first_chunk::<16>() else {
-        return Err(damaged(format!(
-            "the `fmt ` chunk has {} bytes, not 16 or more",
-            chunk.len()
-        )));
+        return Err(damaged(format!("the `fmt ` chunk has {} bytes, not 16 or more", chunk.len())));
     };
     let short = |index: usize| u16::from_le_bytes(fixed.as_chunks().0[index]);
     let long = |index: usize| u32::from_le_bytes(fixed.as_chunks().0[index]);
@@ -163,11 +151,7 @@ fn parse_format(chunk: &[u8]) -> Result<WaveFormat> {
         extension: extension.to_vec(),
     };
     if format.channels == 0 || format.sample_rate == 0 {
-        let WaveFormat {
-            channels,
-            sample_rate,
-            ..
-        } = format;
+        let WaveFormat { channels, sample_rate, .. } = format;
         return Err(damaged(format!(
             "the `fmt ` chunk gives {channels} channels at {sample_rate} Hz"
         )));
@@ -181,17 +165,8 @@ fn stream(format: WaveFormat, reader: impl Read + Send + 'static, frames_left: u
         channels: format.channels.into(),
         speakers: samples::speakers(&format),
     };
-    let decoder = Blocks {
-        format,
-        reader,
-        buffer: Vec::new(),
-        offset: 0,
-        frames_left,
-    };
-    Stream {
-        layout,
-        decoder: Box::new(decoder),
-    }
+    let decoder = Blocks { format, reader, buffer: Vec::new(), offset: 0, frames_left };
+    Stream { layout, decoder: Box::new(decoder) }
 }
 
 struct Blocks<R> {
@@ -208,9 +183,7 @@ impl<R: Read + Send> Decoder for Blocks<R> {
         self.buffer.clear();
         self.buffer.reserve(wanted);
         let start = self.offset;
-        self.offset += (&mut self.reader)
-            .take(wanted as u64)
-            .read_to_end(&mut self.buffer)?;
+        self.offset += (&mut self.reader).take(wanted as u64).read_to_end(&mut self.buffer)?;
         let mut planes = samples::decode(&self.format, &self.buffer).ok_or_else(|| {
             damaged(format!(
                 "an ADPCM block in bytes {start} to {} of the samples has a bad header",
@@ -219,9 +192,7 @@ impl<R: Read + Send> Decoder for Blocks<R> {
         })?;
         let frames = self.frames_left.min(planes[0].len() as u64);
         self.frames_left -= frames;
-        planes
-            .iter_mut()
-            .for_each(|plane| plane.truncate(frames as usize));
+        planes.iter_mut().for_each(|plane| plane.truncate(frames as usize));
         Ok((frames > 0).then_some(planes))
     }
 }

@@ -56,11 +56,7 @@ impl FontDescription {
     /// Reads a description. Unlike XNA, it takes the elements in any order.
     pub fn parse(text: &Text) -> Result<Self> {
         let document = super::parse_xml(text)?;
-        let asset = Element {
-            node: document.root_element(),
-            text,
-        }
-        .required("Asset")?;
+        let asset = Element { node: document.root_element(), text }.required("Asset")?;
         asset.allow_only(&ELEMENTS)?;
         let list = |name: &str, item: &'static str| match asset.child(name)? {
             Some(list) => list.allow_only(&[item]).map(|()| list.children().collect()),
@@ -70,19 +66,14 @@ impl FontDescription {
         if name.trimmed().0.is_empty() {
             return Err(name.error("<FontName> is empty"));
         }
-        let default = asset
-            .child("DefaultCharacter")?
-            .filter(|element| !element.value().is_empty());
+        let default =
+            asset.child("DefaultCharacter")?.filter(|element| !element.value().is_empty());
         Ok(Self {
             name: name.trimmed(),
             size: (size.number()?, size.span()),
             spacing: asset.child("Spacing")?.map_or(Ok(0.0), Element::number)?,
-            use_kerning: asset
-                .child("UseKerning")?
-                .map_or(Ok(false), Element::boolean)?,
-            style: asset
-                .child("Style")?
-                .map_or(Ok(Style::default()), Element::style)?,
+            use_kerning: asset.child("UseKerning")?.map_or(Ok(false), Element::boolean)?,
+            style: asset.child("Style")?.map_or(Ok(Style::default()), Element::style)?,
             default_character: default
                 .map(|element| element.character().map(|it| (it, element.span())))
                 .transpose()?,
@@ -123,20 +114,13 @@ impl<'a> Element<'a> {
     }
 
     fn children(self) -> impl Iterator<Item = Self> {
-        self.node
-            .children()
-            .filter(Node::is_element)
-            .map(move |node| Self { node, ..self })
+        self.node.children().filter(Node::is_element).map(move |node| Self { node, ..self })
     }
 
     fn allow_only(self, names: &[&str]) -> Result<()> {
         match self.children().find(|child| !names.contains(&child.name())) {
             Some(stray) => Err(stray
-                .error(format!(
-                    "<{}> does not belong in <{}>",
-                    stray.name(),
-                    self.name()
-                ))
+                .error(format!("<{}> does not belong in <{}>", stray.name(), self.name()))
                 .with_help(format!("it may hold {}", names.join(", ")))),
             None => Ok(()),
         }
@@ -151,16 +135,11 @@ impl<'a> Element<'a> {
     }
 
     fn required(self, name: &str) -> Result<Self> {
-        self.child(name)?
-            .ok_or_else(|| self.error(format!("<{}> has no <{name}>", self.name())))
+        self.child(name)?.ok_or_else(|| self.error(format!("<{}> has no <{name}>", self.name())))
     }
 
     fn value(self) -> String {
-        self.node
-            .children()
-            .filter(Node::is_text)
-            .filter_map(|part| part.text())
-            .collect()
+        self.node.children().filter(Node::is_text).filter_map(|part| part.text()).collect()
     }
 
     fn trimmed(self) -> (String, Span) {
@@ -168,12 +147,7 @@ impl<'a> Element<'a> {
     }
 
     fn number(self) -> Result<f32> {
-        let number = self
-            .value()
-            .trim()
-            .parse()
-            .ok()
-            .filter(|number: &f32| number.is_finite());
+        let number = self.value().trim().parse().ok().filter(|number: &f32| number.is_finite());
         number.ok_or_else(|| self.expected("a number such as 12 or 10.5"))
     }
 
@@ -187,12 +161,10 @@ impl<'a> Element<'a> {
 
     fn style(self) -> Result<Style> {
         let value = self.value();
-        let mut words = value
-            .split(|c: char| c == ',' || c.is_whitespace())
-            .filter(|word| !word.is_empty());
-        let style = words.try_fold(Style::default(), |style, word| {
-            Some(style | Style::from_word(word)?)
-        });
+        let mut words =
+            value.split(|c: char| c == ',' || c.is_whitespace()).filter(|word| !word.is_empty());
+        let style =
+            words.try_fold(Style::default(), |style, word| Some(style | Style::from_word(word)?));
         style.ok_or_else(|| self.expected("Regular, Bold, Italic or \"Bold, Italic\""))
     }
 
@@ -209,10 +181,8 @@ impl<'a> Element<'a> {
     }
 
     fn region(self) -> Result<RangeInclusive<char>> {
-        let (start, end) = (
-            self.required("Start")?.character()?,
-            self.required("End")?.character()?,
-        );
+        let (start, end) =
+            (self.required("Start")?.character()?, self.required("End")?.character()?);
         if start > end {
             let [start, end] = [start, end].map(u32::from);
             return Err(self.error(format!(

@@ -49,11 +49,7 @@ pub fn faces(path: &Utf8Path) -> Vec<Face> {
             false => vec![0; 4],
         };
         let indices = 0..offsets.len() / 4;
-        Some(
-            indices
-                .filter_map(|index| face(&file, word(&offsets, index), index as u32))
-                .collect(),
-        )
+        Some(indices.filter_map(|index| face(&file, word(&offsets, index), index as u32)).collect())
     };
     read_all().unwrap_or_default()
 }
@@ -62,9 +58,7 @@ fn face(file: &File, offset: u32, index: u32) -> Option<Face> {
     let count = word(&read(file, offset, 12)?, 1) >> 16;
     let directory = read(file, offset.checked_add(12)?, 16 * count)?;
     let table = |tag: &[u8; 4]| {
-        let record = directory
-            .chunks_exact(16)
-            .find(|record| record.starts_with(tag))?;
+        let record = directory.chunks_exact(16).find(|record| record.starts_with(tag))?;
         read(file, word(record, 2), word(record, 3).min(LONGEST_TABLE))
     };
     let [name, head, os2, fvar] =
@@ -72,19 +66,14 @@ fn face(file: &File, offset: u32, index: u32) -> Option<Face> {
     let name = Name::read(FontData::new(&name)).ok()?;
     let head = Head::read(FontData::new(&head)).ok()?;
     let os2 = Os2::read(FontData::new(&os2)).ok();
-    let axes = Fvar::read(FontData::new(&fvar))
-        .and_then(|fvar| fvar.axes())
-        .unwrap_or_default();
+    let axes = Fvar::read(FontData::new(&fvar)).and_then(|fvar| fvar.axes()).unwrap_or_default();
 
     let names = |ids: &[StringId]| {
-        let strings = ids
-            .iter()
-            .flat_map(|&id| LocalizedStrings::from_name_table(name.clone(), id));
+        let strings =
+            ids.iter().flat_map(|&id| LocalizedStrings::from_name_table(name.clone(), id));
         strings.map(|string| string.to_string()).collect()
     };
-    let selection = os2
-        .as_ref()
-        .map_or(SelectionFlags::empty(), Os2::fs_selection);
+    let selection = os2.as_ref().map_or(SelectionFlags::empty(), Os2::fs_selection);
     let style = Style {
         bold: selection.contains(SelectionFlags::BOLD) || head.mac_style().contains(MacStyle::BOLD),
         italic: selection.contains(SelectionFlags::ITALIC)
@@ -96,9 +85,7 @@ fn face(file: &File, offset: u32, index: u32) -> Option<Face> {
         wide_families: names(&[StringId::TYPOGRAPHIC_FAMILY_NAME]),
         own_names: names(&[StringId::FULL_NAME, StringId::POSTSCRIPT_NAME]),
         style,
-        weight: os2
-            .as_ref()
-            .map_or(if style.bold { 700 } else { 400 }, Os2::us_weight_class),
+        weight: os2.as_ref().map_or(if style.bold { 700 } else { 400 }, Os2::us_weight_class),
         width: os2.as_ref().map_or(5, Os2::us_width_class),
         has_weight_axis: axes.iter().any(|axis| axis.axis_tag() == *b"wght"),
         revision: head.font_revision().to_bits(),

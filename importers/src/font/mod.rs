@@ -40,26 +40,17 @@ impl std::ops::BitOr for Style {
     type Output = Self;
 
     fn bitor(self, other: Self) -> Self {
-        Self {
-            bold: self.bold || other.bold,
-            italic: self.italic || other.italic,
-        }
+        Self { bold: self.bold || other.bold, italic: self.italic || other.italic }
     }
 }
 
 fn parse_xml(text: &Text) -> Result<roxmltree::Document<'_>> {
     roxmltree::Document::parse(text).map_err(|error| {
         let place = error.pos();
-        let line: usize = text
-            .split_inclusive('\n')
-            .take(place.row as usize - 1)
-            .map(str::len)
-            .sum();
-        let column: usize = text[line..]
-            .chars()
-            .take(place.col as usize - 1)
-            .map(char::len_utf8)
-            .sum();
+        let line: usize =
+            text.split_inclusive('\n').take(place.row as usize - 1).map(str::len).sum();
+        let column: usize =
+            text[line..].chars().take(place.col as usize - 1).map(char::len_utf8).sum();
         Diagnostic::error("xml-syntax", format!("the file is not valid XML: {error}"))
             .at(&text.span(line + column..line + column))
     })

@@ -6,11 +6,7 @@ use serde_json::Value;
 /// The strings in a file, run together. Escapes in `.resx`, `.xml` and `.json` files are resolved
 /// and their markup is left out; any other file is taken whole.
 pub fn game_text(text: &Text) -> Result<String> {
-    let extension = text
-        .path()
-        .extension()
-        .unwrap_or_default()
-        .to_ascii_lowercase();
+    let extension = text.path().extension().unwrap_or_default().to_ascii_lowercase();
     Ok(match extension.as_str() {
         "resx" => {
             let document = super::parse_xml(text)?;
@@ -34,11 +30,8 @@ pub fn game_text(text: &Text) -> Result<String> {
             strings.collect()
         }
         "json" => json_text(&serde_json::from_str(text).map_err(|error| {
-            Diagnostic::error(
-                "json-syntax",
-                format!("the file is not valid JSON: {error}"),
-            )
-            .in_file(text.path())
+            Diagnostic::error("json-syntax", format!("the file is not valid JSON: {error}"))
+                .in_file(text.path())
         })?),
         _ => text.to_string(),
     })
@@ -48,10 +41,9 @@ fn json_text(value: &Value) -> String {
     match value {
         Value::String(string) => string.clone(),
         Value::Array(items) => items.iter().map(json_text).collect(),
-        Value::Object(members) => members
-            .iter()
-            .map(|(key, value)| json_text(value) + key)
-            .collect(),
+        Value::Object(members) => {
+            members.iter().map(|(key, value)| json_text(value) + key).collect()
+        }
         other => other.to_string(),
     }
 }

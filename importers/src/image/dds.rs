@@ -22,10 +22,7 @@ pub(super) fn decode(bytes: &[u8], context: &mut Context) -> Result<Image> {
         Precision::F32 => (SurfaceFormat::Vector4, ColorFormat::RGBA_F32),
     };
     let kept = surface_format(stored);
-    let depth = header
-        .depth()
-        .filter(|_| shape == TextureShape::Volume)
-        .unwrap_or(1);
+    let depth = header.depth().filter(|_| shape == TextureShape::Volume).unwrap_or(1);
     let layout = TextureLayout {
         shape,
         format: kept.unwrap_or(decoded),
@@ -48,13 +45,9 @@ pub(super) fn decode(bytes: &[u8], context: &mut Context) -> Result<Image> {
     let mut read_level = |level: usize| {
         let [width, height, depth] = layout.size.map(|side| level_side(side, level));
         let size = Size::new(width, height);
-        let stored_len = pixel_info
-            .surface_bytes(size)
-            .unwrap_or(u64::MAX)
-            .saturating_mul(depth.into());
-        let surface = usize::try_from(stored_len)
-            .ok()
-            .and_then(|len| data.split_off(..len));
+        let stored_len =
+            pixel_info.surface_bytes(size).unwrap_or(u64::MAX).saturating_mul(depth.into());
+        let surface = usize::try_from(stored_len).ok().and_then(|len| data.split_off(..len));
         let mut surface = surface.ok_or_else(|| damaged("the file is cut short"))?;
         if kept.is_some() {
             return Ok(surface.to_vec());
@@ -72,11 +65,7 @@ pub(super) fn decode(bytes: &[u8], context: &mut Context) -> Result<Image> {
             stored,
             Format::BC2_UNORM_PREMULTIPLIED_ALPHA | Format::BC3_UNORM_PREMULTIPLIED_ALPHA
         );
-    Ok(Image {
-        layout,
-        faces: faces.collect::<Result<_>>()?,
-        premultiplied,
-    })
+    Ok(Image { layout, faces: faces.collect::<Result<_>>()?, premultiplied })
 }
 
 fn shape(layout: &DataLayout) -> Result<TextureShape> {
@@ -88,10 +77,10 @@ fn shape(layout: &DataLayout) -> Result<TextureShape> {
     match (array.kind(), array.len()) {
         (TextureArrayKind::Textures, 1) => Ok(TextureShape::Flat),
         (TextureArrayKind::CubeMaps, 6) => Ok(TextureShape::Cube),
-        (TextureArrayKind::PartialCubeMap(_), faces) => Err(unsupported(format!(
-            "this cube map has only {faces} of its faces"
-        ))
-        .with_help("export all six")),
+        (TextureArrayKind::PartialCubeMap(_), faces) => {
+            Err(unsupported(format!("this cube map has only {faces} of its faces"))
+                .with_help("export all six"))
+        }
         (_, images) => Err(unsupported(format!(
             "this is an array of {images} textures, and XNA has no texture arrays"
         ))
@@ -107,8 +96,5 @@ fn surface_format(stored: Format) -> Option<SurfaceFormat> {
         other => other,
     };
     let in_dds = |format: SurfaceFormat| Format::from_dxgi(format.dxgi_number()?.try_into().ok()?);
-    SurfaceFormat::ALL
-        .iter()
-        .copied()
-        .find(|&format| in_dds(format) == Some(stored))
+    SurfaceFormat::ALL.iter().copied().find(|&format| in_dds(format) == Some(stored))
 }

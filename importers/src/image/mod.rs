@@ -30,11 +30,7 @@ impl Image {
             size: [width, height, 1],
             level_count: 1,
         };
-        Self {
-            layout,
-            faces: vec![vec![pixels]],
-            premultiplied: false,
-        }
+        Self { layout, faces: vec![vec![pixels]], premultiplied: false }
     }
 
     /// Decodes a file, whose contents decide its format. `extension` serves for TGA, which has no
@@ -54,11 +50,7 @@ impl Image {
 
     /// The width, and the 8-bit pixels, of the first face's largest level.
     pub fn into_rgba(mut self) -> Result<(usize, Vec<[u8; 4]>)> {
-        let TextureLayout {
-            format,
-            size: [width, height, _],
-            ..
-        } = self.layout;
+        let TextureLayout { format, size: [width, height, _], .. } = self.layout;
         let level = self.faces.swap_remove(0).swap_remove(0);
         let rgba = pixels::decode(format, width, height, &level).map_err(damaged)?;
         Ok((width as usize, rgba.as_chunks().0.to_vec()))
@@ -75,9 +67,7 @@ pub struct ImageSettings {
 
 impl Default for ImageSettings {
     fn default() -> Self {
-        Self {
-            exif_orientation: true,
-        }
+        Self { exif_orientation: true }
     }
 }
 
@@ -121,20 +111,15 @@ pub fn check_size(layout: &TextureLayout) -> Result<()> {
             "image-too-large",
             format!("an image of {width} x {height} pixels is too large"),
         )
-        .with_note(format!(
-            "the limits are {MOST_SIDE} pixels along a side and 2 GiB of pixels"
-        ))
+        .with_note(format!("the limits are {MOST_SIDE} pixels along a side and 2 GiB of pixels"))
         .with_help("scale it down, or cut it into tiles"));
     }
     Ok(())
 }
 
 fn damaged(reason: impl std::fmt::Display) -> Diagnostic {
-    Diagnostic::error(
-        "image-damaged",
-        format!("the image cannot be read: {reason}"),
-    )
-    .with_help("export it again from the program that made it")
+    Diagnostic::error("image-damaged", format!("the image cannot be read: {reason}"))
+        .with_help("export it again from the program that made it")
 }
 
 fn unsupported(what: impl std::fmt::Display) -> Diagnostic {

@@ -92,9 +92,7 @@ fn jpeg_is_whole(bytes: &[u8]) -> bool {
     // From the front only as far as the first scan, past any thumbnail's own markers.
     let mut rest = &bytes[2..];
     while let &[0xFF, 0xC0..=0xD9 | 0xDB..=0xFE, high, low, ..] = rest {
-        rest = rest
-            .get(2 + usize::from(u16::from_be_bytes([high, low]))..)
-            .unwrap_or_default();
+        rest = rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default();
     }
     rest.windows(2).rev().any(|pair| pair == [0xFF, 0xD9])
 }
@@ -171,18 +169,12 @@ fn restore_bmp_alpha(file: &[u8], width: usize, pixels: &mut [[u8; 4]]) -> Optio
     if header_len < 40 || bits_per_pixel != 32 || compression != 0 {
         return None;
     }
-    let stored = file
-        .get(start as usize..)?
-        .as_chunks::<4>()
-        .0
-        .get(..pixels.len())?;
+    let stored = file.get(start as usize..)?.as_chunks::<4>().0.get(..pixels.len())?;
     stored.iter().find(|pixel| pixel[3] != 0)?;
     let last = pixels.len() / width - 1;
     for (index, row) in pixels.chunks_mut(width).enumerate() {
         let stored_row = &stored[if height < 0 { index } else { last - index } * width..];
-        row.iter_mut()
-            .zip(stored_row)
-            .for_each(|(pixel, stored)| pixel[3] = stored[3]);
+        row.iter_mut().zip(stored_row).for_each(|(pixel, stored)| pixel[3] = stored[3]);
     }
     Some(())
 }

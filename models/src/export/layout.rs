@@ -80,7 +80,9 @@ pub(super) enum Resource {
         effect: StockEffect,
     },
     /// Its parameters are in the file of tags.
-    EffectMaterial { effect: String },
+    EffectMaterial {
+        effect: String,
+    },
     /// It is in the file of tags.
     Other,
 }
@@ -97,12 +99,7 @@ impl From<&VertexElement> for Element {
 
 impl From<&Element> for VertexElement {
     fn from(&Element(offset, format, usage, usage_index): &Element) -> Self {
-        Self {
-            offset,
-            format,
-            usage,
-            usage_index,
-        }
+        Self { offset, format, usage, usage_index }
     }
 }
 
@@ -250,8 +247,5 @@ pub(super) mod keys {
 /// How far the farthest point is from the centre of `bounds`.
 pub(super) fn reach(bounds: [f32; 4], points: &[Vec3]) -> f32 {
     let center = Vec3::from_slice(&bounds);
-    points
-        .iter()
-        .map(|it| it.distance(center))
-        .fold(0.0, f32::max)
+    points.iter().map(|it| it.distance(center)).fold(0.0, f32::max)
 }

@@ -50,37 +50,25 @@ impl Importer for UnpackedImporter {
             let name = source.path.with_extension(TAGS_EXTENSION);
             let path =
                 files.exactly(name.file_name().unwrap_or_default(), "the file of its tags")?;
-            sidecar = self
-                .xml
-                .compile(&context.read_text(path)?, settings, context)?;
+            sidecar = self.xml.compile(&context.read_text(path)?, settings, context)?;
         }
         let tags = named_values(sidecar.root).into_iter().collect();
-        let mut reader = Reader {
-            document: &document,
-            tags,
-            shared: Vec::new(),
-            moved: HashMap::default(),
-        };
+        let mut reader =
+            Reader { document: &document, tags, shared: Vec::new(), moved: HashMap::default() };
         let mut others = sidecar.shared.into_iter();
         for resource in layout.resources {
             let value = reader.resource(resource, others.next())?;
             reader.shared.push(value);
         }
-        let meshes = layout
-            .meshes
-            .into_iter()
-            .enumerate()
-            .map(|(index, mesh)| reader.mesh(index, mesh));
+        let meshes =
+            layout.meshes.into_iter().enumerate().map(|(index, mesh)| reader.mesh(index, mesh));
         let model = Model {
             meshes: meshes.collect::<Result<_>>()?,
             bones: read_bones(&document.root.nodes, layout.bone_count)?,
             root: layout.root,
             tag: reader.tag(keys::MODEL),
         };
-        let mut xnb = Xnb {
-            shared: reader.shared,
-            ..Xnb::new(Header::default(), model)
-        };
+        let mut xnb = Xnb { shared: reader.shared, ..Xnb::new(Header::default(), model) };
         if !sidecar.readers.is_empty() {
             xnb.readers = self.xml.readers(&xnb, settings, context)?;
         }
@@ -109,18 +97,12 @@ fn read_layout(document: &Document) -> Result<Layout> {
 }
 
 fn named_values(dictionary: Value) -> Vec<(String, Value)> {
-    let entries = Dictionary::try_from(dictionary)
-        .into_iter()
-        .flat_map(|it| it.entries);
-    entries
-        .filter_map(|(key, value)| Some((key.try_into().ok()?, value)))
-        .collect()
+    let entries = Dictionary::try_from(dictionary).into_iter().flat_map(|it| it.entries);
+    entries.filter_map(|(key, value)| Some((key.try_into().ok()?, value))).collect()
 }
 
 fn read_bones(nodes: &[json::Node], count: usize) -> Result<Vec<ModelBone>> {
-    let nodes = nodes
-        .get(..count)
-        .ok_or_else(|| reshaped("nodes have been removed"))?;
+    let nodes = nodes.get(..count).ok_or_else(|| reshaped("nodes have been removed"))?;
     let bone = |node: &json::Node| ModelBone {
         name: node.name.clone(),
         transform: to_xna(transform_of(node).matrix),
@@ -161,9 +143,7 @@ impl Reader<'_> {
     /// A resource, without what primitives will fill in. `other` is its entry in the file of tags.
     fn resource(&mut self, resource: Resource, other: Option<Value>) -> Result<Value> {
         let bytes = |base: Option<String>, count: usize, size: usize| {
-            self.document
-                .allowance
-                .spend(count, size.div_ceil(4), "a buffer")?;
+            self.document.allowance.spend(count, size.div_ceil(4), "a buffer")?;
             let bytes = base
                 .map_or_else(|| Ok(vec![0; count * size]), |it| STANDARD.decode(it))
                 .map_err(reshaped)?;
@@ -174,12 +154,7 @@ impl Reader<'_> {
             }
         };
         Ok(match resource {
-            Resource::VertexBuffer {
-                stride,
-                elements,
-                count,
-                base,
-            } => {
+            Resource::VertexBuffer { stride, elements, count, base } => {
                 let declaration = VertexDeclaration {
                     stride,
                     elements: elements.iter().map(Into::into).collect(),
@@ -187,17 +162,11 @@ impl Reader<'_> {
                 if declaration.used_len() > stride {
                     return Err(reshaped("a vertex's elements overrun its stride"));
                 }
-                VertexBuffer {
-                    declaration,
-                    data: bytes(base, count, stride as usize)?,
-                }
-                .into()
+                VertexBuffer { declaration, data: bytes(base, count, stride as usize)? }.into()
             }
-            Resource::IndexBuffer {
-                is_short: true,
-                count,
-                base,
-            } => IndexBuffer::U16(bytemuck::pod_collect_to_vec(&bytes(base, count, 2)?)).into(),
+            Resource::IndexBuffer { is_short: true, count, base } => {
+                IndexBuffer::U16(bytemuck::pod_collect_to_vec(&bytes(base, count, 2)?)).into()
+            }
             Resource::IndexBuffer { count, base, .. } => {
                 IndexBuffer::U32(bytemuck::pod_collect_to_vec(&bytes(base, count, 4)?)).into()
             }
@@ -212,11 +181,7 @@ impl Reader<'_> {
             }
             Resource::EffectMaterial { effect } => {
                 let parameters = named_values(self.tag(&keys::parameters(self.shared.len())));
-                EffectMaterial {
-                    effect: ExternalReference(effect),
-                    parameters,
-                }
-                .into()
+                EffectMaterial { effect: ExternalReference(effect), parameters }.into()
             }
             Resource::Other => {
                 other.ok_or_else(|| reshaped("the file of its tags lacks a resource"))?
@@ -226,21 +191,11 @@ impl Reader<'_> {
 
     fn mesh(&mut self, index: usize, mesh: layout::Mesh) -> Result<ModelMesh> {
         let document = self.document;
-        let json = mesh
-            .mesh
-            .map(|it| item(&document.root.meshes, it, "extras", "meshes"))
-            .transpose()?;
+        let json =
+            mesh.mesh.map(|it| item(&document.root.meshes, it, "extras", "meshes")).transpose()?;
         let primitives = json.map_or(&[][..], |it| &it.primitives);
-        if primitives.len()
-            != mesh
-                .parts
-                .iter()
-                .filter(|it| it.primitive.is_some())
-                .count()
-        {
-            return Err(reshaped(format!(
-                "mesh {index} has another number of primitives"
-            )));
+        if primitives.len() != mesh.parts.iter().filter(|it| it.primitive.is_some()).count() {
+            return Err(reshaped(format!("mesh {index} has another number of primitives")));
         }
         let (mut parts, mut points) = (Vec::new(), Vec::new());
         for (number, layout) in mesh.parts.into_iter().enumerate() {
@@ -266,10 +221,8 @@ impl Reader<'_> {
                 effect,
             };
             if let Some(primitive) = layout.primitive {
-                let place = &format!(
-                    "meshes[{}].primitives[{primitive}]",
-                    mesh.mesh.unwrap_or_default()
-                );
+                let place =
+                    &format!("meshes[{}].primitives[{primitive}]", mesh.mesh.unwrap_or_default());
                 let primitive = item(primitives, primitive, "extras", "primitives")?;
                 let count = self.fill_vertices(
                     primitive,
@@ -318,11 +271,7 @@ impl Reader<'_> {
                 attributes.find(|(key, _)| matches!(key, Valid(it) if it.to_string() == name));
             let accessor = found.ok_or_else(|| unfit("is gone"))?.1.value();
             let values = self.document.elements(accessor, place, None)?;
-            if (
-                values.component.as_gl_enum(),
-                values.width,
-                values.normalized,
-            ) != element.storage()
+            if (values.component.as_gl_enum(), values.width, values.normalized) != element.storage()
             {
                 return Err(unfit("has another type"));
             }
@@ -367,23 +316,14 @@ impl Reader<'_> {
         else {
             return Err(unfit("are gone"));
         };
-        let indices = self
-            .document
-            .elements(accessor.value(), place, None)?
-            .integers();
+        let indices = self.document.elements(accessor.value(), place, None)?.integers();
         let indices = indices.filter(|it| it.iter().all(|&it| (it as usize) < vertex_count));
         let mut indices = indices.ok_or_else(|| unfit("are not all numbers of its vertices"))?;
         if part.primitive_count > 0 && primitive.mode == Valid(json::mesh::Mode::Triangles) {
-            indices
-                .as_chunks_mut::<3>()
-                .0
-                .iter_mut()
-                .for_each(|it| it.swap(1, 2));
+            indices.as_chunks_mut::<3>().0.iter_mut().for_each(|it| it.swap(1, 2));
             part.primitive_count = indices.len() as u32 / 3;
         } else if part.primitive_count > 0 || indices.len() != exported {
-            return Err(unfit(
-                "have another mode, or another number of lines or points",
-            ));
+            return Err(unfit("have another mode, or another number of lines or points"));
         }
         if let IndexBuffer::U16(short) = &**buffer
             && indices.iter().any(|&it| it > u16::MAX.into())
@@ -394,11 +334,7 @@ impl Reader<'_> {
         if indices.len() != exported {
             let slot = self.moved.entry((number, accessor.value()));
             let start = len;
-            len += if matches!(slot, Entry::Vacant(_)) {
-                indices.len()
-            } else {
-                0
-            };
+            len += if matches!(slot, Entry::Vacant(_)) { indices.len() } else { 0 };
             part.start_index = *slot.or_insert(start) as u32;
         }
         fn store<T: Copy + Default>(
@@ -408,19 +344,14 @@ impl Reader<'_> {
             indices: &[T],
         ) -> Option<()> {
             stored.resize(len, T::default());
-            stored
-                .get_mut(start..start + indices.len())?
-                .copy_from_slice(indices);
+            stored.get_mut(start..start + indices.len())?.copy_from_slice(indices);
             Some(())
         }
         let start = part.start_index as usize;
         match &mut **buffer {
-            IndexBuffer::U16(stored) => store(
-                stored,
-                len,
-                start,
-                &indices.iter().map(|&it| it as u16).collect::<Vec<_>>(),
-            ),
+            IndexBuffer::U16(stored) => {
+                store(stored, len, start, &indices.iter().map(|&it| it as u16).collect::<Vec<_>>())
+            }
             IndexBuffer::U32(stored) => store(stored, len, start, &indices),
         }
         .ok_or_else(|| unfit("overrun their buffer"))

@@ -18,11 +18,7 @@ use super::layout::{self, Element, Layout, Resource, StockEffect, keys};
 use super::{ExportError, TAGS_EXTENSION};
 use crate::tags::{PartTag, Tagged, Topology};
 
-const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
-    .remove(b'/')
-    .remove(b'.')
-    .remove(b'-')
-    .remove(b'_');
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 /// The sources of a model: for each file, what it adds to the asset's name, and its contents. The
 /// first is the glTF, to be built as [`UNPACKED_KIND`](super::UNPACKED_KIND).
@@ -53,18 +49,13 @@ pub fn export(
         bone_count: model.bones.len(),
         root: model.root,
         meshes,
-        resources: (0..xnb.shared.len())
-            .map(|it| writer.resource(it))
-            .collect(),
+        resources: (0..xnb.shared.len()).map(|it| writer.resource(it)).collect(),
         has_tags: tags.is_some(),
     };
     let mut files = Vec::new();
     if !writer.binary.is_empty() {
         let uri = utf8_percent_encode(&format!("{stem}.bin"), ESCAPED).to_string();
-        writer.push(
-            "buffers",
-            json!({ "uri": uri, "byteLength": writer.binary.len() }),
-        );
+        writer.push("buffers", json!({ "uri": uri, "byteLength": writer.binary.len() }));
         files.push((".bin".into(), std::mem::take(&mut writer.binary)));
     }
     let mut root = writer.root;
@@ -112,10 +103,8 @@ impl Writer<'_> {
         }
         let texture = Some(effect.texture()).filter(|it| !it.is_empty());
         if let Some(file) = texture.and_then(|it| picture(&it.replace('\\', "/"))) {
-            let image = self.push(
-                "images",
-                json!({ "uri": utf8_percent_encode(&file, ESCAPED).to_string() }),
-            );
+            let image = self
+                .push("images", json!({ "uri": utf8_percent_encode(&file, ESCAPED).to_string() }));
             let texture = self.push("textures", json!({ "source": image }));
             material["pbrMetallicRoughness"]["baseColorTexture"] = json!({ "index": texture });
         }
@@ -143,14 +132,9 @@ impl Writer<'_> {
             let (mut json, mut parts, mut points) = (named(&mesh.name), Vec::new(), Vec::new());
             for (number, part) in mesh.parts.iter().enumerate() {
                 let added = self.add_part(part, &mut json["primitives"], &mut points);
-                parts.push(added.ok_or(ExportError::Part {
-                    mesh: index,
-                    part: number,
-                })?);
+                parts.push(added.ok_or(ExportError::Part { mesh: index, part: number })?);
             }
-            let number = json["primitives"]
-                .is_array()
-                .then(|| self.push("meshes", json));
+            let number = json["primitives"].is_array().then(|| self.push("meshes", json));
             match (number, mesh.parent_bone) {
                 (None, _) => {}
                 (Some(number), Some(bone)) if self.root["nodes"][bone].get("mesh").is_none() => {
@@ -158,11 +142,8 @@ impl Writer<'_> {
                 }
                 (Some(number), bone) => {
                     let node = self.push("nodes", json!({ "mesh": number }));
-                    let siblings =
-                        bone.map_or(
-                            &mut scene["nodes"],
-                            |it| &mut self.root["nodes"][it]["children"],
-                        );
+                    let siblings = bone
+                        .map_or(&mut scene["nodes"], |it| &mut self.root["nodes"][it]["children"]);
                     push(siblings, node.into());
                 }
             }
@@ -189,9 +170,8 @@ impl Writer<'_> {
         points: &mut Vec<Vec3>,
     ) -> Option<layout::Part> {
         let (topology, count) = match part.primitive_count {
-            0 => PartTag::from_value(part.tag.clone()).map_or((Topology::Triangles, 0), |it| {
-                (it.topology, it.primitive_count)
-            }),
+            0 => PartTag::from_value(part.tag.clone())
+                .map_or((Topology::Triangles, 0), |it| (it.topology, it.primitive_count)),
             count => (Topology::Triangles, count as usize),
         };
         let ModelMeshPart {
@@ -224,14 +204,9 @@ impl Writer<'_> {
         else {
             return None;
         };
-        let run = (
-            index_buffer?,
-            start_index as usize,
-            count.checked_mul(topology.corners())?,
-        );
-        let mut listed: Vec<_> = (run.1..run.1 + run.2)
-            .map(|at| indices.get(at))
-            .collect::<Option<_>>()?;
+        let run = (index_buffer?, start_index as usize, count.checked_mul(topology.corners())?);
+        let mut listed: Vec<_> =
+            (run.1..run.1 + run.2).map(|at| indices.get(at)).collect::<Option<_>>()?;
         let needed = (*listed.iter().max()? as usize + 1).max(vertex_count as usize);
         let span = (vertex_buffer?, vertex_offset as usize, needed);
         if !self.vertices.contains_key(&span) {
@@ -241,11 +216,7 @@ impl Writer<'_> {
         }
         if !self.indices.contains_key(&run) {
             if topology == Topology::Triangles {
-                listed
-                    .as_chunks_mut::<3>()
-                    .0
-                    .iter_mut()
-                    .for_each(|it| it.swap(1, 2));
+                listed.as_chunks_mut::<3>().0.iter_mut().for_each(|it| it.swap(1, 2));
             }
             let accessor = self.add_indices(listed, needed);
             self.indices.insert(run, accessor);
@@ -282,11 +253,7 @@ impl Writer<'_> {
                 bytes.extend_from_slice(vertex.get(element.0 as usize..)?.get(..size)?);
             }
             let (component, width, normalized) = element.storage();
-            let kind = if width == 1 {
-                "SCALAR".into()
-            } else {
-                format!("VEC{width}")
-            };
+            let kind = if width == 1 { "SCALAR".into() } else { format!("VEC{width}") };
             let mut accessor = json!({ "componentType": component, "type": kind, "count": count });
             if normalized {
                 accessor["normalized"] = true.into();
@@ -305,10 +272,9 @@ impl Writer<'_> {
     fn add_indices(&mut self, indices: Vec<u32>, vertex_count: usize) -> usize {
         let count = indices.len();
         let (component, buffer) = match u16::try_from(vertex_count) {
-            Ok(_) => (
-                UNSIGNED_SHORT,
-                IndexBuffer::U16(indices.iter().map(|&it| it as u16).collect()),
-            ),
+            Ok(_) => {
+                (UNSIGNED_SHORT, IndexBuffer::U16(indices.iter().map(|&it| it as u16).collect()))
+            }
             Err(_) => (UNSIGNED_INT, IndexBuffer::U32(indices)),
         };
         let accessor = json!({ "componentType": component, "type": "SCALAR", "count": count });
@@ -325,21 +291,13 @@ impl Writer<'_> {
 
     fn resource(&mut self, index: usize) -> Resource {
         self.shown[index].sort_unstable();
-        let covered = self.shown[index].iter().fold(0, |end, &(start, len)| {
-            if start <= end {
-                end.max(start + len)
-            } else {
-                end
-            }
-        });
+        let covered = self.shown[index]
+            .iter()
+            .fold(0, |end, &(start, len)| if start <= end { end.max(start + len) } else { end });
         match &self.shared[index] {
             Value::VertexBuffer(buffer) => {
                 let (declaration, count) = (&buffer.declaration, buffer.vertex_count());
-                let is_padded = declaration
-                    .elements
-                    .iter()
-                    .map(|it| it.format.size())
-                    .sum::<u32>()
+                let is_padded = declaration.elements.iter().map(|it| it.format.size()).sum::<u32>()
                     != declaration.stride;
                 Resource::VertexBuffer {
                     stride: declaration.stride,
@@ -353,15 +311,10 @@ impl Writer<'_> {
                 count: buffer.index_count(),
                 base: (covered < buffer.index_count()).then(|| STANDARD.encode(buffer.as_bytes())),
             },
-            Value::EffectMaterial(it) => Resource::EffectMaterial {
-                effect: it.effect.0.clone(),
-            },
-            other => {
-                StockEffect::of(other).map_or(Resource::Other, |effect| Resource::StockEffect {
-                    material: self.materials[&index],
-                    effect,
-                })
-            }
+            Value::EffectMaterial(it) => Resource::EffectMaterial { effect: it.effect.0.clone() },
+            other => StockEffect::of(other).map_or(Resource::Other, |effect| {
+                Resource::StockEffect { material: self.materials[&index], effect }
+            }),
         }
     }
 }
@@ -376,8 +329,7 @@ fn push(list: &mut Json, item: Json) -> usize {
 }
 
 fn named(name: &Option<String>) -> Json {
-    name.as_ref()
-        .map_or_else(|| json!({}), |name| json!({ "name": name }))
+    name.as_ref().map_or_else(|| json!({}), |name| json!({ "name": name }))
 }
 
 /// The XML of all that is neither geometry nor a stock effect, if there is any.
@@ -387,15 +339,8 @@ fn tags_document(
     schema: &Schema,
 ) -> Result<Option<String>, ExportError> {
     let dictionary = |entries: Vec<(String, Value)>| {
-        let entries = entries
-            .into_iter()
-            .map(|(key, value)| (key.into(), value))
-            .collect();
-        Value::from(Dictionary {
-            key: Type::String,
-            value: Type::Object,
-            entries,
-        })
+        let entries = entries.into_iter().map(|(key, value)| (key.into(), value)).collect();
+        Value::from(Dictionary { key: Type::String, value: Type::Object, entries })
     };
     let mut entries = vec![(keys::MODEL.into(), model.tag.clone())];
     for (index, mesh) in model.meshes.iter().enumerate() {
@@ -426,9 +371,5 @@ fn tags_document(
     if entries.is_empty() && others.is_empty() {
         return Ok(None);
     }
-    Ok(Some(cna_data::write_with(
-        &dictionary(entries),
-        &others,
-        schema,
-    )?))
+    Ok(Some(cna_data::write_with(&dictionary(entries), &others, schema)?))
 }

@@ -67,10 +67,7 @@ impl<'a, 'c> Files<'a, 'c> {
     /// forbidden files are found.
     fn first(&mut self, folder: &Utf8Path, references: &[&str]) -> Result<Option<Utf8PathBuf>> {
         let mut forbidden = None;
-        for reference in references
-            .iter()
-            .filter(|it| !it.is_empty() && !is_absolute(it))
-        {
+        for reference in references.iter().filter(|it| !it.is_empty() && !is_absolute(it)) {
             let Some(file) = self.context.find(folder, reference)? else {
                 continue;
             };

@@ -83,11 +83,8 @@ pub(crate) fn embedded_image(
 }
 
 pub(crate) fn damaged(reason: impl std::fmt::Display) -> Diagnostic {
-    Diagnostic::error(
-        "model-damaged",
-        format!("the model cannot be read: {reason}"),
-    )
-    .with_help("export it again from the program that made it")
+    Diagnostic::error("model-damaged", format!("the model cannot be read: {reason}"))
+        .with_help("export it again from the program that made it")
 }
 
 pub(crate) fn too_large(what: impl std::fmt::Display) -> Diagnostic {
@@ -112,8 +109,7 @@ impl Default for Allowance {
 impl Allowance {
     pub fn spend(&self, count: usize, width: usize, place: impl std::fmt::Display) -> Result<()> {
         let left = self.0.get().checked_sub(count.saturating_mul(width));
-        self.0
-            .set(left.ok_or_else(|| too_large(format!("{place} passes the limit")))?);
+        self.0.set(left.ok_or_else(|| too_large(format!("{place} passes the limit")))?);
         Ok(())
     }
 }
@@ -124,8 +120,7 @@ fn own_joint(skin: &mut Skin, node: usize) -> impl FnMut() -> u32 {
     let joint = skin.bones.len();
     move || {
         skin.bones.resize(joint + 1, node);
-        skin.inverse_bind_matrices
-            .resize(joint + 1, cna_formats::Matrix::IDENTITY);
+        skin.inverse_bind_matrices.resize(joint + 1, cna_formats::Matrix::IDENTITY);
         joint as u32
     }
 }

@@ -41,23 +41,16 @@ pub(super) fn import(source: &Source, files: &mut Files) -> Result<Scene> {
         ..fbx::options()
     };
     let loaded = ufbx::load_memory(with_names(&text).as_bytes(), options).map_err(|error| {
-        check_numbers(&text, &["v", "vt", "vn"])
-            .err()
-            .unwrap_or_else(|| fbx::explain(&error))
+        check_numbers(&text, &["v", "vt", "vn"]).err().unwrap_or_else(|| fbx::explain(&error))
     })?;
     if loaded.meshes.iter().all(|it| it.num_faces == 0) {
         return Err(damaged("it has no faces"));
     }
-    let folder = libraries
-        .first()
-        .and_then(|it| it.parent())
-        .unwrap_or(&home);
+    let folder = libraries.first().and_then(|it| it.parent()).unwrap_or(&home);
     let mut scene = fbx::convert(&loaded, folder, files)?;
     if missing.is_empty() {
-        let defined: HashSet<_> = statements(&materials)
-            .filter(|it| it.0 == "newmtl")
-            .map(|it| it.1.trim())
-            .collect();
+        let defined: HashSet<_> =
+            statements(&materials).filter(|it| it.0 == "newmtl").map(|it| it.1.trim()).collect();
         // Exporters name a material in brackets, or `None`, where there is none.
         let names = loaded.materials.iter().map(|it| &*it.element.name);
         for name in names.filter(|it| {
@@ -69,9 +62,7 @@ pub(super) fn import(source: &Source, files: &mut Files) -> Result<Scene> {
             );
         }
     }
-    missing
-        .into_iter()
-        .for_each(|name| scene.losses.add(Loss::MissingFile, name));
+    missing.into_iter().for_each(|name| scene.losses.add(Loss::MissingFile, name));
     Ok(scene)
 }
 
@@ -82,29 +73,18 @@ fn with_names(text: &str) -> Cow<'_, str> {
         return text.into();
     }
     text.lines()
-        .flat_map(|line| {
-            [
-                line,
-                if lacks_name(line) {
-                    " (unnamed)\n"
-                } else {
-                    "\n"
-                },
-            ]
-        })
+        .flat_map(|line| [line, if lacks_name(line) { " (unnamed)\n" } else { "\n" }])
         .collect()
 }
 
 /// Each line's keyword, and the rest of it.
 fn statements(text: &str) -> impl Iterator<Item = (&str, &str)> {
-    text.lines()
-        .filter_map(|line| line.trim_ascii().split_once([' ', '\t']))
+    text.lines().filter_map(|line| line.trim_ascii().split_once([' ', '\t']))
 }
 
 /// The words of a statement, up to its comment or its continuation.
 fn words(rest: &str) -> impl Iterator<Item = &str> {
-    rest.split_ascii_whitespace()
-        .take_while(|it| !it.starts_with(['#', '\\']))
+    rest.split_ascii_whitespace().take_while(|it| !it.starts_with(['#', '\\']))
 }
 
 fn fault_at(text: &Text, word: &str, fault: String) -> cna_pipeline::Diagnostic {
@@ -121,10 +101,7 @@ fn check_indices(text: &Text) -> Result<Vec<&str>> {
         fault_at(
             text,
             word,
-            format!(
-                "`{word}` is not the number of one of the {count} `{}` lines",
-                KINDS[kind]
-            ),
+            format!("`{word}` is not the number of one of the {count} `{}` lines", KINDS[kind]),
         )
     };
     for (keyword, rest) in statements(text) {
@@ -155,15 +132,10 @@ fn check_indices(text: &Text) -> Result<Vec<&str>> {
 }
 
 fn check_numbers(text: &Text, keywords: &[&str]) -> Result<()> {
-    let mut values = statements(text)
-        .filter(|it| keywords.contains(&it.0))
-        .flat_map(|it| words(it.1));
+    let mut values =
+        statements(text).filter(|it| keywords.contains(&it.0)).flat_map(|it| words(it.1));
     match values.find(|word| word.parse::<f64>().is_err() && !["xyz", "-halo"].contains(word)) {
-        Some(word) => Err(fault_at(
-            text,
-            word,
-            format!("`{word}` is not a number such as 0.5"),
-        )),
+        Some(word) => Err(fault_at(text, word, format!("`{word}` is not a number such as 0.5"))),
         None => Ok(()),
     }
 }

@@ -66,24 +66,13 @@ pub(super) fn texture(
     if treatment != Treatment::Keyed && settings.texture_number > Some(0) {
         name += &number;
     }
-    let key_word = key.map_or("nokey".into(), |it| {
-        format!("key{:08x}", u32::from_be_bytes(it))
-    });
+    let key_word = key.map_or("nokey".into(), |it| format!("key{:08x}", u32::from_be_bytes(it)));
     for (is_unusual, word) in [
-        (
-            format != usual_format,
-            json!(format).as_str().unwrap_or_default(),
-        ),
+        (format != usual_format, json!(format).as_str().unwrap_or_default()),
         (!settings.texture_mipmaps, "nomips"),
         (settings.texture_power_of_two, "pot"),
-        (
-            treatment.premultiplies(settings) != treatment.premultiplies(&defaults),
-            "straight",
-        ),
-        (
-            treatment == Treatment::Keyed && key != TextureSettings::default().color_key,
-            &key_word,
-        ),
+        (treatment.premultiplies(settings) != treatment.premultiplies(&defaults), "straight"),
+        (treatment == Treatment::Keyed && key != TextureSettings::default().color_key, &key_word),
     ] {
         if is_unusual && settings.texture_number.is_none() {
             name.extend(["_", word]);
@@ -91,16 +80,10 @@ pub(super) fn texture(
     }
     let own = [
         ("image-data", json!(image.data)),
-        (
-            "drop-alpha",
-            json!(matches!(treatment, Treatment::Opaque | Treatment::Normals)),
-        ),
+        ("drop-alpha", json!(matches!(treatment, Treatment::Opaque | Treatment::Normals))),
         ("format", json!(format)),
         ("mipmaps", json!(settings.texture_mipmaps)),
-        (
-            "color-key",
-            json!(key.filter(|_| treatment == Treatment::Keyed)),
-        ),
+        ("color-key", json!(key.filter(|_| treatment == Treatment::Keyed))),
         ("premultiply", json!(treatment.premultiplies(settings))),
         ("alpha-is-data", json!(treatment == Treatment::Data)),
         ("power-of-two", json!(settings.texture_power_of_two)),
@@ -113,18 +96,10 @@ pub(super) fn texture(
 /// The effect in `file`, which is a source or is compiled.
 pub(super) fn effect(file: &str, context: &mut Context) -> ExternalReference {
     let mut name = asset_of_file(file, context);
-    let extension = file
-        .rsplit('.')
-        .next()
-        .unwrap_or_default()
-        .to_ascii_lowercase();
+    let extension = file.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
     if extension != "xnb" {
         name += "_0";
-        let kind = if extension == "fx" {
-            "effect"
-        } else {
-            "effect-binary"
-        };
+        let kind = if extension == "fx" { "effect" } else { "effect-binary" };
         context.request_asset(&name, file, kind, [] as [(String, _); 0]);
     }
     reference(context.asset_name(), &name)
@@ -147,11 +122,7 @@ fn asset_of_file(file: &str, context: &Context) -> String {
     let stem = name.rsplit_once('.').map_or(name, |it| it.0);
     let is_outside =
         file.starts_with("../") || file.starts_with('/') || file.get(1..3) == Some(":/");
-    let sibling = if is_outside {
-        context.asset_name()
-    } else {
-        file
-    };
+    let sibling = if is_outside { context.asset_name() } else { file };
     [&sibling[..sibling.rfind('/').map_or(0, |at| at + 1)], stem].concat()
 }
 

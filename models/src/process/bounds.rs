@@ -23,10 +23,8 @@ pub(crate) fn sphere_around(points: impl Iterator<Item = Vec3> + Clone) -> Bound
         }
     });
     let span = |pair: &(Vec3, Vec3)| pair.0.distance(pair.1);
-    let (least, most) = extremes
-        .into_iter()
-        .max_by(|a, b| span(a).total_cmp(&span(b)))
-        .unwrap_or_default();
+    let (least, most) =
+        extremes.into_iter().max_by(|a, b| span(a).total_cmp(&span(b))).unwrap_or_default();
     let (mut center, mut radius) = (least.midpoint(most), least.distance(most) / 2.0);
     let middle = Vec3::from_array(
         [0, 1, 2].map(|axis| extremes[axis].0[axis].midpoint(extremes[axis].1[axis])),

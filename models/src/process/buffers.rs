@@ -52,8 +52,7 @@ impl Shared {
             buffer.data.extend(vertices.data);
             return (open, offset);
         }
-        self.vertices
-            .insert(vertices.declaration.clone(), self.values.len());
+        self.vertices.insert(vertices.declaration.clone(), self.values.len());
         (self.add(vertices), 0)
     }
 

@@ -27,14 +27,9 @@ pub(super) fn order_nodes(scene: &mut Scene) -> Result<()> {
         return Err(too_large(format!("it has {} bones", nodes.len())));
     }
     let renumber = |node: &mut usize| numbers[*node].map(|new| *node = new).is_some();
-    nodes
-        .iter_mut()
-        .for_each(|it| it.children.retain_mut(renumber));
+    nodes.iter_mut().for_each(|it| it.children.retain_mut(renumber));
     scene.nodes = nodes;
-    scene
-        .skins
-        .iter_mut()
-        .for_each(|it| it.bones.retain_mut(renumber));
+    scene.skins.iter_mut().for_each(|it| it.bones.retain_mut(renumber));
     scene.cameras.retain_mut(|it| renumber(&mut it.bone));
     scene.lights.retain_mut(|it| renumber(&mut it.bone));
     for clip in &mut scene.clips {
@@ -63,9 +58,7 @@ pub(super) fn bones(scene: &Scene) -> Vec<ModelBone> {
     };
     let mut bones: Vec<_> = scene.nodes.iter().map(bone).collect();
     for (index, node) in scene.nodes.iter().enumerate() {
-        node.children
-            .iter()
-            .for_each(|&child| bones[child].parent = Some(index));
+        node.children.iter().for_each(|&child| bones[child].parent = Some(index));
     }
     bones
 }
@@ -73,12 +66,8 @@ pub(super) fn bones(scene: &Scene) -> Vec<ModelBone> {
 /// Scales and turns the scene as XNA does: the vertices move, and every transform is expressed anew
 /// in the moved space. A game that ignores its bones therefore sees the change too.
 pub(super) fn transform_scene(scene: &mut Scene, settings: &ModelSettings) {
-    let angles = [
-        settings.rotation_y,
-        settings.rotation_x,
-        settings.rotation_z,
-    ]
-    .map(|it| it % 360.0);
+    let angles =
+        [settings.rotation_y, settings.rotation_x, settings.rotation_z].map(|it| it % 360.0);
     let [y, x, z] = angles.map(f32::to_radians);
     let mut turn = Mat3::from_rotation_y(y) * Mat3::from_rotation_x(x) * Mat3::from_rotation_z(z);
     if angles.iter().all(|it| it % 90.0 == 0.0) {
@@ -120,11 +109,7 @@ pub(super) fn transform_scene(scene: &mut Scene, settings: &ModelSettings) {
             Property::Weights => {}
         }
     }
-    for matrix in scene
-        .skins
-        .iter_mut()
-        .flat_map(|it| &mut it.inverse_bind_matrices)
-    {
+    for matrix in scene.skins.iter_mut().flat_map(|it| &mut it.inverse_bind_matrices) {
         *matrix = to_xna(change * from_xna(matrix) * inverse);
     }
     for camera in &mut scene.cameras {
@@ -137,10 +122,7 @@ pub(super) fn transform_scene(scene: &mut Scene, settings: &ModelSettings) {
         light.direction = vector3(turn * vec3(light.direction));
         light.range *= settings.scale;
     }
-    scene
-        .meshes
-        .iter_mut()
-        .for_each(|it| transform_mesh(it, change));
+    scene.meshes.iter_mut().for_each(|it| transform_mesh(it, change));
 }
 
 /// glTF ignores the node of a skinned mesh, but `Model.Draw` does not. This moves such vertices, and
@@ -165,10 +147,8 @@ pub(super) fn rebind_skins(scene: &mut Scene) -> Result<()> {
         {
             continue;
         }
-        let attributes = scene.meshes[mesh]
-            .primitives
-            .iter()
-            .flat_map(|it| &it.geometry.attributes);
+        let attributes =
+            scene.meshes[mesh].primitives.iter().flat_map(|it| &it.geometry.attributes);
         let size = attributes.map(|it| it.values.len()).sum::<usize>() + 16 * skin.bones.len();
         allowance.spend(size, 1, "a skinned mesh")?;
         let (mut mesh, mut skin) = (scene.meshes[mesh].clone(), skin.clone());
@@ -185,20 +165,12 @@ pub(super) fn rebind_skins(scene: &mut Scene) -> Result<()> {
 
 /// The joints that are the strongest of some vertex.
 fn strongest_joints(mesh: &Mesh) -> std::collections::BTreeSet<usize> {
-    let joints = mesh
-        .primitives
-        .iter()
-        .filter_map(|it| it.geometry.get(Usage::Joints));
-    joints
-        .flat_map(|it| it.iter().step_by(4))
-        .map(|&it| it as usize)
-        .collect()
+    let joints = mesh.primitives.iter().filter_map(|it| it.geometry.get(Usage::Joints));
+    joints.flat_map(|it| it.iter().step_by(4)).map(|&it| it as usize).collect()
 }
 
 fn transform_mesh(mesh: &mut Mesh, change: Mat4) {
-    mesh.primitives
-        .iter_mut()
-        .for_each(|it| transform_geometry(&mut it.geometry, change));
+    mesh.primitives.iter_mut().for_each(|it| transform_geometry(&mut it.geometry, change));
 }
 
 fn transform_geometry(geometry: &mut Geometry, change: Mat4) {
@@ -226,7 +198,5 @@ fn transform_geometry(geometry: &mut Geometry, change: Mat4) {
 }
 
 fn map_vectors(values: &mut [f32], map: impl Fn(Vec3) -> Vec3) {
-    bytemuck::cast_slice_mut(values)
-        .iter_mut()
-        .for_each(|it: &mut Vec3| *it = map(*it));
+    bytemuck::cast_slice_mut(values).iter_mut().for_each(|it: &mut Vec3| *it = map(*it));
 }

@@ -45,13 +45,7 @@ impl<'a, 'c> Materials<'a, 'c> {
         settings: &'a ModelSettings,
         context: &'a mut Context<'c>,
     ) -> Self {
-        Self {
-            scene,
-            settings,
-            context,
-            tagged: Vec::new(),
-            numbers: HashMap::default(),
-        }
+        Self { scene, settings, context, tagged: Vec::new(), numbers: HashMap::default() }
     }
 
     /// The effect of a part.
@@ -64,11 +58,7 @@ impl<'a, 'c> Materials<'a, 'c> {
         let [diffuse_color, emissive_color, specular_color] =
             [phong.diffuse, phong.emissive, phong.specular].map(vector3);
         // The effects without lights have one colour.
-        let unlit_color = if material.unlit {
-            emissive_color
-        } else {
-            diffuse_color
-        };
+        let unlit_color = if material.unlit { emissive_color } else { diffuse_color };
         let (specular_power, alpha, vertex_color_enabled) =
             (phong.power, phong.alpha, look.has_colors);
         let texture = match self.texture(material, Slot::BaseColor)? {
@@ -76,11 +66,7 @@ impl<'a, 'c> Materials<'a, 'c> {
             None if effect == DefaultEffect::Basic => ExternalReference::default(),
             None => {
                 let file = self.context.source_path().to_string();
-                let white = Image {
-                    file,
-                    data: ImageData::White,
-                    label: "white".into(),
-                };
+                let white = Image { file, data: ImageData::White, label: "white".into() };
                 assets::texture(&white, Treatment::Opaque, self.settings, self.context)?
             }
         };
@@ -160,11 +146,7 @@ impl<'a, 'c> Materials<'a, 'c> {
     }
 
     fn custom_effect(&mut self, material: &Material) -> Result<Value> {
-        let Some(CustomEffect {
-            file,
-            parameters: given,
-        }) = &material.effect
-        else {
+        let Some(CustomEffect { file, parameters: given }) = &material.effect else {
             return Ok(Value::Null);
         };
         let mut parameters = Vec::new();
@@ -175,11 +157,7 @@ impl<'a, 'c> Materials<'a, 'c> {
                     Parameter::Value(value) => value.clone(),
                     Parameter::Image(image) => {
                         let is_normals = name.to_ascii_lowercase().contains("normal");
-                        let treatment = if is_normals {
-                            Treatment::Data
-                        } else {
-                            Treatment::Keyed
-                        };
+                        let treatment = if is_normals { Treatment::Data } else { Treatment::Keyed };
                         assets::texture(
                             &self.scene.images[*image],
                             treatment,
@@ -204,20 +182,13 @@ impl<'a, 'c> Materials<'a, 'c> {
                 ("Alpha".into(), phong.alpha.into()),
             ]);
             for (slot, name) in PARAMETERS {
-                parameters.extend(
-                    self.texture(material, slot)?
-                        .map(|it| (name.into(), it.into())),
-                );
+                parameters.extend(self.texture(material, slot)?.map(|it| (name.into(), it.into())));
             }
         }
         // A dictionary may have each name once.
         let mut names = foldhash::HashSet::default();
         parameters.retain(|it| names.insert(it.0.clone()));
-        Ok(EffectMaterial {
-            effect: assets::effect(file, self.context),
-            parameters,
-        }
-        .into())
+        Ok(EffectMaterial { effect: assets::effect(file, self.context), parameters }.into())
     }
 
     /// The number in the `Tag` of a material, as a part with these texture coordinates sees it.
@@ -255,10 +226,7 @@ impl<'a, 'c> Materials<'a, 'c> {
             specular_color_map: map(Slot::SpecularColor)?,
         };
         self.tagged.push(tagged);
-        Ok(*self
-            .numbers
-            .entry((index, baked))
-            .or_insert(self.tagged.len() - 1))
+        Ok(*self.numbers.entry((index, baked)).or_insert(self.tagged.len() - 1))
     }
 
     fn map(
@@ -293,13 +261,8 @@ impl<'a, 'c> Materials<'a, 'c> {
             return Ok(None);
         };
         let treatment = self.treatment(material, slot);
-        assets::texture(
-            &self.scene.images[map.image],
-            treatment,
-            self.settings,
-            self.context,
-        )
-        .map(Some)
+        assets::texture(&self.scene.images[map.image], treatment, self.settings, self.context)
+            .map(Some)
     }
 
     fn treatment(&self, material: &Material, slot: Slot) -> Treatment {
@@ -315,9 +278,6 @@ impl<'a, 'c> Materials<'a, 'c> {
 }
 
 fn lacking(material: &Material, what: &str) -> Diagnostic {
-    let message = format!(
-        "the material `{}` has no {what}, which its effect needs",
-        material.name
-    );
+    let message = format!("the material `{}` has no {what}, which its effect needs", material.name);
     Diagnostic::error("model-effect-texture", message)
 }

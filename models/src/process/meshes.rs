@@ -58,12 +58,7 @@ pub(super) fn build(
     };
     let pieces: Vec<Vec<Vec<Piece>>> = forms
         .par_iter_mut()
-        .map(|it| {
-            std::mem::take(&mut it.jobs)
-                .into_par_iter()
-                .map(run)
-                .collect()
-        })
+        .map(|it| std::mem::take(&mut it.jobs).into_par_iter().map(run).collect())
         .collect();
 
     let mut materials = Materials::new(scene, settings, context);
@@ -76,14 +71,8 @@ pub(super) fn build(
             if tags_materials {
                 let own = materials.tag(look.material, look.baked)?;
                 part_tag.material = Some(own);
-                part_tag.variant_materials = vec![
-                    own;
-                    if variants.is_empty() {
-                        0
-                    } else {
-                        scene.variants.len()
-                    }
-                ];
+                part_tag.variant_materials =
+                    vec![own; if variants.is_empty() { 0 } else { scene.variants.len() }];
                 for &(variant, material) in variants {
                     part_tag.variant_materials[variant] = materials.tag(material, look.baked)?;
                 }
@@ -110,33 +99,20 @@ pub(super) fn build(
             if let Entry::Vacant(slot) = effects.entry(key) {
                 slot.insert(shared.add(materials.effect(&it.look, it.weights_per_vertex)?));
             }
-            parts.push(ModelMeshPart {
-                effect: Some(effects[&key]),
-                ..it.part.clone()
-            });
+            parts.push(ModelMeshPart { effect: Some(effects[&key]), ..it.part.clone() });
         }
         let mut weights = node.weights.clone().unwrap_or_else(|| mesh.weights.clone());
         weights.resize(mesh.weights.len(), 0.0);
-        let mesh_tag = MeshTag {
-            skin: node.skin,
-            weights,
-            target_names: mesh.target_names.clone(),
-        };
-        let blends = stored[form]
-            .iter()
-            .any(|it| draws_last(scene, it.look.material));
+        let mesh_tag =
+            MeshTag { skin: node.skin, weights, target_names: mesh.target_names.clone() };
+        let blends = stored[form].iter().any(|it| draws_last(scene, it.look.material));
         meshes.push((
             blends,
             ModelMesh {
                 name: node.name.clone().or_else(|| mesh.name.clone()),
                 parent_bone: Some(bone),
                 bounds: forms[form].bounds,
-                tag: if settings.tags {
-                    mesh_tag
-                } else {
-                    MeshTag::default()
-                }
-                .into_value(),
+                tag: if settings.tags { mesh_tag } else { MeshTag::default() }.into_value(),
                 parts,
             },
         ));
@@ -179,11 +155,7 @@ fn store(
         tag.morphs.extend(piece.morph);
         part.tag = part_tag.into_value();
     }
-    Stored {
-        part,
-        look,
-        weights_per_vertex: piece.weights_per_vertex,
-    }
+    Stored { part, look, weights_per_vertex: piece.weights_per_vertex }
 }
 
 /// Moves the scene's geometry into forms, and lists each bone that draws one.
@@ -207,32 +179,19 @@ fn plan(scene: &mut Scene, settings: &ModelSettings) -> Result<(Vec<Form>, Vec<D
             }),
         ));
     }
-    let (mut forms, mut losses, allowance) = (
-        Vec::new(),
-        std::mem::take(&mut scene.losses),
-        Allowance::default(),
-    );
+    let (mut forms, mut losses, allowance) =
+        (Vec::new(), std::mem::take(&mut scene.losses), Allowance::default());
     for key in keys {
         uses_left[key.mesh] -= 1;
-        let Mesh {
-            primitives,
-            weights,
-            ..
-        } = &mut scene.meshes[key.mesh];
+        let Mesh { primitives, weights, .. } = &mut scene.meshes[key.mesh];
         let attributes = primitives.iter().flat_map(|it| &it.geometry.attributes);
         allowance.spend(attributes.map(|it| it.values.len()).sum(), 1, "a mesh")?;
         let target_count = weights.len();
-        let mut primitives = if uses_left[key.mesh] == 0 {
-            std::mem::take(primitives)
-        } else {
-            primitives.clone()
-        };
+        let mut primitives =
+            if uses_left[key.mesh] == 0 { std::mem::take(primitives) } else { primitives.clone() };
         primitives.retain(|it| !it.geometry.indices.is_empty());
         primitives.sort_by_key(|it| it.material.is_some_and(|it| draws_last(scene, it)));
-        let points = primitives
-            .iter()
-            .flat_map(|it| it.geometry.vectors(Usage::Position))
-            .copied();
+        let points = primitives.iter().flat_map(|it| it.geometry.vectors(Usage::Position)).copied();
         let mut form = Form {
             key,
             bounds: bounds::sphere_around(points),
@@ -240,25 +199,10 @@ fn plan(scene: &mut Scene, settings: &ModelSettings) -> Result<(Vec<Form>, Vec<D
             jobs: Vec::new(),
         };
         for primitive in primitives {
-            let look = look_of(
-                &primitive,
-                key.joint_count.is_some(),
-                scene,
-                settings,
-                &mut losses,
-            );
-            let FormKey {
-                is_mirrored,
-                joint_count,
-                ..
-            } = key;
-            let mut job = Job {
-                geometry: primitive.geometry,
-                look,
-                is_mirrored,
-                joint_count,
-                target_count,
-            };
+            let look = look_of(&primitive, key.joint_count.is_some(), scene, settings, &mut losses);
+            let FormKey { is_mirrored, joint_count, .. } = key;
+            let mut job =
+                Job { geometry: primitive.geometry, look, is_mirrored, joint_count, target_count };
             job.fit_attributes(&scene.materials[look.material], &mut losses);
             form.looks.push((look, primitive.variants));
             form.jobs.push(job);
@@ -280,10 +224,8 @@ fn look_of(
     let index = primitive.material.unwrap_or(scene.materials.len() - 1);
     let (material, geometry) = (&scene.materials[index], &primitive.geometry);
     let base_map = material.maps.get(&Slot::BaseColor);
-    let (is_mask, has_colors) = (
-        material.alpha_mode == AlphaMode::Mask,
-        geometry.has(Usage::Color(0)),
-    );
+    let (is_mask, has_colors) =
+        (material.alpha_mode == AlphaMode::Mask, geometry.has(Usage::Color(0)));
     let effect = match settings.default_effect {
         _ if material.effect.is_some() => None,
         DefaultEffect::Auto if has_skin && geometry.has(Usage::Joints) => {
@@ -293,11 +235,7 @@ fn look_of(
         DefaultEffect::Auto => Some(DefaultEffect::Basic),
         chosen => Some(chosen),
     };
-    if has_colors
-        && matches!(
-            effect,
-            Some(DefaultEffect::Skinned | DefaultEffect::EnvironmentMap)
-        )
+    if has_colors && matches!(effect, Some(DefaultEffect::Skinned | DefaultEffect::EnvironmentMap))
     {
         losses.add(Loss::StockEffect, "vertex colours");
     }
@@ -307,15 +245,6 @@ fn look_of(
     if is_mask && effect.is_some_and(|it| it != DefaultEffect::AlphaTest) {
         losses.add(Loss::StockEffect, "an alpha mask");
     }
-    losses.count(
-        Loss::NotTriangles,
-        "",
-        usize::from(geometry.topology != Topology::Triangles),
-    );
-    Look {
-        material: index,
-        effect,
-        baked: base_map.and_then(BakedUvs::of),
-        has_colors,
-    }
+    losses.count(Loss::NotTriangles, "", usize::from(geometry.topology != Topology::Triangles));
+    Look { material: index, effect, baked: base_map.and_then(BakedUvs::of), has_colors }
 }

@@ -60,21 +60,9 @@ impl Processor for ModelProcessor {
         let bones = hierarchy::bones(&scene);
         count_losses(&mut scene, settings);
         scene.losses.diagnostics().for_each(|it| context.report(it));
-        let tag = if settings.tags {
-            complete_tag(tag, scene)
-        } else {
-            ModelTag::default()
-        };
-        let model = Model {
-            bones,
-            meshes,
-            root: Some(0),
-            tag: tag.into_value(),
-        };
-        Ok(Xnb {
-            shared: shared.values,
-            ..Xnb::new(Header::default(), model)
-        })
+        let tag = if settings.tags { complete_tag(tag, scene) } else { ModelTag::default() };
+        let model = Model { bones, meshes, root: Some(0), tag: tag.into_value() };
+        Ok(Xnb { shared: shared.values, ..Xnb::new(Header::default(), model) })
     }
 }
 
@@ -97,20 +85,11 @@ fn complete_materials(
             )
             .with_help("correct the path, which starts at the project's root")
         };
-        context
-            .find("", path)?
-            .map(String::from)
-            .ok_or_else(missing)
+        context.find("", path)?.map(String::from).ok_or_else(missing)
     };
     if let Some(path) = &settings.custom_effect {
-        let effect = CustomEffect {
-            file: find("custom-effect", path)?,
-            parameters: Vec::new(),
-        };
-        scene
-            .materials
-            .iter_mut()
-            .for_each(|it| it.effect = Some(effect.clone()));
+        let effect = CustomEffect { file: find("custom-effect", path)?, parameters: Vec::new() };
+        scene.materials.iter_mut().for_each(|it| it.effect = Some(effect.clone()));
     }
     if let Some(path) = &settings.environment_map {
         let map = TextureUse::of(scene.images.len());
@@ -119,10 +98,7 @@ fn complete_materials(
             data: ImageData::Whole,
             label: String::new(),
         });
-        scene
-            .materials
-            .iter_mut()
-            .for_each(|it| it.maps.extend([(Slot::Environment, map)]));
+        scene.materials.iter_mut().for_each(|it| it.maps.extend([(Slot::Environment, map)]));
     }
     Ok(())
 }
@@ -136,35 +112,24 @@ fn show_invisible_model(scene: &mut Scene) {
     for material in &mut scene.materials {
         material.phong.iter_mut().for_each(|it| it.alpha = 1.0);
         (material.base_color.w, material.alpha_mode) = (1.0, tags::AlphaMode::Opaque);
-        scene.losses.add(
-            Loss::Approximated,
-            "an alpha of zero in every material, as opaque",
-        );
+        scene.losses.add(Loss::Approximated, "an alpha of zero in every material, as opaque");
     }
 }
 
 /// Refuses places that no longer fit a float, or never did.
 fn check_finite(scene: &Scene) -> Result<()> {
     let name = |name: &Option<String>, index: usize| {
-        name.as_ref()
-            .map_or(index.to_string(), |it| format!("`{it}`"))
+        name.as_ref().map_or(index.to_string(), |it| format!("`{it}`"))
     };
-    if let Some(index) = scene
-        .nodes
-        .iter()
-        .position(|it| !it.transform.matrix.is_finite())
-    {
+    if let Some(index) = scene.nodes.iter().position(|it| !it.transform.matrix.is_finite()) {
         return Err(damaged(format!(
             "the node {} has NaN or infinity",
             name(&scene.nodes[index].name, index)
         )));
     }
     for (index, mesh) in scene.meshes.iter().enumerate() {
-        let numbers = mesh
-            .primitives
-            .iter()
-            .filter_map(|it| it.geometry.get(Usage::Position))
-            .flatten();
+        let numbers =
+            mesh.primitives.iter().filter_map(|it| it.geometry.get(Usage::Position)).flatten();
         if numbers.fold(false, |found, it| found | !it.is_finite()) {
             return Err(damaged(format!(
                 "the mesh {} has NaN or infinity",
@@ -177,28 +142,14 @@ fn check_finite(scene: &Scene) -> Result<()> {
 
 fn count_losses(scene: &mut Scene, settings: &ModelSettings) {
     if settings.tags {
-        scene.losses.count(
-            Loss::ExtraLights,
-            "",
-            scene.lights.len().saturating_sub(STOCK_LIGHTS),
-        );
+        scene.losses.count(Loss::ExtraLights, "", scene.lights.len().saturating_sub(STOCK_LIGHTS));
         return;
     }
-    let materials = if meshes::has_rich_materials(scene) {
-        scene.materials.len() - 1
-    } else {
-        0
-    };
+    let materials = if meshes::has_rich_materials(scene) { scene.materials.len() - 1 } else { 0 };
     for (subject, count) in [
         ("a clip", scene.clips.len()),
-        (
-            "a skin",
-            scene.nodes.iter().filter(|it| it.skin.is_some()).count(),
-        ),
-        (
-            "a morph target",
-            scene.meshes.iter().map(|it| it.weights.len()).sum(),
-        ),
+        ("a skin", scene.nodes.iter().filter(|it| it.skin.is_some()).count()),
+        ("a morph target", scene.meshes.iter().map(|it| it.weights.len()).sum()),
         ("a camera", scene.cameras.len()),
         ("a light", scene.lights.len()),
         ("a material variant", scene.variants.len()),
@@ -209,11 +160,7 @@ fn count_losses(scene: &mut Scene, settings: &ModelSettings) {
 }
 
 fn complete_tag(tag: ModelTag, scene: Scene) -> ModelTag {
-    let posed = if scene.clips.is_empty() {
-        &[]
-    } else {
-        &scene.nodes[..]
-    };
+    let posed = if scene.clips.is_empty() { &[] } else { &scene.nodes[..] };
     let poses = || posed.iter().map(|it| &it.transform);
     let mut tag = ModelTag {
         translations: poses().map(|it| vector3(it.translation)).collect(),

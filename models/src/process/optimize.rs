@@ -25,10 +25,8 @@ pub(super) fn equal_groups(attributes: &[&Attribute], count: usize) -> Option<Ve
     // Vertices are equal if they were in every earlier round, and are in this one.
     let mut groups: Vec<u32> = Vec::new();
     for attributes in attributes.chunks(MOST_STREAMS - 1) {
-        let mut streams: Vec<_> = attributes
-            .iter()
-            .map(|it| stream(&it.values, it.usage.width()))
-            .collect();
+        let mut streams: Vec<_> =
+            attributes.iter().map(|it| stream(&it.values, it.usage.width())).collect();
         streams.extend((!groups.is_empty()).then(|| stream(&groups, 1)));
         let (distinct, next) = meshopt::generate_vertex_remap_multi(count, &streams, None);
         if distinct == count {
@@ -45,9 +43,7 @@ fn surely_differ(attributes: &[&Attribute], count: usize) -> bool {
     let hash = |vertex: usize| {
         let mut hasher = FixedState::default().build_hasher();
         for Attribute { usage, values } in attributes {
-            hasher.write(bytemuck::cast_slice(
-                &values[vertex * usage.width()..][..usage.width()],
-            ));
+            hasher.write(bytemuck::cast_slice(&values[vertex * usage.width()..][..usage.width()]));
         }
         hasher.finish()
     };
@@ -66,10 +62,7 @@ pub(super) fn weld(geometry: &mut Geometry) {
     for (vertex, &group) in groups.iter().enumerate() {
         members[group as usize] = vertex as u32;
     }
-    geometry
-        .indices
-        .iter_mut()
-        .for_each(|it| *it = members[groups[*it as usize] as usize]);
+    geometry.indices.iter_mut().for_each(|it| *it = members[groups[*it as usize] as usize]);
 }
 
 fn stream<T>(values: &[T], width: usize) -> VertexStream<'_> {

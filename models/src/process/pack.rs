@@ -29,17 +29,8 @@ fn element_of(usage: Usage) -> Option<(Element, usize, Format)> {
 
 pub(super) fn declaration(geometry: &Geometry) -> VertexDeclaration {
     let (mut stride, mut elements) = (0, Vec::new());
-    for (usage, set, format) in geometry
-        .attributes
-        .iter()
-        .filter_map(|it| element_of(it.usage))
-    {
-        elements.push(VertexElement {
-            offset: stride,
-            format,
-            usage,
-            usage_index: set as u32,
-        });
+    for (usage, set, format) in geometry.attributes.iter().filter_map(|it| element_of(it.usage)) {
+        elements.push(VertexElement { offset: stride, format, usage, usage_index: set as u32 });
         stride += format.size();
     }
     VertexDeclaration { stride, elements }
@@ -59,40 +50,24 @@ pub(super) fn vertex_buffer(geometry: &Geometry) -> VertexBuffer {
     let declaration = declaration(geometry);
     let stride = declaration.stride as usize;
     let mut data = vec![0; stride * geometry.vertex_count()];
-    data.par_chunks_mut(stride * VERTICES_A_BLOCK)
-        .enumerate()
-        .for_each(|(number, block)| {
-            let stored = geometry
-                .attributes
-                .iter()
-                .filter(|it| element_of(it.usage).is_some());
-            for (attribute, element) in stored.zip(&declaration.elements) {
-                let values =
-                    &attribute.values[number * VERTICES_A_BLOCK * attribute.usage.width()..];
-                let (block, bytes) = (
-                    &mut block[element.offset as usize..],
-                    bytemuck::cast_slice::<_, u8>(values),
-                );
-                let scaled = |most: f32| {
-                    values
-                        .as_chunks::<4>()
-                        .0
-                        .iter()
-                        .map(move |it| it.map(|it| (it * most + 0.5) as u8))
-                };
-                match element.format {
-                    Format::Color => spread(block, stride, scaled(255.0)),
-                    Format::Byte4 => spread(block, stride, scaled(1.0)),
-                    Format::Vector2 => {
-                        spread::<8>(block, stride, bytes.as_chunks().0.iter().copied())
-                    }
-                    Format::Vector3 => {
-                        spread::<12>(block, stride, bytes.as_chunks().0.iter().copied())
-                    }
-                    _ => spread::<16>(block, stride, bytes.as_chunks().0.iter().copied()),
-                }
+    data.par_chunks_mut(stride * VERTICES_A_BLOCK).enumerate().for_each(|(number, block)| {
+        let stored = geometry.attributes.iter().filter(|it| element_of(it.usage).is_some());
+        for (attribute, element) in stored.zip(&declaration.elements) {
+            let values = &attribute.values[number * VERTICES_A_BLOCK * attribute.usage.width()..];
+            let (block, bytes) =
+                (&mut block[element.offset as usize..], bytemuck::cast_slice::<_, u8>(values));
+            let scaled = |most: f32| {
+                values.as_chunks::<4>().0.iter().map(move |it| it.map(|it| (it * most + 0.5) as u8))
+            };
+            match element.format {
+                Format::Color => spread(block, stride, scaled(255.0)),
+                Format::Byte4 => spread(block, stride, scaled(1.0)),
+                Format::Vector2 => spread::<8>(block, stride, bytes.as_chunks().0.iter().copied()),
+                Format::Vector3 => spread::<12>(block, stride, bytes.as_chunks().0.iter().copied()),
+                _ => spread::<16>(block, stride, bytes.as_chunks().0.iter().copied()),
             }
-        });
+        }
+    });
     VertexBuffer { declaration, data }
 }
 
@@ -112,29 +87,15 @@ pub(super) fn morph(geometry: &Geometry, target_count: usize) -> Option<Morph> {
     }
     let target = |lists: [&[Vec3]; 3]| {
         let moves = |&vertex: &usize| {
-            lists
-                .iter()
-                .any(|it| it.get(vertex).is_some_and(|it| *it != Vec3::ZERO))
+            lists.iter().any(|it| it.get(vertex).is_some_and(|it| *it != Vec3::ZERO))
         };
-        let vertices: Vec<_> = (0..lists.iter().map(|it| it.len()).max().unwrap_or(0))
-            .filter(moves)
-            .collect();
+        let vertices: Vec<_> =
+            (0..lists.iter().map(|it| it.len()).max().unwrap_or(0)).filter(moves).collect();
         let [positions, normals, tangents] = lists.map(|list| {
-            vertices
-                .iter()
-                .filter_map(|&it| list.get(it).copied().map(vector3))
-                .collect()
+            vertices.iter().filter_map(|&it| list.get(it).copied().map(vector3)).collect()
         });
-        MorphTarget {
-            vertices,
-            positions,
-            normals,
-            tangents,
-        }
+        MorphTarget { vertices, positions, normals, tangents }
     };
     let targets: Vec<_> = offsets.into_iter().map(target).collect();
-    targets
-        .iter()
-        .any(|it| !it.vertices.is_empty())
-        .then_some(Morph { targets })
+    targets.iter().any(|it| !it.vertices.is_empty()).then_some(Morph { targets })
 }

@@ -28,10 +28,8 @@ pub(super) struct BakedUvs {
 impl BakedUvs {
     pub fn of(map: &TextureUse) -> Option<Self> {
         let transform = map.transform.to_cols_array().map(f32::to_bits);
-        (map.uv_set != 0 || map.transform != Affine2::IDENTITY).then_some(Self {
-            set: map.uv_set,
-            transform,
-        })
+        (map.uv_set != 0 || map.transform != Affine2::IDENTITY)
+            .then_some(Self { set: map.uv_set, transform })
     }
 
     /// The set that a map reads in a part with these coordinates, and what is left to do to it.
@@ -80,12 +78,7 @@ impl Job {
     pub fn fit_attributes(&mut self, material: &Material, losses: &mut Losses) {
         let geometry = &mut self.geometry;
         let count = geometry.vertex_count();
-        for map in material
-            .maps
-            .iter()
-            .filter(|it| *it.0 != Slot::Environment)
-            .map(|it| it.1)
-        {
+        for map in material.maps.iter().filter(|it| *it.0 != Slot::Environment).map(|it| it.1) {
             if !geometry.has(Usage::TexCoord(map.uv_set)) {
                 losses.add(Loss::MissingUvs, "");
                 geometry.set(Usage::TexCoord(map.uv_set), vec![0.0; 2 * count]);
@@ -93,11 +86,7 @@ impl Job {
         }
         if let Some(baked) = self.look.baked {
             let transform = Affine2::from_cols_array(&baked.transform.map(f32::from_bits));
-            let uvs = geometry
-                .get(Usage::TexCoord(baked.set))
-                .unwrap_or_default()
-                .as_chunks()
-                .0;
+            let uvs = geometry.get(Usage::TexCoord(baked.set)).unwrap_or_default().as_chunks().0;
             let uvs = uvs
                 .iter()
                 .flat_map(|&it| transform.transform_point2(Vec2::from_array(it)).to_array())
@@ -109,19 +98,17 @@ impl Job {
             }
             geometry.set(Usage::TexCoord(0), uvs);
         }
-        geometry
-            .attributes
-            .retain(|attribute| match attribute.usage {
-                Usage::TexCoord(MOST_UV_SETS..) | Usage::Color(MOST_COLORS..) => {
-                    losses.add(
-                        Loss::Attribute,
-                        "one past eight sets of texture coordinates or two colours",
-                    );
-                    false
-                }
-                Usage::Joints | Usage::Weights => self.joint_count.is_some(),
-                _ => true,
-            });
+        geometry.attributes.retain(|attribute| match attribute.usage {
+            Usage::TexCoord(MOST_UV_SETS..) | Usage::Color(MOST_COLORS..) => {
+                losses.add(
+                    Loss::Attribute,
+                    "one past eight sets of texture coordinates or two colours",
+                );
+                false
+            }
+            Usage::Joints | Usage::Weights => self.joint_count.is_some(),
+            _ => true,
+        });
         let effect = self.look.effect;
         if effect.is_some_and(|it| it != DefaultEffect::Basic) && !geometry.has(Usage::TexCoord(0))
         {
@@ -130,10 +117,7 @@ impl Job {
         if effect == Some(DefaultEffect::DualTexture) && !geometry.has(Usage::TexCoord(1)) {
             geometry.set(
                 Usage::TexCoord(1),
-                geometry
-                    .get(Usage::TexCoord(0))
-                    .unwrap_or_default()
-                    .to_vec(),
+                geometry.get(Usage::TexCoord(0)).unwrap_or_default().to_vec(),
             );
         }
         if effect == Some(DefaultEffect::Skinned) && !geometry.has(Usage::Joints) {
@@ -175,16 +159,16 @@ impl Job {
         let mut pieces = Vec::new();
         for (geometry, palette) in by_joints {
             pieces.extend(
-                split::by_size(geometry, most_vertices, most_primitives)
-                    .into_iter()
-                    .map(|it| Piece {
+                split::by_size(geometry, most_vertices, most_primitives).into_iter().map(|it| {
+                    Piece {
                         topology: it.topology,
                         vertices: pack::vertex_buffer(&it),
                         palette: palette.clone(),
                         weights_per_vertex: weights_per_vertex(&it),
                         morph: pack::morph(&it, self.target_count),
                         indices: it.indices,
-                    }),
+                    }
+                }),
             );
         }
         pieces
@@ -236,11 +220,8 @@ fn convert_colors(
     settings: &ModelSettings,
 ) {
     let premultiply = premultiplies_colors(material, convention, settings);
-    for [color @ .., alpha] in geometry
-        .get_mut(Usage::Color(0))
-        .unwrap_or_default()
-        .as_chunks_mut::<4>()
-        .0
+    for [color @ .., alpha] in
+        geometry.get_mut(Usage::Color(0)).unwrap_or_default().as_chunks_mut::<4>().0
     {
         if convention == Convention::Gltf {
             *color = color.map(linear_to_srgb);
@@ -259,10 +240,9 @@ fn limits(geometry: &Geometry, settings: &ModelSettings) -> (usize, usize) {
     let most_primitives = settings.profile.max_primitives() as usize;
     match settings.profile {
         Profile::Reach => (MOST_SHORT_VERTICES, most_primitives),
-        Profile::HiDef if settings.target.enforces_profile() => (
-            MOST_BUFFER_LEN / pack::declaration(geometry).stride as usize,
-            most_primitives,
-        ),
+        Profile::HiDef if settings.target.enforces_profile() => {
+            (MOST_BUFFER_LEN / pack::declaration(geometry).stride as usize, most_primitives)
+        }
         Profile::HiDef => (usize::MAX, usize::MAX),
     }
 }
@@ -270,8 +250,6 @@ fn limits(geometry: &Geometry, settings: &ModelSettings) -> (usize, usize) {
 /// The least of 1, 2 and 4 that covers every vertex's weights.
 fn weights_per_vertex(geometry: &Geometry) -> u32 {
     let weights = geometry.get(Usage::Weights).unwrap_or_default().chunks(4);
-    let most = weights
-        .map(|it| it.iter().filter(|&&weight| weight > 0.0).count())
-        .max();
+    let most = weights.map(|it| it.iter().filter(|&&weight| weight > 0.0).count()).max();
     (most.unwrap_or(1) as u32).next_power_of_two()
 }

@@ -91,10 +91,9 @@ impl ModelSettings {
         texture["color-key"] = self.texture_color_key.clone();
         match serde_json::from_value::<TextureSettings>(texture) {
             Ok(texture) => Ok(texture.color_key),
-            Err(error) => Err(Diagnostic::error(
-                "bad-setting",
-                format!("`texture-color-key`: {error}"),
-            )),
+            Err(error) => {
+                Err(Diagnostic::error("bad-setting", format!("`texture-color-key`: {error}")))
+            }
         }
     }
 }
@@ -102,10 +101,7 @@ impl ModelSettings {
 impl Settings for ModelSettings {
     fn check(&self) -> Result<()> {
         if !(self.scale.is_normal() && self.scale > 0.0) {
-            return Err(Diagnostic::error(
-                "bad-setting",
-                "`scale` must be above zero",
-            ));
+            return Err(Diagnostic::error("bad-setting", "`scale` must be above zero"));
         }
         self.color_key().map(drop)
     }

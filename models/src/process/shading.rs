@@ -24,20 +24,14 @@ pub(super) fn add_flat_normals(geometry: &mut Geometry) {
         if let Usage::MorphPosition(target) = attribute.usage {
             let offsets: &[Vec3] = bytemuck::cast_slice(&attribute.values);
             let moved: Vec<_> = positions.iter().zip(offsets).map(|(a, b)| a + b).collect();
-            let change = normals_of(&moved)
-                .iter()
-                .zip(&normals)
-                .map(|(a, b)| a - b)
-                .collect();
+            let change = normals_of(&moved).iter().zip(&normals).map(|(a, b)| a - b).collect();
             changes.push((Usage::MorphNormal(target), change));
         }
     }
     geometry.set_vectors(Usage::Normal, normals);
     // Elements keep glTF's usual order, with the normal after the position.
     geometry.attributes[1..].rotate_right(1);
-    changes
-        .into_iter()
-        .for_each(|(usage, change)| geometry.set_vectors(usage, change));
+    changes.into_iter().for_each(|(usage, change)| geometry.set_vectors(usage, change));
 }
 
 /// Gives the vertices at each place the mean normal of the triangles that meet there, as XNA does.
@@ -48,14 +42,9 @@ pub(super) fn add_smooth_normals(geometry: &mut Geometry) {
     for triangle in geometry.indices.as_chunks::<3>().0 {
         let corners = triangle.map(|it| positions[it as usize]);
         let normal = face_normal(corners).normalize_or_zero();
-        corners
-            .iter()
-            .for_each(|it| *sums.entry(key(it)).or_default() += normal);
+        corners.iter().for_each(|it| *sums.entry(key(it)).or_default() += normal);
     }
-    let normal = |it| {
-        sums.get(&key(it))
-            .map_or(Vec3::Y, |sum| sum.normalize_or(Vec3::Y))
-    };
+    let normal = |it| sums.get(&key(it)).map_or(Vec3::Y, |sum| sum.normalize_or(Vec3::Y));
     geometry.set_vectors(Usage::Normal, positions.iter().map(normal).collect());
 }
 
@@ -67,21 +56,15 @@ fn face_normal([a, b, c]: [Vec3; 3]) -> Vec3 {
 pub(super) fn add_back_faces(geometry: &mut Geometry) {
     let count = geometry.vertex_count() as u32;
     let triangles = geometry.indices.as_chunks().0.iter();
-    let back: Vec<_> = triangles
-        .flat_map(|&[a, b, c]| [a, c, b].map(|it| it + count))
-        .collect();
+    let back: Vec<_> = triangles.flat_map(|&[a, b, c]| [a, c, b].map(|it| it + count)).collect();
     geometry.indices.extend(back);
     for attribute in &mut geometry.attributes {
         let front = attribute.values.len();
         attribute.values.extend_from_within(..);
         use Usage::*;
-        if matches!(
-            attribute.usage,
-            Normal | Tangent | Binormal | MorphNormal(_) | MorphTangent(_)
-        ) {
-            attribute.values[front..]
-                .iter_mut()
-                .for_each(|it| *it = 0.0 - *it);
+        if matches!(attribute.usage, Normal | Tangent | Binormal | MorphNormal(_) | MorphTangent(_))
+        {
+            attribute.values[front..].iter_mut().for_each(|it| *it = 0.0 - *it);
         }
     }
 }

@@ -22,14 +22,9 @@ pub(super) fn by_joints(geometry: Geometry, joint_count: usize) -> Vec<(Geometry
         let (mut taken, mut left) = (Vec::new(), Vec::new());
         let (mut palette, mut slots) = (Vec::new(), HashMap::default());
         for primitive in waiting.chunks(corners) {
-            let places = primitive
-                .iter()
-                .flat_map(|&it| it as usize * 4..it as usize * 4 + 4);
+            let places = primitive.iter().flat_map(|&it| it as usize * 4..it as usize * 4 + 4);
             added.clear();
-            for joint in places
-                .filter(|&at| weights[at] > 0.0)
-                .map(|at| joints[at] as usize)
-            {
+            for joint in places.filter(|&at| weights[at] > 0.0).map(|at| joints[at] as usize) {
                 if !slots.contains_key(&joint) && !added.contains(&joint) {
                     added.push(joint);
                 }
@@ -45,9 +40,7 @@ pub(super) fn by_joints(geometry: Geometry, joint_count: usize) -> Vec<(Geometry
         let mut piece = geometry.subset(geometry.topology, taken, &mut numbers);
         for joint in piece.get_mut(Usage::Joints).unwrap_or_default() {
             // A joint without weight may be absent from the palette.
-            *joint = slots
-                .get(&(*joint as usize))
-                .map_or(0.0, |&slot| slot as f32);
+            *joint = slots.get(&(*joint as usize)).map_or(0.0, |&slot| slot as f32);
         }
         pieces.push((piece, palette));
         waiting = left;
@@ -85,7 +78,5 @@ pub(super) fn by_size(
         runs[run].extend(primitive);
     }
     let mut numbers = Vec::new();
-    runs.into_iter()
-        .map(|run| geometry.subset(geometry.topology, run, &mut numbers))
-        .collect()
+    runs.into_iter().map(|run| geometry.subset(geometry.topology, run, &mut numbers)).collect()
 }

@@ -16,11 +16,8 @@ const VERTICES_A_BLOCK: u32 = 1 << 13;
 pub(super) fn add(geometry: &mut Geometry, uv_set: usize, green_is_up: bool) {
     // Vertices that MikkTSpace takes for one must fall in one block.
     let compared = [Usage::Position, Usage::Normal, Usage::TexCoord(uv_set)];
-    let attributes: Vec<_> = geometry
-        .attributes
-        .iter()
-        .filter(|it| compared.contains(&it.usage))
-        .collect();
+    let attributes: Vec<_> =
+        geometry.attributes.iter().filter(|it| compared.contains(&it.usage)).collect();
     let groups = optimize::equal_groups(&attributes, geometry.vertex_count());
     let block_of = |vertex: u32| {
         (groups.as_ref().map_or(vertex, |it| it[vertex as usize]) / VERTICES_A_BLOCK) as usize
@@ -50,9 +47,7 @@ pub(super) fn add(geometry: &mut Geometry, uv_set: usize, green_is_up: bool) {
 
     let (mut sources, mut tangents, mut binormals) = (Vec::new(), Vec::new(), Vec::new());
     for (solution, triangles) in solutions.into_iter().zip(blocks) {
-        let corners = triangles
-            .into_iter()
-            .flat_map(|it| it as usize * 3..it as usize * 3 + 3);
+        let corners = triangles.into_iter().flat_map(|it| it as usize * 3..it as usize * 3 + 3);
         for (corner, number) in corners.zip(solution.corners).filter(|it| it.1 != FOREIGN) {
             geometry.indices[corner] = sources.len() as u32 + number;
         }
@@ -84,15 +79,10 @@ struct Solution {
 
 /// Completes the frames of a file that has tangents alone.
 pub(super) fn add_binormals(geometry: &mut Geometry) {
-    let pairs = geometry
-        .vectors(Usage::Normal)
-        .iter()
-        .zip(geometry.vectors(Usage::Tangent));
+    let pairs = geometry.vectors(Usage::Normal).iter().zip(geometry.vectors(Usage::Tangent));
     geometry.set_vectors(
         Usage::Binormal,
-        pairs
-            .map(|(normal, tangent)| tangent.cross(*normal))
-            .collect(),
+        pairs.map(|(normal, tangent)| tangent.cross(*normal)).collect(),
     );
 }
 
@@ -111,19 +101,15 @@ impl Frames<'_> {
     fn solution(&self, is_own: impl Fn(u32) -> bool) -> Solution {
         let (mut vertices, mut numbers) = (Vec::new(), foldhash::HashMap::default());
         let number = |(at, found): (usize, &Option<[f32; 4]>)| {
-            let (vertex, frame) = (
-                self.vertex(at / 3, at % 3) as u32,
-                found.unwrap_or([0.0, 0.0, 0.0, 1.0]),
-            );
+            let (vertex, frame) =
+                (self.vertex(at / 3, at % 3) as u32, found.unwrap_or([0.0, 0.0, 0.0, 1.0]));
             if !is_own(vertex) {
                 return FOREIGN;
             }
-            *numbers
-                .entry((vertex, frame.map(f32::to_bits)))
-                .or_insert_with(|| {
-                    vertices.push((vertex, frame));
-                    vertices.len() as u32 - 1
-                })
+            *numbers.entry((vertex, frame.map(f32::to_bits))).or_insert_with(|| {
+                vertices.push((vertex, frame));
+                vertices.len() as u32 - 1
+            })
         };
         let corners = self.found.iter().enumerate().map(number).collect();
         vertices.shrink_to_fit();

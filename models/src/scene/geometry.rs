@@ -58,10 +58,7 @@ impl Attribute {
             3 => gather::<3>(&self.values, vertices),
             _ => gather::<4>(&self.values, vertices),
         };
-        Self {
-            usage: self.usage,
-            values,
-        }
+        Self { usage: self.usage, values }
     }
 }
 
@@ -119,9 +116,7 @@ impl Geometry {
 
     /// Keeps the listed vertices, in that order. The indices must be changed to match.
     pub fn gather(&mut self, vertices: &[u32]) {
-        self.attributes
-            .par_iter_mut()
-            .for_each(|it| *it = it.gathered(vertices));
+        self.attributes.par_iter_mut().for_each(|it| *it = it.gathered(vertices));
     }
 
     /// The primitives that `indices` lists, with only their vertices, in the order of first use.
@@ -133,16 +128,8 @@ impl Geometry {
         numbers: &mut Vec<u32>,
     ) -> Self {
         let used = renumber(&mut indices, self.vertex_count(), numbers);
-        let attributes = self
-            .attributes
-            .iter()
-            .map(|it| it.gathered(&used))
-            .collect();
-        Self {
-            topology,
-            indices,
-            attributes,
-        }
+        let attributes = self.attributes.iter().map(|it| it.gathered(&used)).collect();
+        Self { topology, indices, attributes }
     }
 
     /// Drops unused vertices, and puts the others in the order of first use.

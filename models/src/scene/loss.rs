@@ -84,18 +84,10 @@ impl Losses {
         self.0.iter().map(|((loss, subject), &count)| {
             let (severity, code, message, help) = loss.details();
             let colon = if subject.is_empty() { "" } else { ": " };
-            let times = if count > 1 {
-                format!(" ({count} times)")
-            } else {
-                String::new()
-            };
+            let times = if count > 1 { format!(" ({count} times)") } else { String::new() };
             let found =
                 Diagnostic::new(severity, code, format!("{message}{colon}{subject}{times}"));
-            if help.is_empty() {
-                found
-            } else {
-                found.with_help(help)
-            }
+            if help.is_empty() { found } else { found.with_help(help) }
         })
     }
 

@@ -91,11 +91,7 @@ impl Material {
             emissive: phong.emissive.map(srgb_to_linear),
             metallic: 0.0,
             roughness: (2.0 / (phong.power + 2.0)).sqrt().sqrt(),
-            alpha_mode: if phong.alpha < 1.0 {
-                AlphaMode::Blend
-            } else {
-                AlphaMode::Opaque
-            },
+            alpha_mode: if phong.alpha < 1.0 { AlphaMode::Blend } else { AlphaMode::Opaque },
             phong: Some(phong),
             ..Self::default()
         }
@@ -107,21 +103,11 @@ impl Material {
             return phong;
         }
         let color = self.base_color.truncate().map(linear_to_srgb);
-        let alpha = if self.alpha_mode == AlphaMode::Opaque {
-            1.0
-        } else {
-            self.base_color.w
-        };
+        let alpha = if self.alpha_mode == AlphaMode::Opaque { 1.0 } else { self.base_color.w };
         if self.unlit {
             // With or without lights, a stock effect shows its emissive colour times its texture.
             let (diffuse, specular) = (Vec3::ZERO, Vec3::ZERO);
-            return Phong {
-                diffuse,
-                emissive: color,
-                specular,
-                alpha,
-                ..Phong::default()
-            };
+            return Phong { diffuse, emissive: color, specular, alpha, ..Phong::default() };
         }
         // Without its map, the factor would light the whole surface.
         let emissive = match self.maps.contains_key(&Slot::Emissive) {
@@ -142,10 +128,7 @@ impl Material {
 
 /// What a material uses an image for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[allow(
-    missing_docs,
-    reason = "the names are those of `tags::Material`'s maps"
-)]
+#[allow(missing_docs, reason = "the names are those of `tags::Material`'s maps")]
 pub enum Slot {
     BaseColor,
     MetallicRoughness,
@@ -176,10 +159,7 @@ pub struct TextureUse {
 impl TextureUse {
     /// An image laid on by the first texture coordinates.
     pub fn of(image: usize) -> Self {
-        Self {
-            image,
-            ..Self::default()
-        }
+        Self { image, ..Self::default() }
     }
 }
 

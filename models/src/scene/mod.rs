@@ -88,28 +88,14 @@ impl Transform {
     /// Scales, then rotates, then translates.
     pub fn from_parts(translation: Vec3, rotation: Quat, scale: Vec3) -> Self {
         let matrix = Mat4::from_scale_rotation_translation(scale, rotation, translation);
-        Self {
-            matrix,
-            translation,
-            rotation,
-            scale,
-        }
+        Self { matrix, translation, rotation, scale }
     }
 
     /// Finds the parts of a matrix.
     pub fn from_matrix(matrix: Mat4) -> Self {
         let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
-        let rotation = if rotation.is_finite() {
-            rotation.normalize()
-        } else {
-            Quat::IDENTITY
-        };
-        Self {
-            matrix,
-            translation,
-            rotation,
-            scale,
-        }
+        let rotation = if rotation.is_finite() { rotation.normalize() } else { Quat::IDENTITY };
+        Self { matrix, translation, rotation, scale }
     }
 
     /// Whether the parts fail to give the matrix back.
@@ -165,15 +151,7 @@ impl Scene {
     pub fn add_root(&mut self, name: Option<&str>, transform: Transform) {
         let children = std::mem::take(&mut self.roots);
         let name = name.map(String::from);
-        self.add_node(
-            None,
-            Node {
-                name,
-                transform,
-                children,
-                ..Node::default()
-            },
-        );
+        self.add_node(None, Node { name, transform, children, ..Node::default() });
     }
 }
 

@@ -23,21 +23,10 @@ pub fn sample_text(name: &str) -> String {
 fn an_x_file_is_mirrored_skinned_and_animated() {
     let built = samples().model("flag.x", json!({}));
     let corners = |edge: Vec3| {
-        [
-            Vec3::ZERO,
-            Vec3::Y,
-            edge + Vec3::Y,
-            Vec3::ZERO,
-            edge + Vec3::Y,
-            edge,
-        ]
-        .map(|it| it - 5.0 * Vec3::Z)
+        [Vec3::ZERO, Vec3::Y, edge + Vec3::Y, Vec3::ZERO, edge + Vec3::Y, edge]
+            .map(|it| it - 5.0 * Vec3::Z)
     };
-    assert_same_points(
-        built.triangles().as_flattened(),
-        &corners(2.0 * Vec3::X),
-        "at rest",
-    );
+    assert_same_points(built.triangles().as_flattened(), &corners(2.0 * Vec3::X), "at rest");
     assert!(built.triangles().into_iter().all(|it| front(it) == Vec3::Z));
     let clip = &built.tag().clips[0];
     assert_eq!((&*clip.name, clip.duration), ("Wave", 2.0));
@@ -45,11 +34,7 @@ fn an_x_file_is_mirrored_skinned_and_animated() {
     assert_same_points(&built.posed(0, 2.0), &corners(vec3(1.0, 0.0, 1.0)), "posed");
     let effect = built.effect::<SkinnedEffect>(0);
     assert_eq!(
-        (
-            effect.diffuse_color,
-            effect.specular_power,
-            &*effect.texture.0
-        ),
+        (effect.diffuse_color, effect.specular_power, &*effect.texture.0),
         (Vector3::new(0.5, 0.25, 1.0), 20.0, "flag_white_opaque")
     );
     assert_eq!(built.report(), [("model-stock-effect".into(), 1)]);
@@ -66,24 +51,14 @@ fn the_processors_parameters_act_as_xnas() {
         colors(json!({ "premultiply-vertex-colors": false }))
             .contains(&vec4(255.0, 0.0, 0.0, 128.0))
     );
-    let built = samples().model(
-        "flag.x",
-        json!({ "swap-winding": true, "default-effect": "basic", "tags": false }),
-    );
+    let built = samples()
+        .model("flag.x", json!({ "swap-winding": true, "default-effect": "basic", "tags": false }));
     assert_eq!(front(built.triangles()[0]), Vec3::NEG_Z);
     assert!(built.effect::<BasicEffect>(0).vertex_color_enabled);
-    let mut tags = vec![
-        &built.model.tag,
-        &built.model.meshes[0].tag,
-        &built.parts()[0].tag,
-    ];
+    let mut tags = vec![&built.model.tag, &built.model.meshes[0].tag, &built.parts()[0].tag];
     tags.retain(|it| **it != cna_formats::Value::Null);
     assert!(tags.is_empty());
-    let log = samples().build_as(
-        "model",
-        "flag.x",
-        json!({ "default-effect": "dual-texture" }),
-    );
+    let log = samples().build_as("model", "flag.x", json!({ "default-effect": "dual-texture" }));
     assert!(log.codes().contains(&"model-effect-texture"));
 }
 
@@ -92,25 +67,12 @@ fn an_obj_file_has_its_material_its_lines_and_its_concave_face() {
     let built = samples().model("step.obj", json!({}));
     let triangles = built.triangles();
     assert_eq!(triangles.len(), 4);
-    assert!(
-        triangles.iter().all(|&it| front(it) == Vec3::Z),
-        "{triangles:?}"
-    );
+    assert!(triangles.iter().all(|&it| front(it) == Vec3::Z), "{triangles:?}");
     let parts = built.parts();
+    assert_eq!(built.corners(parts[0], TextureCoordinate, 0)[0], vec4(0.25, 0.75, 0.0, 0.0));
+    assert_eq!(built.corners(parts[0], Normal, 0)[0], vec4(0.0, 0.0, 1.0, 0.0));
     assert_eq!(
-        built.corners(parts[0], TextureCoordinate, 0)[0],
-        vec4(0.25, 0.75, 0.0, 0.0)
-    );
-    assert_eq!(
-        built.corners(parts[0], Normal, 0)[0],
-        vec4(0.0, 0.0, 1.0, 0.0)
-    );
-    assert_eq!(
-        (
-            parts[1].primitive_count,
-            part_tag(parts[1]).topology,
-            part_tag(parts[1]).primitive_count
-        ),
+        (parts[1].primitive_count, part_tag(parts[1]).topology, part_tag(parts[1]).primitive_count),
         (0, Topology::Lines, 1)
     );
     let effect = built.effect::<BasicEffect>(0);
@@ -128,34 +90,18 @@ fn an_fbx_file_is_in_centimetres_with_y_up_and_keeps_its_image_and_blend_shape()
     assert_same_points(built.triangles().as_flattened(), &corners(0.0), "at rest");
     assert_same_points(&built.posed(0, 0.25), &corners(25.0), "posed");
     assert_eq!(built.effect::<BasicEffect>(0).texture.0, "sail_image0_0");
-    assert_eq!(
-        workspace.texture("sail_image0_0").levels[0],
-        [10, 20, 30, 255]
-    );
+    assert_eq!(workspace.texture("sail_image0_0").levels[0], [10, 20, 30, 255]);
 }
 
 #[test]
 fn real_skins_stay_near_their_bind_poses() {
     let workspace = Workspace::copy_of(&corpus("models"));
-    for source in [
-        "x/Tiny/tiny.x",
-        "fbx/skinned-7.7-binary/SkeletonAnimated.fbx",
-    ] {
+    for source in ["x/Tiny/tiny.x", "fbx/skinned-7.7-binary/SkeletonAnimated.fbx"] {
         let built = workspace.model(source, json!({}));
-        let clip = built
-            .tag()
-            .clips
-            .iter()
-            .position(|it| it.name.contains("walk"))
-            .unwrap_or(0);
+        let clip = built.tag().clips.iter().position(|it| it.name.contains("walk")).unwrap_or(0);
         let (rest, posed) = (built.triangles().into_flattened(), built.posed(clip, 0.3));
         // A wrong bind matrix or key tears triangles apart.
-        let edges = |points: &[Vec3]| {
-            points
-                .chunks(3)
-                .map(|it| it[0].distance(it[1]))
-                .sum::<f32>()
-        };
+        let edges = |points: &[Vec3]| points.chunks(3).map(|it| it[0].distance(it[1])).sum::<f32>();
         assert!(
             (edges(&posed) / edges(&rest) - 1.0).abs() < 0.05,
             "{source}: {} {}",
@@ -176,15 +122,8 @@ fn text_as_people_save_it_gives_the_same_model() {
         ("step.obj", "step.mtl"),
     ] {
         let (clean, text) = (workspace.model(source, json!({})).xnb, sample_text(edited));
-        let utf16 = format!("\u{feff}{text}")
-            .encode_utf16()
-            .flat_map(u16::to_le_bytes)
-            .collect();
-        let comment = if source.ends_with(".fbx") {
-            b"; caf\xe9\n"
-        } else {
-            b"# caf\xe9\n"
-        };
+        let utf16 = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let comment = if source.ends_with(".fbx") { b"; caf\xe9\n" } else { b"# caf\xe9\n" };
         let latin = [text.as_bytes(), comment].concat();
         for bytes in [
             format!("\u{feff}{text}").into(),
@@ -207,18 +146,11 @@ fn an_artists_path_finds_the_image_beside_the_model() {
     let library = "newmtl Stone\nmap_Kd C:\\Users\\Art\\My Rock.TGA\n";
     let workspace = samples().file("step.mtl", library);
     assert!(
-        workspace
-            .build_as("model", "step.obj", json!({}))
-            .codes()
-            .contains(&"model-file-missing")
+        workspace.build_as("model", "step.obj", json!({})).codes().contains(&"model-file-missing")
     );
-    let built = workspace
-        .file("Textures/my rock.tga", tga(4, 4, [9; 4]))
-        .model("step.obj", json!({}));
-    assert_eq!(
-        built.effect::<BasicEffect>(0).texture.0,
-        "Textures\\my rock_0"
-    );
+    let built =
+        workspace.file("Textures/my rock.tga", tga(4, 4, [9; 4])).model("step.obj", json!({}));
+    assert_eq!(built.effect::<BasicEffect>(0).texture.0, "Textures\\my rock_0");
 }
 
 #[test]
@@ -237,15 +169,12 @@ fn no_truncation_or_change_of_an_x_file_panics() {
         let workspace = Workspace::new();
         for number in 0..150 {
             let (mut changed, at) = (file.clone(), random.usize(16..file.len()));
-            changed[at] = random
-                .choice([b'9', b'-', b'}', b'{', b' ', changed[at] ^ 1])
-                .unwrap();
+            changed[at] = random.choice([b'9', b'-', b'}', b'{', b' ', changed[at] ^ 1]).unwrap();
             cna_testkit::write_file(workspace.path(&format!("{number}.x")), changed);
         }
         let log = workspace.build(json!({}));
         assert_eq!(
-            log.errors()
-                .find(|it| !["model-damaged", "text-encoding"].contains(&it.code())),
+            log.errors().find(|it| !["model-damaged", "text-encoding"].contains(&it.code())),
             None
         );
     }
@@ -254,46 +183,26 @@ fn no_truncation_or_change_of_an_x_file_panics() {
 #[test]
 fn other_formats_go_through_assimp() {
     let stl = "solid s\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 3 0 0\nvertex 0 2 0\nendloop\nendfacet\nendsolid s\n";
-    let workspace = Workspace::new()
-        .file("-a part.stl", stl)
-        .file("bad.dae", "<COLLADA");
+    let workspace = Workspace::new().file("-a part.stl", stl).file("bad.dae", "<COLLADA");
     let triangles = workspace.model("-a part.stl", json!({})).triangles();
     assert_eq!(
         (bounds(&triangles[0]), front(triangles[0])),
         ([Vec3::ZERO, vec3(3.0, 2.0, 0.0)], Vec3::Z)
     );
-    assert!(
-        workspace
-            .error("bad.dae")
-            .message()
-            .contains("Assimp failed")
-    );
+    assert!(workspace.error("bad.dae").message().contains("Assimp failed"));
 }
 
 #[test]
 fn what_an_export_left_out_is_reported() {
-    let undefined = samples()
-        .file("step.mtl", "")
-        .model("step.obj", json!({}))
-        .tag()
-        .report;
-    assert_eq!(
-        undefined[0].subject,
-        "the material `Stone`, which no library defines"
-    );
-    let empty = Workspace::new()
-        .file("m.x", "xof 0303txt 0032 Frame Empty {}")
-        .model("m.x", json!({}));
+    let undefined = samples().file("step.mtl", "").model("step.obj", json!({})).tag().report;
+    assert_eq!(undefined[0].subject, "the material `Stone`, which no library defines");
+    let empty =
+        Workspace::new().file("m.x", "xof 0303txt 0032 Frame Empty {}").model("m.x", json!({}));
     assert_eq!(empty.report(), [("model-empty".into(), 1)]);
     let invisible = sample_text("flag.x").replace("0.25; 1.0; 1.0;;", "0.25; 1.0; 0.0;;");
-    let built = samples()
-        .file("flag.x", invisible)
-        .model("flag.x", json!({}));
+    let built = samples().file("flag.x", invisible).model("flag.x", json!({}));
     assert_eq!(
-        (
-            built.effect::<SkinnedEffect>(0).alpha,
-            &*built.report()[0].0
-        ),
+        (built.effect::<SkinnedEffect>(0).alpha, &*built.report()[0].0),
         (1.0, "model-feature-approximated")
     );
 }
@@ -301,12 +210,7 @@ fn what_an_export_left_out_is_reported() {
 #[test]
 fn obj_faces_may_differ_in_their_attributes() {
     let text = "usemtl \nv 0 0 0\nv 1 0 0\nv 0 1 0\nvn 1 0 0\nvt 1 0\nf 1/1/1 2/1/1 3/1/1\nf -3 -1 \\\n -2\n";
-    let built = Workspace::new()
-        .file("m.obj", text)
-        .model("m.obj", json!({ "optimize": false }));
+    let built = Workspace::new().file("m.obj", text).model("m.obj", json!({ "optimize": false }));
     let normals = built.corners(built.parts()[0], Normal, 0);
-    assert_eq!(
-        [normals[0].truncate(), normals[3].truncate()],
-        [Vec3::X, Vec3::NEG_Z]
-    );
+    assert_eq!([normals[0].truncate(), normals[3].truncate()], [Vec3::X, Vec3::NEG_Z]);
 }

@@ -13,31 +13,20 @@ use crate::workspace::Workspace;
 
 /// The paths of the models below a folder, from there.
 pub fn models_below(folder: &Path) -> Vec<String> {
-    let paths = files_below(folder).into_iter().map(|it| {
-        it.strip_prefix(folder)
-            .unwrap()
-            .to_str()
-            .unwrap()
-            .replace('\\', "/")
-    });
+    let paths = files_below(folder)
+        .into_iter()
+        .map(|it| it.strip_prefix(folder).unwrap().to_str().unwrap().replace('\\', "/"));
     paths
-        .filter(|it| {
-            [".gltf", ".glb", ".fbx", ".x", ".obj"]
-                .iter()
-                .any(|end| it.ends_with(end))
-        })
+        .filter(|it| [".gltf", ".glb", ".fbx", ".x", ".obj"].iter().any(|end| it.ends_with(end)))
         .collect()
 }
 
 #[test]
 fn pairs_have_the_names_bones_geometry_and_winding_that_xna_gave_them() {
     let table = std::fs::read_to_string(corpus("pairs/PAIRS.tsv")).unwrap();
-    let rows = table
-        .lines()
-        .map(|line| line.split('\t').collect::<Vec<_>>());
-    let rows: Vec<_> = rows
-        .filter(|row| row[0].ends_with(".x") || row[0].ends_with(".fbx"))
-        .collect();
+    let rows = table.lines().map(|line| line.split('\t').collect::<Vec<_>>());
+    let rows: Vec<_> =
+        rows.filter(|row| row[0].ends_with(".x") || row[0].ends_with(".fbx")).collect();
     assert_eq!(rows.len(), 8);
     for row in rows {
         let (folder, name) = row[0].rsplit_once('/').unwrap();
@@ -47,12 +36,8 @@ fn pairs_have_the_names_bones_geometry_and_winding_that_xna_gave_them() {
         let theirs = Built::read(&corpus(&format!("pairs/{}", row[1])));
         assert_eq!(ours.model.tag, theirs.model.tag, "{name}");
         let outline = |it: &Built| {
-            let bones: Vec<_> = it
-                .model
-                .bones
-                .iter()
-                .map(|it| (it.name.clone(), it.parent))
-                .collect();
+            let bones: Vec<_> =
+                it.model.bones.iter().map(|it| (it.name.clone(), it.parent)).collect();
             let meshes: Vec<_> = it
                 .model
                 .meshes
@@ -70,11 +55,7 @@ fn pairs_have_the_names_bones_geometry_and_winding_that_xna_gave_them() {
         }
         // The method depends on the order of the vertices, so the spheres are only alike.
         let (sphere, xnas) = (ours.model.meshes[0].bounds, theirs.model.meshes[0].bounds);
-        let points = ours.corners(
-            ours.parts()[0],
-            cna_formats::VertexElementUsage::Position,
-            0,
-        );
+        let points = ours.corners(ours.parts()[0], cna_formats::VertexElementUsage::Position, 0);
         let reach = points
             .iter()
             .map(|it| it.truncate().distance(bytemuck::cast(sphere.center)))
@@ -106,11 +87,7 @@ fn pairs_have_the_names_bones_geometry_and_winding_that_xna_gave_them() {
         let numbers = |it: &BasicEffect| {
             let colors = [it.diffuse_color, it.emissive_color, it.specular_color]
                 .map(|it| Vec4::new(it.x, it.y, it.z, 0.0));
-            [
-                &colors[..],
-                &[Vec4::new(it.specular_power, it.alpha, 0.0, 0.0)],
-            ]
-            .concat()
+            [&colors[..], &[Vec4::new(it.specular_power, it.alpha, 0.0, 0.0)]].concat()
         };
         assert!(
             a.texture == b.texture && is_near(&numbers(&a), &numbers(&b)),
@@ -123,9 +100,8 @@ fn pairs_have_the_names_bones_geometry_and_winding_that_xna_gave_them() {
 fn whole_triangles(built: &Built) -> Vec<[Vec<Vec4>; 3]> {
     let part = built.parts()[0];
     let elements = built.vertex_buffer(part).declaration.elements.iter();
-    let elements: Vec<_> = elements
-        .map(|it| built.corners(part, it.usage, it.usage_index))
-        .collect();
+    let elements: Vec<_> =
+        elements.map(|it| built.corners(part, it.usage, it.usage_index)).collect();
     let triangle = |first: usize| {
         [0, 1, 2].map(|corner| elements.iter().map(|it| it[first + corner]).collect())
     };
@@ -141,9 +117,7 @@ pub fn assimps_triangles(source: &Path, scratch: &Path) -> Option<Vec<Vec3>> {
         .arg("-fstlb")
         .output()
         .expect("the tests need `assimp`");
-    let bytes = std::fs::read(scratch)
-        .ok()
-        .filter(|_| run.status.success())?;
+    let bytes = std::fs::read(scratch).ok().filter(|_| run.status.success())?;
     Some(
         bytes[84..]
             .chunks(50)
@@ -153,10 +127,7 @@ pub fn assimps_triangles(source: &Path, scratch: &Path) -> Option<Vec<Vec3>> {
 }
 
 /// Files in metres. Assimp leaves them so, where XNA makes them centimetres.
-const IN_METRES: [&str; 2] = [
-    "spacewar-7.4-binary/Models/bfg_proj.fbx",
-    "BoxVertexColors.fbx",
-];
+const IN_METRES: [&str; 2] = ["spacewar-7.4-binary/Models/bfg_proj.fbx", "BoxVertexColors.fbx"];
 /// An Assimp without Draco makes up this file's positions.
 const NEEDS_DRACO: &str = "DenseSphere.glb";
 
@@ -166,22 +137,13 @@ fn survey(folder: &str) -> (Vec<String>, usize) {
     let workspace = Workspace::copy_of(&corpus(folder));
     let (mut refused, mut compared) = (Vec::new(), 0);
     for source in models_below(&workspace.path("")) {
-        if workspace
-            .build_as("model", &source, json!({}))
-            .errors()
-            .next()
-            .is_some()
-        {
+        if workspace.build_as("model", &source, json!({})).errors().next().is_some() {
             refused.push(source);
             continue;
         }
         let output = workspace.output(&source).with_extension("xnb");
         let report = cna_formats::verify::verify(&std::fs::read(&output).unwrap(), Target::Fna);
-        assert!(
-            report.findings.is_empty(),
-            "{source}: {:?}",
-            report.findings
-        );
+        assert!(report.findings.is_empty(), "{source}: {:?}", report.findings);
         for need in report.needs {
             assert!(
                 output.with_file_name(&need.candidates[0]).exists(),
@@ -205,11 +167,7 @@ fn survey(folder: &str) -> (Vec<String>, usize) {
         if source.ends_with(NEEDS_DRACO) || (folder == "gltf" && !built.tag().skins.is_empty()) {
             continue;
         }
-        let unit = if IN_METRES.iter().any(|it| source.ends_with(it)) {
-            100.0
-        } else {
-            1.0
-        };
+        let unit = if IN_METRES.iter().any(|it| source.ends_with(it)) { 100.0 } else { 1.0 };
         let ([least, most], expected) = (bounds(&ours), bounds(&theirs).map(|it| it * unit));
         let tolerance = 1e-4 * least.distance(most);
         assert!(
@@ -225,14 +183,9 @@ fn gltf_files_build_and_agree_with_assimp() {
     let (refused, compared) = survey("gltf");
     // The two among the positive cases need glTF 2.1 and a made-up extension.
     let must_fail = |it: &String| {
-        ["/Negative/", "Compatibility_04", "Compatibility_05"]
-            .iter()
-            .any(|part| it.contains(part))
+        ["/Negative/", "Compatibility_04", "Compatibility_05"].iter().any(|part| it.contains(part))
     };
-    assert!(
-        refused.len() == 11 && refused.iter().all(must_fail),
-        "{refused:?}"
-    );
+    assert!(refused.len() == 11 && refused.iter().all(must_fail), "{refused:?}");
     assert!(compared >= 120, "{compared}");
 }
 

@@ -25,10 +25,7 @@ pub fn part_tag(part: &ModelMeshPart) -> PartTag {
 impl Built {
     pub fn read(path: &Path) -> Self {
         let xnb = cna_formats::xnb::read(&std::fs::read(path).unwrap()).unwrap();
-        Self {
-            model: xnb.root.clone().try_into().unwrap(),
-            xnb,
-        }
+        Self { model: xnb.root.clone().try_into().unwrap(), xnb }
     }
 
     pub fn tag(&self) -> ModelTag {
@@ -37,11 +34,7 @@ impl Built {
 
     /// The codes and counts of the model's report.
     pub fn report(&self) -> Vec<(String, usize)> {
-        self.tag()
-            .report
-            .into_iter()
-            .map(|it| (it.code, it.count))
-            .collect()
+        self.tag().report.into_iter().map(|it| (it.code, it.count)).collect()
     }
 
     pub fn parts(&self) -> Vec<&ModelMeshPart> {
@@ -50,10 +43,7 @@ impl Built {
 
     #[track_caller]
     pub fn effect<T: TryFrom<Value, Error = Value>>(&self, part: usize) -> T {
-        self.xnb.shared[self.parts()[part].effect.unwrap()]
-            .clone()
-            .try_into()
-            .unwrap()
+        self.xnb.shared[self.parts()[part].effect.unwrap()].clone().try_into().unwrap()
     }
 
     pub fn vertex_buffer(&self, part: &ModelMeshPart) -> &VertexBuffer {
@@ -71,9 +61,7 @@ impl Built {
         let tag = part_tag(part);
         let count =
             3 * part.primitive_count as usize + tag.primitive_count * tag.topology.corners();
-        (0..count)
-            .map(|at| buffer.get(part.start_index as usize + at).unwrap() as usize)
-            .collect()
+        (0..count).map(|at| buffer.get(part.start_index as usize + at).unwrap() as usize).collect()
     }
 
     /// An element at each corner of a part. Bytes are not scaled.
@@ -149,36 +137,25 @@ impl Built {
             let [translation, rotation, scale] =
                 [Property::Translation, Property::Rotation, Property::Scale]
                     .map(|it| sampled(bone, it));
-            if [&translation, &rotation, &scale]
-                .iter()
-                .all(|it| it.is_none())
-            {
+            if [&translation, &rotation, &scale].iter().all(|it| it.is_none()) {
                 return mat4(&self.model.bones[bone].transform);
             }
             Mat4::from_scale_rotation_translation(
                 scale.map_or(bytemuck::cast(tag.scales[bone]), |it| Vec3::from_slice(&it)),
-                rotation.map_or(bytemuck::cast(tag.rotations[bone]), |it| {
-                    Quat::from_slice(&it)
-                }),
-                translation.map_or(bytemuck::cast(tag.translations[bone]), |it| {
-                    Vec3::from_slice(&it)
-                }),
+                rotation.map_or(bytemuck::cast(tag.rotations[bone]), |it| Quat::from_slice(&it)),
+                translation
+                    .map_or(bytemuck::cast(tag.translations[bone]), |it| Vec3::from_slice(&it)),
             )
         });
         let pose_mesh = |mesh: &ModelMesh| {
-            let (own, bone) = (
-                MeshTag::from_value(mesh.tag.clone()).unwrap(),
-                mesh.parent_bone.unwrap(),
-            );
+            let (own, bone) =
+                (MeshTag::from_value(mesh.tag.clone()).unwrap(), mesh.parent_bone.unwrap());
             let weights = sampled(bone, Property::Weights).unwrap_or(own.weights);
             let mut posed = Vec::new();
             for part in &mesh.parts {
                 let (part_tag, mut points) = (part_tag(part), self.corners(part, Position, 0));
-                for (target, weight) in part_tag
-                    .morph
-                    .iter()
-                    .flat_map(|&it| &tag.morphs[it].targets)
-                    .zip(&weights)
+                for (target, weight) in
+                    part_tag.morph.iter().flat_map(|&it| &tag.morphs[it].targets).zip(&weights)
                 {
                     for (point, vertex) in points.iter_mut().zip(self.indices(part)) {
                         let offset = target
@@ -192,9 +169,7 @@ impl Built {
                 }
                 let Some(skin) = own.skin.map(|it| &tag.skins[it]) else {
                     posed.extend(
-                        points
-                            .iter()
-                            .map(|it| absolute[bone].transform_point3(it.truncate())),
+                        points.iter().map(|it| absolute[bone].transform_point3(it.truncate())),
                     );
                     continue;
                 };
@@ -202,23 +177,18 @@ impl Built {
                     let joint = part_tag.palette[slot as usize];
                     absolute[skin.bones[joint]] * mat4(&skin.inverse_bind_matrices[joint])
                 };
-                let influences = self
-                    .corners(part, BlendIndices, 0)
-                    .into_iter()
-                    .zip(self.corners(part, BlendWeight, 0));
-                posed.extend(
-                    points
-                        .iter()
-                        .zip(influences)
-                        .map(|(point, (slots, weights))| {
-                            (0..4)
-                                .map(|at| {
-                                    matrix(slots[at]).transform_point3(point.truncate())
-                                        * weights[at]
-                                })
-                                .sum::<Vec3>()
-                        }),
-                );
+                let influences = self.corners(part, BlendIndices, 0).into_iter().zip(self.corners(
+                    part,
+                    BlendWeight,
+                    0,
+                ));
+                posed.extend(points.iter().zip(influences).map(|(point, (slots, weights))| {
+                    (0..4)
+                        .map(|at| {
+                            matrix(slots[at]).transform_point3(point.truncate()) * weights[at]
+                        })
+                        .sum::<Vec3>()
+                }));
             }
             posed
         };
@@ -234,25 +204,15 @@ pub fn sample(
     is_rotation: bool,
     time: f32,
 ) -> Vec<f32> {
-    let per_key = if interpolation == Interpolation::Cubic {
-        3
-    } else {
-        1
-    };
-    let rows: Vec<_> = values
-        .chunks(values.len() / times.len() / per_key)
-        .collect();
+    let per_key = if interpolation == Interpolation::Cubic { 3 } else { 1 };
+    let rows: Vec<_> = values.chunks(values.len() / times.len() / per_key).collect();
     let value = |key: usize| rows[key * per_key + per_key / 2];
     let next = times.partition_point(|&it| it <= time);
     if next == 0 || next == times.len() || interpolation == Interpolation::Step {
         return value(next.saturating_sub(1)).to_vec();
     }
     let span = times[next] - times[next - 1];
-    let (t, from, to) = (
-        (time - times[next - 1]) / span,
-        value(next - 1),
-        value(next),
-    );
+    let (t, from, to) = ((time - times[next - 1]) / span, value(next - 1), value(next));
     if is_rotation && interpolation == Interpolation::Linear {
         return Quat::from_slice(from)
             .normalize()
@@ -270,11 +230,7 @@ pub fn sample(
         _ => from[at] + (to[at] - from[at]) * t,
     };
     let mixed: Vec<_> = (0..from.len()).map(component).collect();
-    if is_rotation {
-        Quat::from_slice(&mixed).normalize().to_array().to_vec()
-    } else {
-        mixed
-    }
+    if is_rotation { Quat::from_slice(&mixed).normalize().to_array().to_vec() } else { mixed }
 }
 
 /// The direction that XNA, which culls counter-clockwise triangles, sees a triangle from.

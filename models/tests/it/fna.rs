@@ -35,41 +35,25 @@ fn the_manuals_example_plays_a_clip() {
     const SIDE: usize = 256;
     const HALF_HEIGHT: f32 = 2.0;
     let page = std::fs::read_to_string(repository().join("docs/model-tags.md")).unwrap();
-    let example = page
-        .split("```csharp")
-        .nth(1)
-        .unwrap()
-        .split("```")
-        .next()
-        .unwrap();
+    let example = page.split("```csharp").nth(1).unwrap().split("```").next().unwrap();
     let workspace =
         Workspace::copy_of(&corpus("gltf/khronos/CesiumMan/glTF-Binary")).file("Clips.cs", example);
     let built = workspace.model("CesiumMan.glb", json!({}));
-    let (fna, program, picture) = (
-        Peer::FnaAssembly.path(),
-        workspace.path("PlayClip.exe"),
-        workspace.path("drawn.rgba"),
-    );
+    let (fna, program, picture) =
+        (Peer::FnaAssembly.path(), workspace.path("PlayClip.exe"), workspace.path("drawn.rgba"));
     let mut compile = Command::new("mcs");
-    compile
-        .arg(format!("-r:{}", fna.display()))
-        .arg(format!("-out:{}", program.display()));
+    compile.arg(format!("-r:{}", fna.display())).arg(format!("-out:{}", program.display()));
     assert!(
         compile
-            .args([
-                workspace.path("Clips.cs"),
-                repository().join("models/tests/it/PlayClip.cs")
-            ])
+            .args([workspace.path("Clips.cs"), repository().join("models/tests/it/PlayClip.cs")])
             .status()
             .unwrap()
             .success()
     );
     for time in [0.1, 0.55] {
         let mut run = Command::new("xvfb-run");
-        run.args(["-a", "mono"])
-            .args([&program, &workspace.output("")]);
-        run.args(["CesiumMan", &time.to_string(), &HALF_HEIGHT.to_string()])
-            .arg(&picture);
+        run.args(["-a", "mono"]).args([&program, &workspace.output("")]);
+        run.args(["CesiumMan", &time.to_string(), &HALF_HEIGHT.to_string()]).arg(&picture);
         run.envs(["MONO_PATH", "LD_LIBRARY_PATH"].map(|it| (it, fna.parent().unwrap())));
         run.envs([
             ("FNA_PLATFORM_BACKEND", "SDL2"),
@@ -79,26 +63,14 @@ fn the_manuals_example_plays_a_clip() {
         assert!(run.status().unwrap().success());
         let pixel = 2.0 * HALF_HEIGHT / SIDE as f32;
         let place = |at: usize| {
-            Vec3::new(
-                (at % SIDE) as f32 + 0.5,
-                (SIDE - at / SIDE) as f32 - 0.5,
-                0.0,
-            ) * pixel
+            Vec3::new((at % SIDE) as f32 + 0.5, (SIDE - at / SIDE) as f32 - 0.5, 0.0) * pixel
                 - HALF_HEIGHT
         };
         let pixels = std::fs::read(&picture).unwrap();
-        let covered: Vec<_> = (0..SIDE * SIDE)
-            .filter(|at| pixels[4 * at + 3] > 0)
-            .map(place)
-            .collect();
-        for (drawn, posed) in bounds(&covered)
-            .into_iter()
-            .zip(bounds(&built.posed(0, time)))
-        {
-            assert!(
-                drawn.truncate().abs_diff_eq(posed.truncate(), 1.5 * pixel),
-                "{drawn} {posed}"
-            );
+        let covered: Vec<_> =
+            (0..SIDE * SIDE).filter(|at| pixels[4 * at + 3] > 0).map(place).collect();
+        for (drawn, posed) in bounds(&covered).into_iter().zip(bounds(&built.posed(0, time))) {
+            assert!(drawn.truncate().abs_diff_eq(posed.truncate(), 1.5 * pixel), "{drawn} {posed}");
         }
     }
 }

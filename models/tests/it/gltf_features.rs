@@ -17,10 +17,7 @@ use crate::sketch::{FLOAT, Sketch};
 use crate::workspace::{Workspace, tga};
 
 fn build_textured(sketch: Sketch) -> crate::drawn::Built {
-    sketch
-        .workspace()
-        .file("a.tga", tga(4, 4, [9; 4]))
-        .model("m.glb", json!({}))
+    sketch.workspace().file("a.tga", tga(4, 4, [9; 4])).model("m.glb", json!({}))
 }
 
 #[test]
@@ -32,16 +29,9 @@ fn every_mode_becomes_a_list() {
             .build()
     };
     for built in [square(5, &[0, 1, 3, 2]), square(6, &[0, 1, 2, 3])] {
-        assert_eq!(
-            built.triangles().into_iter().map(front).collect::<Vec<_>>(),
-            [Vec3::Z; 2]
-        );
+        assert_eq!(built.triangles().into_iter().map(front).collect::<Vec<_>>(), [Vec3::Z; 2]);
         assert_eq!(built.corners(built.parts()[0], Normal, 0), [Vec4::Z; 6]);
-        assert_eq!(
-            built.parts()[0].vertex_count,
-            4,
-            "flat normals that agree are welded"
-        );
+        assert_eq!(built.parts()[0].vertex_count, 4, "flat normals that agree are welded");
     }
     for (mode, topology, indices) in [
         (0, Topology::Points, &[0, 1, 2, 3][..]),
@@ -52,11 +42,7 @@ fn every_mode_becomes_a_list() {
         let built = square(mode, &[0, 1, 2, 3]);
         let part = built.parts()[0];
         assert_eq!(
-            (
-                part.primitive_count,
-                part_tag(part).topology,
-                &built.indices(part)[..]
-            ),
+            (part.primitive_count, part_tag(part).topology, &built.indices(part)[..]),
             (0, topology, indices)
         );
         assert_eq!(built.report(), [("model-not-triangles".into(), 1)]);
@@ -66,14 +52,9 @@ fn every_mode_becomes_a_list() {
 #[test]
 fn a_mirrored_node_keeps_its_fronts_and_others_share_buffers() {
     let nodes = json!([{ "mesh": 0 }, { "mesh": 0, "scale": [-1, 1, 1] }, { "mesh": 0, "scale": [-1, -1, 1] }]);
-    let built = Sketch::triangle()
-        .set("/nodes", nodes)
-        .set("/scenes/0/nodes", json!([0, 1, 2]))
-        .build();
-    assert_eq!(
-        built.triangles().into_iter().map(front).collect::<Vec<_>>(),
-        [Vec3::Z; 3]
-    );
+    let built =
+        Sketch::triangle().set("/nodes", nodes).set("/scenes/0/nodes", json!([0, 1, 2])).build();
+    assert_eq!(built.triangles().into_iter().map(front).collect::<Vec<_>>(), [Vec3::Z; 3]);
     let parts = built.parts();
     assert!(parts[0] == parts[2] && parts[0].start_index != parts[1].start_index);
 }
@@ -88,14 +69,7 @@ fn instances_become_bones() {
         .set("/nodes/0/scale", json!([1, 1, 10]))
         .set("/nodes/0/extensions", instances)
         .build();
-    assert_eq!(
-        built
-            .triangles()
-            .iter()
-            .map(|it| it[0].z)
-            .collect::<Vec<_>>(),
-        [10.0, 20.0]
-    );
+    assert_eq!(built.triangles().iter().map(|it| it[0].z).collect::<Vec<_>>(), [10.0, 20.0]);
     assert_eq!(built.parts()[0], built.parts()[1]);
 }
 
@@ -111,11 +85,7 @@ fn quantised_and_compressed_geometry_is_decoded() {
         .set("/bufferViews/1/byteStride", 8)
         .set("/extensionsRequired", json!(["KHR_mesh_quantization"]))
         .build();
-    assert_same_points(
-        &built.triangles()[0],
-        &[Vec3::ZERO, Vec3::X, Vec3::NEG_Y],
-        "quantised",
-    );
+    assert_same_points(&built.triangles()[0], &[Vec3::ZERO, Vec3::X, Vec3::NEG_Y], "quantised");
     let workspace = Workspace::copy_of(&corpus("gltf/extensions"));
     for source in [
         "draco/BoxDraco.gltf",
@@ -139,23 +109,11 @@ fn quantised_and_compressed_geometry_is_decoded() {
 fn generated_tangents_agree_with_blenders() {
     let workspace = Workspace::copy_of(&corpus("gltf/khronos/VertexColorTest/glTF"));
     let frames = || {
-        let built = workspace.model(
-            "VertexColorTest.gltf",
-            json!({ "tangents": true, "optimize": false }),
-        );
-        let each = |part| {
-            [Tangent, Binormal]
-                .map(|it| built.corners(part, it, 0))
-                .concat()
-        };
+        let built =
+            workspace.model("VertexColorTest.gltf", json!({ "tangents": true, "optimize": false }));
+        let each = |part| [Tangent, Binormal].map(|it| built.corners(part, it, 0)).concat();
         // Some triangles of the other part have no area in the texture, and so no one tangent.
-        each(
-            built
-                .parts()
-                .into_iter()
-                .find(|it| it.primitive_count == 12)
-                .unwrap(),
-        )
+        each(built.parts().into_iter().find(|it| it.primitive_count == 12).unwrap())
     };
     let given = frames();
     let text = std::fs::read_to_string(workspace.path("VertexColorTest.gltf")).unwrap();
@@ -182,11 +140,7 @@ fn a_material_is_whole_in_the_tag_and_approximated_in_the_effect() {
         },
     });
     let sketch = Sketch::textured(material, "a.tga")
-        .attribute(
-            "COLOR_0",
-            "VEC4",
-            [[1.0, 0.2158605, 0.0, 0.5]; 3].as_flattened(),
-        )
+        .attribute("COLOR_0", "VEC4", [[1.0, 0.2158605, 0.0, 0.5]; 3].as_flattened())
         .set(
             "/samplers",
             json!([{ "wrapS": 33071, "wrapT": 33648, "magFilter": 9728, "minFilter": 9729 }]),
@@ -224,14 +178,8 @@ fn a_material_is_whole_in_the_tag_and_approximated_in_the_effect() {
         (vec![expected], Some(0))
     );
     let effect = built.effect::<BasicEffect>(0);
-    assert_eq!(
-        ((effect.diffuse_color.y * 255.0).round(), effect.alpha),
-        (128.0, 0.5)
-    );
-    assert_eq!(
-        built.corners(built.parts()[0], Color, 0)[0],
-        vec4(128.0, 64.0, 0.0, 128.0)
-    );
+    assert_eq!(((effect.diffuse_color.y * 255.0).round(), effect.alpha), (128.0, 0.5));
+    assert_eq!(built.corners(built.parts()[0], Color, 0)[0], vec4(128.0, 64.0, 0.0, 128.0));
 }
 
 #[test]
@@ -239,11 +187,7 @@ fn masks_unlit_and_glass_choose_their_stock_effects() {
     let mask = json!({ "alphaMode": "MASK", "alphaCutoff": 0.25, "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 } } });
     let effect = build_textured(Sketch::textured(mask, "a.tga")).effect::<AlphaTestEffect>(0);
     assert_eq!(
-        (
-            effect.alpha_function,
-            effect.reference_alpha,
-            &*effect.texture.0
-        ),
+        (effect.alpha_function, effect.reference_alpha, &*effect.texture.0),
         (CompareFunction::GreaterEqual, 64, "a_mask")
     );
     let unlit = Sketch::textured(json!({ "extensions": { "KHR_materials_unlit": {} } }), "")
@@ -257,18 +201,12 @@ fn masks_unlit_and_glass_choose_their_stock_effects() {
         json!({ "extensions": { "KHR_materials_transmission": { "transmissionFactor": 1 } } }),
         "",
     )
-    .set(
-        "/extensionsUsed",
-        json!(["KHR_materials_transmission", "KHR_materials_sheen"]),
-    )
+    .set("/extensionsUsed", json!(["KHR_materials_transmission", "KHR_materials_sheen"]))
     .build();
     assert_eq!(glass.effect::<BasicEffect>(0).alpha, 0.25);
     assert_eq!(
         glass.report(),
-        [
-            ("model-extension-ignored".into(), 1),
-            ("model-transmission".into(), 1)
-        ]
+        [("model-extension-ignored".into(), 1), ("model-transmission".into(), 1)]
     );
 }
 
@@ -289,10 +227,7 @@ fn the_base_maps_coordinates_are_baked_into_the_set_that_stock_effects_read() {
     assert!(
         built.corners(part, TextureCoordinate, 0)[0].abs_diff_eq(vec4(13.0, 18.0, 0.0, 0.0), 1e-5)
     );
-    assert_eq!(
-        built.corners(part, TextureCoordinate, 1),
-        built.corners(part, Position, 0)
-    );
+    assert_eq!(built.corners(part, TextureCoordinate, 1), built.corners(part, Position, 0));
     let [base, emissive] =
         [&material.base_color_map, &material.emissive_map].map(|it| it.clone().unwrap());
     assert_eq!((base.uv_set, base.transform, emissive.uv_set), (0, None, 1));
@@ -320,15 +255,9 @@ fn variants_cameras_and_lights_are_kept_and_a_fourth_light_is_counted() {
         .iter()
         .map(|&it| &*tag.materials[it].name)
         .collect();
-    assert_eq!(
-        (&tag.variants[1][..], names),
-        ("Night", vec!["Red", "Blue"])
-    );
+    assert_eq!((&tag.variants[1][..], names), ("Night", vec!["Red", "Blue"]));
     let (camera, light) = (&tag.cameras[0], &tag.lights[0]);
-    assert_eq!(
-        (camera.bone, camera.height, camera.aspect_ratio, camera.far),
-        (1, 4.0, 2.0, 9.0)
-    );
+    assert_eq!((camera.bone, camera.height, camera.aspect_ratio, camera.far), (1, 4.0, 2.0, 9.0));
     assert_eq!(
         (light.bone, light.kind, light.range, light.inner_cone_angle),
         (5, LightKind::Spot, 7.0, 0.5)
@@ -361,18 +290,12 @@ fn a_custom_effect_gets_the_materials_values() {
         "NormalMap".into(),
         cna_formats::ExternalReference("..\\a_normals".into()).into()
     )));
-    assert!(
-        effect
-            .parameters
-            .contains(&("Alpha".into(), Value::Single(1.0)))
-    );
+    assert!(effect.parameters.contains(&("Alpha".into(), Value::Single(1.0))));
 }
 
 #[test]
 fn a_hierarchy_may_be_very_deep() {
-    let mut nodes: Vec<_> = (1..50_000)
-        .map(|next| json!({ "children": [next] }))
-        .collect();
+    let mut nodes: Vec<_> = (1..50_000).map(|next| json!({ "children": [next] })).collect();
     nodes.push(json!({ "mesh": 0 }));
     assert_eq!(
         Sketch::triangle().set("/nodes", nodes).build().model.meshes[0].parent_bone,
@@ -400,20 +323,8 @@ fn the_manual_names_every_key_and_code() {
         Finding::keys(),
     ];
     let mut words: Vec<_> = Loss::ALL.iter().map(|it| it.code().to_owned()).collect();
-    words.extend(
-        json!(cna_models::ModelSettings::default())
-            .as_object()
-            .unwrap()
-            .keys()
-            .cloned(),
-    );
-    for (text, words) in [
-        (page("model-tags.md"), keys.concat()),
-        (page("models.md"), words),
-    ] {
-        assert_eq!(
-            words.iter().find(|it| !text.contains(&format!("`{it}`"))),
-            None
-        );
+    words.extend(json!(cna_models::ModelSettings::default()).as_object().unwrap().keys().cloned());
+    for (text, words) in [(page("model-tags.md"), keys.concat()), (page("models.md"), words)] {
+        assert_eq!(words.iter().find(|it| !text.contains(&format!("`{it}`"))), None);
     }
 }

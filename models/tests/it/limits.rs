@@ -10,13 +10,11 @@ use crate::sketch::Sketch;
 /// A square of `side` by `side` cells, whose triangles come in no order.
 fn shuffled_grid(side: u32) -> Sketch {
     let row = side + 1;
-    let positions: Vec<_> = (0..row * row)
-        .map(|it| vec3((it % row) as f32, (it / row) as f32, 0.0))
-        .collect();
+    let positions: Vec<_> =
+        (0..row * row).map(|it| vec3((it % row) as f32, (it / row) as f32, 0.0)).collect();
     let cells = (0..side * side).map(|it| it / side * row + it % side);
-    let mut triangles: Vec<_> = cells
-        .flat_map(|it| [[it, it + 1, it + row], [it + 1, it + row + 1, it + row]])
-        .collect();
+    let mut triangles: Vec<_> =
+        cells.flat_map(|it| [[it, it + 1, it + row], [it + 1, it + row + 1, it + row]]).collect();
     fastrand::Rng::with_seed(1).shuffle(&mut triangles);
     let normals = vec![Vec3::Z; positions.len()];
     Sketch::of(bytemuck::cast_slice(&positions))
@@ -60,18 +58,11 @@ fn reach_gets_parts_of_16_bit_indices_and_hidef_one_of_32() {
     assert!(hidef.parts().len() == 1 && is_wide(&hidef));
     assert!(reach.parts().len() == 3 && !is_wide(&reach));
     assert!(
-        reach
-            .parts()
-            .iter()
-            .all(|it| it.vertex_count <= 65_535 && it.primitive_count <= 65_535)
+        reach.parts().iter().all(|it| it.vertex_count <= 65_535 && it.primitive_count <= 65_535)
     );
     assert!(reach.triangles() == hidef.triangles());
     assert_eq!(
-        reach
-            .triangles()
-            .into_iter()
-            .filter(|&it| front(it) == Vec3::Z)
-            .count(),
+        reach.triangles().into_iter().filter(|&it| front(it) == Vec3::Z).count(),
         2 * 260 * 260
     );
 }
@@ -107,14 +98,9 @@ fn vertices_that_differ_only_in_a_late_morph_target_are_not_welded() {
         vec![json!({ "POSITION": sketch.accessor(crate::sketch::FLOAT, "VEC3", &offsets) }); 39];
     offsets[17] = 1.0;
     targets.push(json!({ "POSITION": sketch.accessor(crate::sketch::FLOAT, "VEC3", &offsets) }));
-    let built = sketch
-        .set("/meshes/0/primitives/0/targets", targets)
-        .build();
+    let built = sketch.set("/meshes/0/primitives/0/targets", targets).build();
     assert_eq!(
-        (
-            built.parts()[0].vertex_count,
-            built.tag().morphs[0].targets[39].vertices.len()
-        ),
+        (built.parts()[0].vertex_count, built.tag().morphs[0].targets[39].vertices.len()),
         (4, 1)
     );
 }
@@ -123,18 +109,13 @@ fn vertices_that_differ_only_in_a_late_morph_target_are_not_welded() {
 fn tangents_have_no_seams_between_the_blocks_that_they_are_solved_in() {
     use cna_formats::VertexElementUsage::{Binormal, Tangent};
     let uvs = (0..131 * 131).map(|it| ((it % 131) as f32, (it / 131) as f32));
-    let uvs: Vec<_> = uvs
-        .flat_map(|(x, y)| [x + 0.2 * (y / 3.0).sin(), -y])
-        .collect();
+    let uvs: Vec<_> = uvs.flat_map(|(x, y)| [x + 0.2 * (y / 3.0).sin(), -y]).collect();
     let built = shuffled_grid(130)
         .attribute("TEXCOORD_0", "VEC2", &uvs)
         .workspace()
         .model("m.glb", json!({ "tangents": true }));
     let part = built.parts()[0];
-    assert_eq!(
-        (part.vertex_count, part.primitive_count),
-        (131 * 131, 2 * 130 * 130)
-    );
+    assert_eq!((part.vertex_count, part.primitive_count), (131 * 131, 2 * 130 * 130));
     for (usage, expected) in [(Tangent, Vec3::X), (Binormal, Vec3::Y)] {
         assert!(
             built

@@ -25,9 +25,7 @@ fn pose_source(path: &std::path::Path, clip: usize, time: f32) -> Vec<Vec3> {
         .map(|buffer| match buffer.source() {
             gltf::buffer::Source::Bin => file.blob.clone().unwrap(),
             gltf::buffer::Source::Uri(uri) => match uri.split_once("base64,") {
-                Some((_, data)) => base64::engine::general_purpose::STANDARD
-                    .decode(data)
-                    .unwrap(),
+                Some((_, data)) => base64::engine::general_purpose::STANDARD.decode(data).unwrap(),
                 None => std::fs::read(path.with_file_name(uri)).unwrap(),
             },
         })
@@ -63,20 +61,18 @@ fn pose_source(path: &std::path::Path, clip: usize, time: f32) -> Vec<Vec3> {
     while let Some((node, parent)) = waiting.pop() {
         let local = match node.transform() {
             gltf::scene::Transform::Matrix { matrix } => Mat4::from_cols_array_2d(&matrix),
-            gltf::scene::Transform::Decomposed {
-                translation,
-                rotation,
-                scale,
-            } => Mat4::from_scale_rotation_translation(
-                Vec3::from_slice(&sampled(&node, Property::Scale).unwrap_or(scale.into())),
-                Quat::from_slice(
-                    &sampled(&node, Property::Rotation)
-                        .unwrap_or(Quat::from_array(rotation).normalize().to_array().into()),
-                ),
-                Vec3::from_slice(
-                    &sampled(&node, Property::Translation).unwrap_or(translation.into()),
-                ),
-            ),
+            gltf::scene::Transform::Decomposed { translation, rotation, scale } => {
+                Mat4::from_scale_rotation_translation(
+                    Vec3::from_slice(&sampled(&node, Property::Scale).unwrap_or(scale.into())),
+                    Quat::from_slice(
+                        &sampled(&node, Property::Rotation)
+                            .unwrap_or(Quat::from_array(rotation).normalize().to_array().into()),
+                    ),
+                    Vec3::from_slice(
+                        &sampled(&node, Property::Translation).unwrap_or(translation.into()),
+                    ),
+                )
+            }
         };
         world[node.index()] = parent * local;
         waiting.extend(node.children().map(|it| (it, parent * local)));
@@ -121,9 +117,7 @@ fn pose_source(path: &std::path::Path, clip: usize, time: f32) -> Vec<Vec3> {
                     *point = moved.sum::<Vec3>() / weights.iter().sum::<f32>();
                 }
             } else {
-                points
-                    .iter_mut()
-                    .for_each(|it| *it = world[node.index()].transform_point3(*it));
+                points.iter_mut().for_each(|it| *it = world[node.index()].transform_point3(*it));
             }
             match reader.read_indices() {
                 Some(indices) => corners.extend(indices.into_u32().map(|it| points[it as usize])),
@@ -165,15 +159,9 @@ fn every_clip_of_the_corpus_poses_as_its_source_does() {
 #[test]
 fn keys_interpolate_by_the_specifications_formulas() {
     let moved = |interpolation, values: &[f32]| {
-        let built = Sketch::triangle()
-            .clip(0, "translation", interpolation, &[1.0, 3.0], values)
-            .build();
-        built
-            .posed(0, 1.5)
-            .into_iter()
-            .map(|it| it.z)
-            .next()
-            .unwrap()
+        let built =
+            Sketch::triangle().clip(0, "translation", interpolation, &[1.0, 3.0], values).build();
+        built.posed(0, 1.5).into_iter().map(|it| it.z).next().unwrap()
     };
     assert_eq!(moved("STEP", &[0.0, 0.0, 4.0, 0.0, 0.0, 8.0]), 4.0);
     assert_eq!(moved("LINEAR", &[0.0, 0.0, 4.0, 0.0, 0.0, 8.0]), 5.0);
@@ -198,28 +186,16 @@ fn arm() -> Sketch {
     let inverses =
         [Mat4::IDENTITY, Mat4::from_translation(Vec3::NEG_Y)].map(|it| it.to_cols_array());
     let inverses = sketch.accessor(FLOAT, "MAT4", inverses.as_flattened());
-    sketch.set(
-        "/skins",
-        json!([{ "joints": [2, 3], "inverseBindMatrices": inverses }]),
-    )
+    sketch.set("/skins", json!([{ "joints": [2, 3], "inverseBindMatrices": inverses }]))
 }
 
-const ARM_AT_REST: [Vec3; 3] = [
-    vec3(10.0, 0.0, 0.0),
-    vec3(10.0, 0.0, -2.0),
-    vec3(10.0, 2.0, 0.0),
-];
+const ARM_AT_REST: [Vec3; 3] = [vec3(10.0, 0.0, 0.0), vec3(10.0, 0.0, -2.0), vec3(10.0, 2.0, 0.0)];
 const ARM_HALF_WAY: [Vec3; 3] = [ARM_AT_REST[0], ARM_AT_REST[1], vec3(10.0, 2.0, -1.0)];
 
 #[test]
 fn a_transformed_root_and_bones_without_keys_pose_rightly_and_no_bone_is_invented() {
     let built = arm().build();
-    let names: Vec<_> = built
-        .model
-        .bones
-        .iter()
-        .map(|it| it.name.as_deref().unwrap())
-        .collect();
+    let names: Vec<_> = built.model.bones.iter().map(|it| it.name.as_deref().unwrap()).collect();
     assert_eq!(names, ["RootNode", "Skin", "Armature", "Shoulder", "Hand"]);
     assert_eq!(built.tag().clips[0].channels.len(), 1);
     assert_same_points(&built.posed(0, 0.5), &ARM_HALF_WAY, "posed");
@@ -235,23 +211,14 @@ fn a_transformed_root_and_bones_without_keys_pose_rightly_and_no_bone_is_invente
 fn scale_and_rotation_move_every_pose_alike() {
     for (x, y, z) in [(-90.0_f32, 0.0_f32, 180.0_f32), (30.0, 45.0, 10.0)] {
         let settings = json!({ "scale": 3, "rotation-x": x, "rotation-y": y, "rotation-z": z });
-        let turn = Quat::from_euler(
-            glam::EulerRot::YXZ,
-            y.to_radians(),
-            x.to_radians(),
-            z.to_radians(),
-        );
+        let turn =
+            Quat::from_euler(glam::EulerRot::YXZ, y.to_radians(), x.to_radians(), z.to_radians());
         let stretched = Sketch::triangle().clip(0, "scale", "STEP", &[0.0], &[2.0, 5.0, 7.0]);
-        for (sketch, expected) in [
-            (arm(), ARM_HALF_WAY),
-            (stretched, [Vec3::ZERO, 2.0 * Vec3::X, 5.0 * Vec3::Y]),
-        ] {
+        for (sketch, expected) in
+            [(arm(), ARM_HALF_WAY), (stretched, [Vec3::ZERO, 2.0 * Vec3::X, 5.0 * Vec3::Y])]
+        {
             let built = sketch.workspace().model("m.glb", settings.clone());
-            assert_same_points(
-                &built.posed(0, 0.5),
-                &expected.map(|it| turn * it * 3.0),
-                "posed",
-            );
+            assert_same_points(&built.posed(0, 0.5), &expected.map(|it| turn * it * 3.0), "posed");
         }
     }
 }
@@ -260,11 +227,7 @@ fn scale_and_rotation_move_every_pose_alike() {
 fn a_skin_of_200_bones_is_split_and_still_poses() {
     const BONES: usize = 200;
     let corners = |bone: usize| {
-        [
-            vec3(bone as f32, 0.0, 0.0),
-            vec3(bone as f32, 1.0, 0.0),
-            vec3(bone as f32, 0.0, 1.0),
-        ]
+        [vec3(bone as f32, 0.0, 0.0), vec3(bone as f32, 1.0, 0.0), vec3(bone as f32, 0.0, 1.0)]
     };
     let positions: Vec<_> = (0..BONES).flat_map(corners).collect();
     let joints: Vec<_> = (0..3 * BONES)
@@ -273,11 +236,7 @@ fn a_skin_of_200_bones_is_split_and_still_poses() {
     let mut nodes = vec![json!({ "mesh": 0, "skin": 0 })];
     nodes.extend((0..BONES).map(|bone| json!({ "translation": [0, 4 * bone, 0] })));
     let built = Sketch::of(bytemuck::cast_slice(&positions))
-        .influences(
-            0,
-            &joints,
-            [[0.75, 0.25, 0.0, 0.0]; 3 * BONES].as_flattened(),
-        )
+        .influences(0, &joints, [[0.75, 0.25, 0.0, 0.0]; 3 * BONES].as_flattened())
         .set("/nodes", nodes)
         .set("/scenes/0/nodes", Vec::from_iter(0..=BONES))
         .set("/skins", json!([{ "joints": Vec::from_iter(1..=BONES) }]))
@@ -286,32 +245,17 @@ fn a_skin_of_200_bones_is_split_and_still_poses() {
     let parts = built.parts();
     assert_eq!(parts.len(), 3);
     assert!(parts.iter().all(|it| part_tag(it).palette.len() <= 72));
-    assert!(
-        parts[0].effect != parts[1].effect,
-        "each palette needs an effect of its own"
-    );
+    assert!(parts[0].effect != parts[1].effect, "each palette needs an effect of its own");
     let lifted =
         |bone: usize| corners(bone).map(|it| it + Vec3::Y * (3 * bone + (bone + 1) % BONES) as f32);
-    assert_same_points(
-        &built.posed(0, 0.0),
-        &Vec::from_iter((0..BONES).flat_map(lifted)),
-        "posed",
-    );
+    assert_same_points(&built.posed(0, 0.0), &Vec::from_iter((0..BONES).flat_map(lifted)), "posed");
 }
 
 #[test]
 fn a_fifth_weight_is_counted_and_the_strongest_four_share_it() {
     let built = Sketch::triangle()
-        .influences(
-            0,
-            [[0, 1, 2, 3]; 3].as_flattened(),
-            [[0.1, 0.2, 0.2, 0.2]; 3].as_flattened(),
-        )
-        .influences(
-            1,
-            [[4, 0, 0, 0]; 3].as_flattened(),
-            [[0.3, 0.0, 0.0, 0.0]; 3].as_flattened(),
-        )
+        .influences(0, [[0, 1, 2, 3]; 3].as_flattened(), [[0.1, 0.2, 0.2, 0.2]; 3].as_flattened())
+        .influences(1, [[4, 0, 0, 0]; 3].as_flattened(), [[0.3, 0.0, 0.0, 0.0]; 3].as_flattened())
         .set(
             "/nodes",
             json!([{ "mesh": 0, "skin": 0, "children": [1, 2, 3, 4, 5] }, {}, {}, {}, {}, {}]),
@@ -320,10 +264,5 @@ fn a_fifth_weight_is_counted_and_the_strongest_four_share_it() {
         .clip(5, "translation", "STEP", &[0.0], &[0.0, 0.0, 9.0])
         .build();
     assert_eq!(built.report(), [("model-joint-weights".into(), 3)]);
-    assert!(
-        built
-            .posed(0, 0.0)
-            .iter()
-            .all(|it| (it.z - 3.0).abs() < 1e-5)
-    );
+    assert!(built.posed(0, 0.0).iter().all(|it| (it.z - 3.0).abs() < 1e-5));
 }

@@ -24,11 +24,7 @@ impl Sketch {
             "accessors": [],
             "bufferViews": [],
         });
-        Self {
-            json,
-            binary: Vec::new(),
-        }
-        .attribute("POSITION", "VEC3", positions)
+        Self { json, binary: Vec::new() }.attribute("POSITION", "VEC3", positions)
     }
 
     /// A triangle that faces along Z.
@@ -75,19 +71,14 @@ impl Sketch {
     ) -> usize {
         let width = kind
             .strip_prefix("VEC")
-            .map_or(if kind == "MAT4" { 16 } else { 1 }, |it| {
-                it.parse().unwrap()
-            });
+            .map_or(if kind == "MAT4" { 16 } else { 1 }, |it| it.parse().unwrap());
         let view = self.view(bytemuck::cast_slice(values));
         self.push("accessors", json!({ "bufferView": view, "componentType": component, "type": kind, "count": values.len() / width }))
     }
 
     pub fn attribute(mut self, name: &str, kind: &str, values: &[f32]) -> Self {
         let accessor = self.accessor(FLOAT, kind, values);
-        self.set(
-            &format!("/meshes/0/primitives/0/attributes/{name}"),
-            accessor,
-        )
+        self.set(&format!("/meshes/0/primitives/0/attributes/{name}"), accessor)
     }
 
     pub fn indices(mut self, indices: &[u32]) -> Self {
@@ -98,11 +89,11 @@ impl Sketch {
     /// Adds one set of joints and weights.
     pub fn influences(mut self, set: usize, joints: &[u16], weights: &[f32]) -> Self {
         let accessor = self.accessor(5123, "VEC4", joints);
-        self.set(
-            &format!("/meshes/0/primitives/0/attributes/JOINTS_{set}"),
-            accessor,
+        self.set(&format!("/meshes/0/primitives/0/attributes/JOINTS_{set}"), accessor).attribute(
+            &format!("WEIGHTS_{set}"),
+            "VEC4",
+            weights,
         )
-        .attribute(&format!("WEIGHTS_{set}"), "VEC4", weights)
     }
 
     /// Adds a clip of one channel.
@@ -146,14 +137,7 @@ impl Sketch {
             word(text.len()),
             *b"JSON",
         ];
-        [
-            header.as_flattened(),
-            &text,
-            &word(self.binary.len()),
-            b"BIN\0",
-            &self.binary,
-        ]
-        .concat()
+        [header.as_flattened(), &text, &word(self.binary.len()), b"BIN\0", &self.binary].concat()
     }
 
     /// A project that holds it as `m.glb`.

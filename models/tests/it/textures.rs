@@ -19,9 +19,7 @@ fn base_mapped(alpha_mode: &str, image: &str) -> Sketch {
 
 fn obj_with(workspace: Workspace, name: &str, image: &str) -> Workspace {
     let geometry = "mtllib m.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl a\nf 1/1 2/1 3/1\n";
-    workspace
-        .file(name, geometry)
-        .file("m.mtl", format!("newmtl a\nmap_Kd {image}\n"))
+    workspace.file(name, geometry).file("m.mtl", format!("newmtl a\nmap_Kd {image}\n"))
 }
 
 #[test]
@@ -30,21 +28,12 @@ fn a_texture_that_ten_models_use_is_built_once_and_alone_when_it_changes() {
     for number in 0..10 {
         workspace = obj_with(workspace, &format!("{number}.obj"), "ground.tga");
     }
-    assert_eq!(
-        workspace.build(json!({})).built[10..],
-        ["ground.xnb", "ground_0.xnb"]
-    );
+    assert_eq!(workspace.build(json!({})).built[10..], ["ground.xnb", "ground_0.xnb"]);
     let texture = workspace.texture("ground_0");
-    assert_eq!(
-        (texture.format, texture.levels.len()),
-        (SurfaceFormat::Dxt5, 4)
-    );
+    assert_eq!((texture.format, texture.levels.len()), (SurfaceFormat::Dxt5, 4));
     assert_eq!(texture.decode_level(0).unwrap()[..4], [0; 4]);
     assert_eq!(
-        workspace
-            .file("ground.tga", tga(8, 8, [9; 4]))
-            .build(json!({}))
-            .built,
+        workspace.file("ground.tga", tga(8, 8, [9; 4])).build(json!({})).built,
         ["ground.xnb", "ground_0.xnb"]
     );
 }
@@ -52,9 +41,7 @@ fn a_texture_that_ten_models_use_is_built_once_and_alone_when_it_changes() {
 #[test]
 fn an_image_may_share_its_models_name() {
     assert_eq!(
-        Workspace::copy_of(&corpus("models/x/Tiger"))
-            .build(json!({}))
-            .built,
+        Workspace::copy_of(&corpus("models/x/Tiger")).build(json!({})).built,
         ["tiger.xnb", "tiger_0.xnb"]
     );
 }
@@ -73,12 +60,7 @@ fn each_treatment_has_its_own_name_and_gltf_is_never_keyed() {
         for mode in ["OPAQUE", "MASK", "BLEND"] {
             workspace = workspace.file(&format!("{mode}.glb"), base_mapped(mode, "a.tga").glb());
         }
-        assert_eq!(
-            workspace
-                .build(json!({ "texture-format": "color" }))
-                .diagnostics,
-            []
-        );
+        assert_eq!(workspace.build(json!({ "texture-format": "color" })).diagnostics, []);
         for (name, expected) in [
             ("a_opaque_color", [red, green, blue, 255]),
             ("a_normals", [red, green, blue, 255]),
@@ -92,18 +74,11 @@ fn each_treatment_has_its_own_name_and_gltf_is_never_keyed() {
     let workspace = obj_with(Workspace::new(), "m.obj", "a.tga").file("a.tga", tga(4, 4, MAGENTA));
     let settings = json!({ "texture-color-key": false, "texture-mipmaps": false, "texture-premultiply": false });
     assert_eq!(
-        workspace
-            .model("m.obj", settings)
-            .effect::<BasicEffect>(0)
-            .texture
-            .0,
+        workspace.model("m.obj", settings).effect::<BasicEffect>(0).texture.0,
         "a_0_nomips_straight_nokey"
     );
     assert_eq!(
-        workspace
-            .texture("a_0_nomips_straight_nokey")
-            .decode_level(0)
-            .unwrap()[..4],
+        workspace.texture("a_0_nomips_straight_nokey").decode_level(0).unwrap()[..4],
         MAGENTA
     );
 }
@@ -119,10 +94,8 @@ fn embedded_images_are_extracted() {
     );
     // One red pixel, losslessly.
     let webp = "data:image/webp;base64,UklGRhwAAABXRUJQVlA4TA8AAAAvAAAAAAcQ/Y/+ByKi/wEA";
-    let only_webp = base_mapped("OPAQUE", webp).set(
-        "/textures",
-        json!([{ "extensions": { "EXT_texture_webp": { "source": 0 } } }]),
-    );
+    let only_webp = base_mapped("OPAQUE", webp)
+        .set("/textures", json!([{ "extensions": { "EXT_texture_webp": { "source": 0 } } }]));
     for sketch in [
         in_view.set("/images", json!([{ "bufferView": view }])),
         base_mapped("OPAQUE", &uri),
@@ -130,18 +103,11 @@ fn embedded_images_are_extracted() {
     ] {
         let workspace = sketch.workspace();
         assert_eq!(
-            workspace
-                .model("m.glb", json!({}))
-                .effect::<BasicEffect>(0)
-                .texture
-                .0,
+            workspace.model("m.glb", json!({})).effect::<BasicEffect>(0).texture.0,
             "m_image0_opaque"
         );
         assert_eq!(
-            workspace
-                .texture("m_image0_opaque")
-                .decode_level(0)
-                .unwrap()[..4],
+            workspace.texture("m_image0_opaque").decode_level(0).unwrap()[..4],
             [255, 0, 0, 255]
         );
     }
@@ -150,20 +116,14 @@ fn embedded_images_are_extracted() {
 #[test]
 fn sizes_that_the_target_cannot_take_are_fitted() {
     let fitted = |width, height, settings: Value| {
-        let workspace = base_mapped("OPAQUE", "a.tga")
-            .workspace()
-            .file("a.tga", tga(width, height, MAGENTA));
+        let workspace =
+            base_mapped("OPAQUE", "a.tga").workspace().file("a.tga", tga(width, height, MAGENTA));
         assert_eq!(
             workspace.build_as("model", "m.glb", settings).codes()[0],
             "model-texture-fitted"
         );
         let texture = workspace.texture("a_opaque");
-        (
-            texture.width,
-            texture.height,
-            texture.format,
-            texture.levels.len(),
-        )
+        (texture.width, texture.height, texture.format, texture.levels.len())
     };
     assert_eq!(fitted(30, 8, json!({})), (30, 8, SurfaceFormat::Color, 5));
     assert_eq!(
@@ -195,16 +155,11 @@ fn specular_glossiness_is_converted() {
     // A metal has no diffuse colour, and its specular colour is its base colour.
     let gold =
         json!({ "diffuseFactor": [0, 0, 0, 1], "specularGlossinessTexture": { "index": 0 } });
-    let workspace = glossy(gold)
-        .workspace()
-        .file("a.tga", tga(4, 4, [255, 200, 90, 200]));
+    let workspace = glossy(gold).workspace().file("a.tga", tga(4, 4, [255, 200, 90, 200]));
     workspace.model("m.glb", json!({ "texture-format": "color" }));
     assert_eq!(
         workspace.texture("m_material0_base_opaque_color").levels[0][..4],
         [255, 200, 90, 255]
     );
-    assert_eq!(
-        workspace.texture("m_material0_metal_opaque_color").levels[0][1..3],
-        [55, 255]
-    );
+    assert_eq!(workspace.texture("m_material0_metal_opaque_color").levels[0][1..3], [55, 255]);
 }

@@ -25,42 +25,27 @@ fn game_schema() -> (Schema, Vec<u8>) {
 fn unpacked(xnb: &Xnb) -> Workspace {
     let (schema, text) = game_schema();
     let files = export(xnb, "a b", &|_| None, &schema).unwrap();
-    files.into_iter().fold(
-        Workspace::new().file("game.cnaschema", text),
-        |workspace, (suffix, bytes)| workspace.file(&format!("a b{suffix}"), bytes),
-    )
+    files
+        .into_iter()
+        .fold(Workspace::new().file("game.cnaschema", text), |workspace, (suffix, bytes)| {
+            workspace.file(&format!("a b{suffix}"), bytes)
+        })
 }
 
 fn rebuild(workspace: &Workspace) -> std::path::PathBuf {
-    assert_eq!(
-        workspace
-            .build_as(UNPACKED_KIND, "a b.gltf", json!({}))
-            .errors()
-            .next(),
-        None
-    );
+    assert_eq!(workspace.build_as(UNPACKED_KIND, "a b.gltf", json!({})).errors().next(), None);
     workspace.output("a b.xnb")
 }
 
 fn read(path: &Path) -> Option<Xnb> {
-    Container::open(&std::fs::read(path).unwrap())
-        .ok()?
-        .read_with(&game_schema().0)
-        .ok()
+    Container::open(&std::fs::read(path).unwrap()).ok()?.read_with(&game_schema().0).ok()
 }
 
 #[track_caller]
 fn assert_comes_back(xnb: Xnb, name: &str) {
     let rebuilt = read(&rebuild(&unpacked(&xnb))).unwrap();
-    let header = Header {
-        compression: Default::default(),
-        ..xnb.header
-    };
-    let rebuilt = Xnb {
-        header,
-        readers: xnb.readers.clone(),
-        ..rebuilt
-    };
+    let header = Header { compression: Default::default(), ..xnb.header };
+    let rebuilt = Xnb { header, readers: xnb.readers.clone(), ..rebuilt };
     let [before, after] =
         [Xnb { header, ..xnb }, rebuilt].map(|it| cna_writers::xnb::to_vec(&it).unwrap());
     assert!(before == after, "{name} changed");
@@ -68,14 +53,9 @@ fn assert_comes_back(xnb: Xnb, name: &str) {
 
 #[test]
 fn every_windows_model_of_the_corpus_comes_back_exactly() {
-    let files = [corpus("xnb"), corpus("pairs")]
-        .map(|it| files_below(&it))
-        .concat();
+    let files = [corpus("xnb"), corpus("pairs")].map(|it| files_below(&it)).concat();
     let mut count = 0;
-    for path in files
-        .iter()
-        .filter(|it| it.extension().is_some_and(|it| it == "xnb"))
-    {
+    for path in files.iter().filter(|it| it.extension().is_some_and(|it| it == "xnb")) {
         if let Some(xnb) = read(path).filter(|it| matches!(it.root, Value::Model(_))) {
             assert_comes_back(xnb, &path.to_string_lossy());
             count += 1;
@@ -87,13 +67,9 @@ fn every_windows_model_of_the_corpus_comes_back_exactly() {
 
 #[test]
 fn our_own_models_come_back_with_their_tags() {
-    for workspace in [
-        Workspace::copy_of(&corpus("gltf/khronos")),
-        crate::classic::samples(),
-    ] {
-        for source in models_below(&workspace.path(""))
-            .iter()
-            .filter(|it| !it.contains("NormalTangent"))
+    for workspace in [Workspace::copy_of(&corpus("gltf/khronos")), crate::classic::samples()] {
+        for source in
+            models_below(&workspace.path("")).iter().filter(|it| !it.contains("NormalTangent"))
         {
             assert_comes_back(workspace.model(source, json!({})).xnb, source);
         }
@@ -118,10 +94,7 @@ fn the_gltf_shows_the_same_triangles_to_other_readers() {
     let (tank, workspace) = (tank(), unpacked(&tank().xnb));
     let expected = tank.triangles().into_flattened();
     assert_same_points(
-        workspace
-            .model("a b.gltf", json!({}))
-            .triangles()
-            .as_flattened(),
+        workspace.model("a b.gltf", json!({})).triangles().as_flattened(),
         &expected,
         "as a new model",
     );
@@ -140,34 +113,21 @@ fn edits_to_the_gltf_reach_the_model() {
         binary[4..8].copy_from_slice(&90_000_f32.to_le_bytes());
         json["materials"][0]["pbrMetallicRoughness"]["baseColorFactor"] = json!([1, 0, 0, 0.5]);
         json["nodes"][1]["name"] = "renamed".into();
-        let indices = json["meshes"][1]["primitives"][0]["indices"]
-            .as_u64()
-            .unwrap() as usize;
+        let indices = json["meshes"][1]["primitives"][0]["indices"].as_u64().unwrap() as usize;
         json["accessors"][indices]["count"] = 30.into();
     });
     let built = Built::read(&rebuild(&workspace));
     assert!(bounds(built.triangles().as_flattened())[1].max_element() > 89_000.0);
-    assert!(
-        built.model.meshes[0].bounds.radius > 44_000.0,
-        "the sphere follows the vertex"
-    );
+    assert!(built.model.meshes[0].bounds.radius > 44_000.0, "the sphere follows the vertex");
     assert_eq!(built.model.meshes[2], tank.model.meshes[2]);
     assert_eq!(built.model.bones[1].name.as_deref(), Some("renamed"));
-    assert_eq!(
-        built.indices(built.parts()[1]),
-        tank.indices(tank.parts()[1])[..30]
-    );
+    assert_eq!(built.indices(built.parts()[1]), tank.indices(tank.parts()[1])[..30]);
     let effect = built.effect::<BasicEffect>(0);
-    assert_eq!(
-        (bytemuck::cast(effect.diffuse_color), effect.alpha),
-        (Vec3::X, 0.5)
-    );
+    assert_eq!((bytemuck::cast(effect.diffuse_color), effect.alpha), (Vec3::X, 0.5));
 
     edit(&workspace, |json, _| json["extras"] = json!({}));
     assert_eq!(
-        workspace
-            .build_as(UNPACKED_KIND, "a b.gltf", json!({}))
-            .codes(),
+        workspace.build_as(UNPACKED_KIND, "a b.gltf", json!({})).codes(),
         ["model-reshaped"]
     );
 }

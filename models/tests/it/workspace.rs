@@ -58,9 +58,7 @@ impl Log {
     }
 
     pub fn errors(&self) -> impl Iterator<Item = &Diagnostic> {
-        self.diagnostics
-            .iter()
-            .filter(|it| it.severity() == Severity::Error)
+        self.diagnostics.iter().filter(|it| it.severity() == Severity::Error)
     }
 }
 
@@ -97,11 +95,7 @@ impl Workspace {
     /// Builds one source as a kind.
     pub fn build_as(&self, kind: &str, source: &str, settings: serde_json::Value) -> Log {
         self.run(
-            Some(Item {
-                source: source.into(),
-                kind: Some(kind.into()),
-                ..Item::default()
-            }),
+            Some(Item { source: source.into(), kind: Some(kind.into()), ..Item::default() }),
             settings,
         )
     }
@@ -113,18 +107,12 @@ impl Workspace {
             project.sources = Sources::Listed(vec![item]);
         }
         let settings = settings.as_object().unwrap().iter();
-        project
-            .settings
-            .extend(settings.map(|(key, value)| Setting::new(key, value.clone())));
+        project.settings.extend(settings.map(|(key, value)| Setting::new(key, value.clone())));
         let log = Mutex::new(Log::default());
         let report = |event: Event<'_>| {
             let mut log = log.lock().unwrap();
             match event {
-                Event::Built {
-                    output,
-                    diagnostics,
-                    ..
-                } => {
+                Event::Built { output, diagnostics, .. } => {
                     log.built.push(output.into());
                     log.diagnostics.extend_from_slice(diagnostics);
                 }
@@ -133,10 +121,7 @@ impl Workspace {
                 _ => {}
             }
         };
-        Session::new(&compiler(), project, Options::default())
-            .unwrap()
-            .build(&report)
-            .unwrap();
+        Session::new(&compiler(), project, Options::default()).unwrap().build(&report).unwrap();
         let mut log = log.into_inner().unwrap();
         log.built.sort();
         log
@@ -160,11 +145,7 @@ impl Workspace {
     #[track_caller]
     pub fn texture(&self, name: &str) -> cna_formats::Texture2D {
         let bytes = std::fs::read(self.output(&format!("{name}.xnb"))).unwrap();
-        cna_formats::xnb::read(&bytes)
-            .unwrap()
-            .root
-            .try_into()
-            .unwrap()
+        cna_formats::xnb::read(&bytes).unwrap().root.try_into().unwrap()
     }
 }
 
@@ -176,9 +157,6 @@ pub fn tga(width: u16, height: u16, [red, green, blue, alpha]: [u8; 4]) -> Vec<u
         &height.to_le_bytes(),
         &[32, 0x28],
     ];
-    [
-        header.concat(),
-        [blue, green, red, alpha].repeat(usize::from(width) * usize::from(height)),
-    ]
-    .concat()
+    [header.concat(), [blue, green, red, alpha].repeat(usize::from(width) * usize::from(height))]
+        .concat()
 }

@@ -15,9 +15,7 @@ const MOST_LEDGER_LINES: usize = 1000;
 pub(super) fn account(folder: &Utf8Path, added: u64, limit: u64) -> io::Result<()> {
     let path = folder.join("size");
     let ledger = fs::read_to_string(&path).unwrap_or_default();
-    let total = ledger
-        .lines()
-        .try_fold(added, |sum, line| sum.checked_add(line.parse().ok()?));
+    let total = ledger.lines().try_fold(added, |sum, line| sum.checked_add(line.parse().ok()?));
     let trusted = (1..MOST_LEDGER_LINES).contains(&ledger.lines().count());
     if trusted && total.is_some_and(|total| total <= limit) {
         return File::options()

@@ -43,10 +43,8 @@ impl Places {
     /// Watches what `session` depends on. Gives the project paths that were not watched before.
     pub fn follow(&mut self, session: &Session) -> Result<Vec<String>> {
         let (root, output) = (&session.project().root, &session.output);
-        self.written = vec![
-            resolve(&output.state),
-            resolve(&output.path.join(paths::STATE_FOLDER)),
-        ];
+        self.written =
+            vec![resolve(&output.state), resolve(&output.path.join(paths::STATE_FOLDER))];
         if output.locate("").is_none() {
             self.written.push(resolve(&output.path));
         }
@@ -69,18 +67,12 @@ impl Places {
     /// Gives whether `folder` was not watched so before.
     fn watch(&mut self, folder: &Utf8Path, deep: bool) -> Result<bool> {
         let covers = |above: &Utf8Path| {
-            self.watched
-                .get(above)
-                .is_some_and(|&is_deep| is_deep || (above == folder && !deep))
+            self.watched.get(above).is_some_and(|&is_deep| is_deep || (above == folder && !deep))
         };
         if folder.ancestors().any(covers) {
             return Ok(false);
         }
-        let mode = if deep {
-            RecursiveMode::Recursive
-        } else {
-            RecursiveMode::NonRecursive
-        };
+        let mode = if deep { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive };
         match self.watcher.watch(folder.as_std_path(), mode) {
             Ok(()) => drop(self.watched.insert(folder.to_owned(), deep)),
             Err(error) if matches!(error.kind, notify::ErrorKind::MaxFilesWatch) => {
@@ -102,11 +94,7 @@ impl Places {
             event.kind,
             EventKind::Create(_) | EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_))
         );
-        for real in event
-            .paths
-            .iter()
-            .filter_map(|path| Utf8Path::from_path(path))
-        {
+        for real in event.paths.iter().filter_map(|path| Utf8Path::from_path(path)) {
             if self.written.iter().any(|folder| real.starts_with(folder)) {
                 continue;
             }
@@ -153,18 +141,10 @@ fn wanted<'a>(session: &'a Session) -> BTreeMap<&'a str, bool> {
             *wanted.entry(path).or_default() |= is_tree;
         }
     };
-    session
-        .project()
-        .files
-        .iter()
-        .for_each(|file| want(file.as_str(), false));
+    session.project().files.iter().for_each(|file| want(file.as_str(), false));
     for record in session.records() {
         want(&record.source, false);
-        record
-            .inputs
-            .iter()
-            .skip(1)
-            .for_each(|input| want(&input.path, false));
+        record.inputs.iter().skip(1).for_each(|input| want(&input.path, false));
         for (query, _) in &record.queries {
             match query {
                 Query::Find(path) => want(path, false),
@@ -185,15 +165,11 @@ fn resolve(path: &Utf8Path) -> Utf8PathBuf {
         let real = paths::or_current(above).canonicalize_utf8().ok()?;
         Some(real.join(path.strip_prefix(above).ok()?))
     });
-    real.unwrap_or_else(|| path.to_owned())
-        .components()
-        .collect()
+    real.unwrap_or_else(|| path.to_owned()).components().collect()
 }
 
 fn key(real: &Utf8Path) -> String {
-    real.as_str()
-        .to_lowercase()
-        .replace(std::path::MAIN_SEPARATOR, "/")
+    real.as_str().to_lowercase().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 fn cannot_watch(error: notify::Error) -> Diagnostic {

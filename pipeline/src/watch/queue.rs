@@ -43,28 +43,18 @@ impl Queue {
             EventKind::Access(kind) if !matches!(kind, AccessKind::Close(_)) => return,
             _ => AFTER_FINISHED,
         };
-        self.0.insert(
-            path,
-            Waiting {
-                due: Instant::now() + delay,
-                is_retry: false,
-            },
-        );
+        self.0.insert(path, Waiting { due: Instant::now() + delay, is_retry: false });
     }
 
     pub fn add_now(&mut self, path: String) {
-        self.0.entry(path).or_insert(Waiting {
-            due: Instant::now(),
-            is_retry: false,
-        });
+        self.0.entry(path).or_insert(Waiting { due: Instant::now(), is_retry: false });
     }
 
     /// Has `path` tried once more, unless a change to it is already waiting.
     pub fn retry(&mut self, path: String) {
-        self.0.entry(path).or_insert(Waiting {
-            due: Instant::now() + AFTER_DOUBTFUL,
-            is_retry: true,
-        });
+        self.0
+            .entry(path)
+            .or_insert(Waiting { due: Instant::now() + AFTER_DOUBTFUL, is_retry: true });
     }
 
     pub fn next_due(&self) -> Option<Instant> {
@@ -73,10 +63,7 @@ impl Queue {
 
     pub fn take_due(&mut self) -> Option<Batch> {
         let now = Instant::now();
-        let mut batch = Batch {
-            paths: HashSet::default(),
-            retried: HashSet::default(),
-        };
+        let mut batch = Batch { paths: HashSet::default(), retried: HashSet::default() };
         for (path, waiting) in self.0.extract_if(|_, waiting| waiting.due <= now) {
             batch.retried.extend(waiting.is_retry.then(|| path.clone()));
             batch.paths.insert(path);

@@ -32,12 +32,9 @@ fn expand(text: &Text, context: &mut Context) -> Result<String> {
             ["list", pattern] => {
                 result += &format!("{:?}", context.list(context.source_folder(), pattern)?)
             }
-            ["ask", name, source, shout] => context.request_asset(
-                name,
-                source,
-                "script",
-                [("shout", (shout == "loud").into())],
-            ),
+            ["ask", name, source, shout] => {
+                context.request_asset(name, source, "script", [("shout", (shout == "loud").into())])
+            }
             ["side", path] => context.side_file(path, |out| Ok(out.write_all(b"side")?))?,
             ["large"] => {
                 context.reserve(600);
@@ -63,14 +60,7 @@ impl Importer for Script {
 }
 
 fn write(text: String, settings: &Shout, out: &mut dyn Write) -> Result<()> {
-    Ok(out.write_all(
-        if settings.shout {
-            text.to_uppercase()
-        } else {
-            text
-        }
-        .as_bytes(),
-    )?)
+    Ok(out.write_all(if settings.shout { text.to_uppercase() } else { text }.as_bytes())?)
 }
 
 struct Folder {
@@ -81,14 +71,9 @@ struct Folder {
 
 impl Folder {
     fn new(files: &[(&str, &str)]) -> Self {
-        let folder = Self {
-            root: tempfile::tempdir().unwrap(),
-            version: "1",
-            options: Options::default(),
-        };
-        files
-            .iter()
-            .for_each(|(path, text)| folder.write(path, text));
+        let folder =
+            Self { root: tempfile::tempdir().unwrap(), version: "1", options: Options::default() };
+        files.iter().for_each(|(path, text)| folder.write(path, text));
         folder
     }
 
@@ -116,20 +101,15 @@ impl Folder {
         let report = |event: Event<'_>| {
             log.lock().unwrap().extend(match event {
                 Event::Built { output, reason, .. } => Some(format!("{output}: {reason}")),
-                Event::Failed {
-                    output,
-                    diagnostics,
-                    ..
-                } => Some(format!("{output}! {}", diagnostics[0].code())),
+                Event::Failed { output, diagnostics, .. } => {
+                    Some(format!("{output}! {}", diagnostics[0].code()))
+                }
                 Event::Diagnostic(diagnostic) => Some(format!("! {}", diagnostic.code())),
                 Event::Removed(output) => Some(format!("{output} removed")),
                 _ => None,
             });
         };
-        Session::new(&compiler, project, self.options.clone())
-            .unwrap()
-            .build(&report)
-            .unwrap();
+        Session::new(&compiler, project, self.options.clone()).unwrap().build(&report).unwrap();
         let mut log = log.into_inner().unwrap();
         log.sort();
         log
@@ -152,14 +132,8 @@ fn a_nested_include_rebuilds_exactly_its_dependants() {
 
 #[test]
 fn failed_lookups_and_listings_are_dependencies() {
-    let folder = Folder::new(&[
-        ("a.script", "include x.inc"),
-        ("b.script", "list parts/*.inc"),
-    ]);
-    assert_eq!(
-        folder.build(),
-        ["a.out! no-include", "b.out: not built before"]
-    );
+    let folder = Folder::new(&[("a.script", "include x.inc"), ("b.script", "list parts/*.inc")]);
+    assert_eq!(folder.build(), ["a.out! no-include", "b.out: not built before"]);
     folder.write("X.inc", "x");
     folder.write("parts/other.bin", "");
     assert_eq!(folder.build(), ["a.out: x.inc appeared or went"]);
@@ -170,11 +144,7 @@ fn failed_lookups_and_listings_are_dependencies() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_reference_that_could_mean_two_files_is_an_error() {
-    let folder = Folder::new(&[
-        ("a.script", "include x.inc"),
-        ("X.inc", "1"),
-        ("x.INC", "2"),
-    ]);
+    let folder = Folder::new(&[("a.script", "include x.inc"), ("X.inc", "1"), ("x.INC", "2")]);
     assert_eq!(folder.build(), ["a.out! ambiguous-path"]);
     folder.write("x.inc", "exact");
     folder.build();
@@ -184,17 +154,10 @@ fn a_reference_that_could_mean_two_files_is_an_error() {
 #[test]
 fn an_asset_that_many_ask_for_is_built_once_and_stays_while_any_asks() {
     let ask = "ask shared_0 shared.script loud";
-    let folder = Folder::new(&[
-        ("a.script", ask),
-        ("b.script", ask),
-        ("shared.script", "text"),
-    ]);
+    let folder = Folder::new(&[("a.script", ask), ("b.script", ask), ("shared.script", "text")]);
     assert_eq!(folder.build().len(), 4);
     assert_eq!(
-        (
-            folder.output("shared.out").unwrap(),
-            folder.output("shared_0.out").unwrap()
-        ),
+        (folder.output("shared.out").unwrap(), folder.output("shared_0.out").unwrap()),
         ("text".into(), "TEXT".into())
     );
     assert!(folder.build().is_empty());
@@ -203,10 +166,7 @@ fn an_asset_that_many_ask_for_is_built_once_and_stays_while_any_asks() {
     folder.write("b.script", "panic");
     assert_eq!(folder.build(), ["b.out! internal"]);
     folder.write("b.script", "");
-    assert_eq!(
-        folder.build(),
-        ["b.out: b.script changed", "shared_0.out removed"]
-    );
+    assert_eq!(folder.build(), ["b.out: b.script changed", "shared_0.out removed"]);
 }
 
 #[test]
@@ -218,21 +178,13 @@ fn requests_that_disagree_clash_and_circles_end() {
     ]);
     assert_eq!(
         folder.build(),
-        [
-            "! name-clash",
-            "a.out: not built before",
-            "b.out: not built before",
-            "x.out! name-clash"
-        ]
+        ["! name-clash", "a.out: not built before", "b.out: not built before", "x.out! name-clash"]
     );
     let folder = Folder::new(&[
         ("a.script", "ask x x.inc soft"),
         ("x.inc", "ask x x.inc soft\nask a a.script soft"),
     ]);
-    assert_eq!(
-        folder.build(),
-        ["a.out: not built before", "x.out: not built before"]
-    );
+    assert_eq!(folder.build(), ["a.out: not built before", "x.out: not built before"]);
 }
 
 #[test]
@@ -241,14 +193,10 @@ fn side_files_come_and_go_with_their_asset_and_stay_in_their_place() {
     folder.build();
     folder.write("a.script", "side two.side");
     folder.build();
-    assert_eq!(
-        (folder.output("one.side"), folder.output("two.side")),
-        (None, Some("side".into()))
-    );
-    for (script, error) in [
-        ("side ../out.side", "a.out! bad-asset-name"),
-        ("side Taken.txt", "a.out! name-clash"),
-    ] {
+    assert_eq!((folder.output("one.side"), folder.output("two.side")), (None, Some("side".into())));
+    for (script, error) in
+        [("side ../out.side", "a.out! bad-asset-name"), ("side Taken.txt", "a.out! name-clash")]
+    {
         folder.write("a.script", script);
         assert_eq!(folder.build(), [error]);
     }
@@ -258,15 +206,9 @@ fn side_files_come_and_go_with_their_asset_and_stay_in_their_place() {
 
 #[test]
 fn a_companion_gives_way_and_an_unrecognised_file_is_copied() {
-    let folder = Folder::new(&[
-        ("a.note", "note"),
-        ("a.script", "script"),
-        ("b.script", "foreign"),
-    ]);
-    assert_eq!(
-        folder.build(),
-        ["a.out: not built before", "b.script: not built before"]
-    );
+    let folder =
+        Folder::new(&[("a.note", "note"), ("a.script", "script"), ("b.script", "foreign")]);
+    assert_eq!(folder.build(), ["a.out: not built before", "b.script: not built before"]);
     assert_eq!(folder.output("a.out").unwrap(), "script");
 }
 
@@ -275,21 +217,15 @@ fn another_version_rebuilds_what_it_compiled() {
     let mut folder = Folder::new(&[("a.script", "a"), ("b.txt", "b")]);
     folder.build();
     folder.version = "2";
-    assert_eq!(
-        folder.build(),
-        ["a.out: another version of the compiler built it"]
-    );
+    assert_eq!(folder.build(), ["a.out: another version of the compiler built it"]);
 }
 
 #[test]
 fn large_assets_take_turns() {
     let mut folder = Folder::new(&[]);
     (0..16).for_each(|index| folder.write(&format!("{index}.script"), "large"));
-    folder.options = Options {
-        jobs: NonZeroUsize::new(8),
-        memory: Some(1000),
-        ..Options::default()
-    };
+    folder.options =
+        Options { jobs: NonZeroUsize::new(8), memory: Some(1000), ..Options::default() };
     folder.build();
     (0..16).for_each(|index| assert_eq!(folder.output(&format!("{index}.out")).unwrap(), "1"));
 }

@@ -26,9 +26,7 @@ pub fn format(channels: u16, sample_rate: u32) -> WaveFormat {
     let block_align = channels * BYTES_PER_CHANNEL as u16;
     let counts = [FRAMES_PER_BLOCK as i32, MS_PREDICTORS.len() as i32];
     let numbers = counts.iter().chain(MS_PREDICTORS.as_flattened());
-    let codec_data: Vec<u8> = numbers
-        .flat_map(|&number| (number as i16).to_le_bytes())
-        .collect();
+    let codec_data: Vec<u8> = numbers.flat_map(|&number| (number as i16).to_le_bytes()).collect();
     let format = WaveFormat {
         tag: WaveFormat::MS_ADPCM,
         block_align,
@@ -46,14 +44,12 @@ pub fn encode(planes: &[Vec<i16>]) -> Vec<u8> {
 fn encode_with(level: Level, planes: &[Vec<i16>]) -> Vec<u8> {
     let block_len = BYTES_PER_CHANNEL * planes.len();
     let mut data = vec![0; planes[0].len() / FRAMES_PER_BLOCK * block_len];
-    data.par_chunks_mut(BLOCKS_PER_TASK * block_len)
-        .enumerate()
-        .for_each(|(task, data)| {
-            for (channel, plane) in planes.iter().enumerate() {
-                let blocks = &plane.as_chunks().0[task * BLOCKS_PER_TASK..];
-                dispatch!(level, simd => encode_channel(simd, blocks, channel, planes.len(), data));
-            }
-        });
+    data.par_chunks_mut(BLOCKS_PER_TASK * block_len).enumerate().for_each(|(task, data)| {
+        for (channel, plane) in planes.iter().enumerate() {
+            let blocks = &plane.as_chunks().0[task * BLOCKS_PER_TASK..];
+            dispatch!(level, simd => encode_channel(simd, blocks, channel, planes.len(), data));
+        }
+    });
     data
 }
 
@@ -107,11 +103,7 @@ fn best_predictor<S: Simd>(
     let zero = S::f32s::splat(simd, 0.0);
     let mut trials = [Decoder::new(simd, [zero; 2], samples); MS_PREDICTORS.len()];
     for (trial, [a, b]) in trials.iter_mut().zip(MS_PREDICTORS) {
-        *trial = Decoder::new(
-            simd,
-            [zero + a as f32 / 256.0, zero + b as f32 / 256.0],
-            samples,
-        );
+        *trial = Decoder::new(simd, [zero + a as f32 / 256.0, zero + b as f32 / 256.0], samples);
     }
     for &sample in &samples[2..] {
         for trial in &mut trials {
@@ -151,12 +143,7 @@ impl<S: Simd> Decoder<S> {
             let error = three[2] - (three[1] * weights[0] + three[0] * weights[1]);
             step = step.max((error.abs() / 5.0).trunc());
         }
-        Self {
-            weights,
-            history: [samples[1], samples[0]],
-            step,
-            squared_error: zero,
-        }
+        Self { weights, history: [samples[1], samples[0]], step, squared_error: zero }
     }
 
     /// Chooses the code, from -8 to 7, that comes nearest to `sample`, and decodes it.
@@ -167,28 +154,18 @@ impl<S: Simd> Decoder<S> {
             (self.history[0] * self.weights[0] + self.history[1] * self.weights[1]).trunc();
         let inverse_step = (zero + 1.0) / self.step;
         // No code above 3 multiplies the step by more than 0.43 times one less than itself.
-        let largest = (inverse_step * (LARGEST_STEP / 0.43) + 1.0)
-            .max(zero + 3.0)
-            .min(zero + 8.0)
-            .trunc();
-        let code = ((sample - prediction) * inverse_step)
-            .max(-largest)
-            .min(largest.min(zero + 7.0));
+        let largest =
+            (inverse_step * (LARGEST_STEP / 0.43) + 1.0).max(zero + 3.0).min(zero + 8.0).trunc();
+        let code =
+            ((sample - prediction) * inverse_step).max(-largest).min(largest.min(zero + 7.0));
         let code = (code + ROUNDER) - ROUNDER;
-        let decoded = (prediction + code * self.step)
-            .max(zero - 32768.0)
-            .min(zero + 32767.0);
+        let decoded = (prediction + code * self.step).max(zero - 32768.0).min(zero + 32767.0);
 
         // `MS_ADAPTATION` without a table: its entries for 4 to 7 lie on a line.
-        let line = (code.abs() * 102.4 - 102.3)
-            .trunc()
-            .max(zero + MS_ADAPTATION[0] as f32);
-        let growth = code
-            .simd_lt(zero - 7.0)
-            .select(zero + MS_ADAPTATION[8] as f32, line);
-        self.step = (self.step * (growth * (1.0 / 256.0)))
-            .trunc()
-            .max(zero + MS_SMALLEST_STEP as f32);
+        let line = (code.abs() * 102.4 - 102.3).trunc().max(zero + MS_ADAPTATION[0] as f32);
+        let growth = code.simd_lt(zero - 7.0).select(zero + MS_ADAPTATION[8] as f32, line);
+        self.step =
+            (self.step * (growth * (1.0 / 256.0))).trunc().max(zero + MS_SMALLEST_STEP as f32);
         self.history = [decoded, self.history[0]];
         self.squared_error += (sample - decoded) * (sample - decoded);
         code
@@ -219,9 +196,8 @@ mod tests {
     fn the_step_never_outgrows_sixteen_bits() {
         for block in encode(&[harsh()]).chunks(BYTES_PER_CHANNEL) {
             let mut step = i32::from(i16::from_le_bytes([block[1], block[2]]));
-            for code in block[7..]
-                .iter()
-                .flat_map(|&byte| [byte as i8 >> 4, (byte << 4) as i8 >> 4])
+            for code in
+                block[7..].iter().flat_map(|&byte| [byte as i8 >> 4, (byte << 4) as i8 >> 4])
             {
                 step = (step * MS_ADAPTATION[usize::from(code.unsigned_abs())] / 256)
                     .max(MS_SMALLEST_STEP);

@@ -23,10 +23,8 @@ const SPEAKERS: [[f32; 2]; 11] = [
 /// The channels that [`to_stereo`] will leave, with a warning if it has to mix.
 pub fn channels(layout: Layout, context: &mut Context) -> usize {
     if layout.channels > 2 {
-        let message = format!(
-            "{} channels were mixed down to the two that XNA plays",
-            layout.channels
-        );
+        let message =
+            format!("{} channels were mixed down to the two that XNA plays", layout.channels);
         context.report(
             Diagnostic::warning("audio-downmixed", message)
                 .with_help("export the sound in stereo to choose the mix yourself"),

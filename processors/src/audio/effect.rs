@@ -130,12 +130,8 @@ impl Processor for SoundEffectProcessor {
         settings: &SoundEffectSettings,
         context: &mut Context,
     ) -> Result<SoundEffect> {
-        let is_adpcm = |wave: &Wave| {
-            matches!(
-                wave.format.tag,
-                WaveFormat::MS_ADPCM | WaveFormat::IMA_ADPCM
-            )
-        };
+        let is_adpcm =
+            |wave: &Wave| matches!(wave.format.tag, WaveFormat::MS_ADPCM | WaveFormat::IMA_ADPCM);
         if settings.encoding == Encoding::Keep
             || (settings.encoding == Encoding::KeepAdpcm && sound.wave().is_some_and(is_adpcm))
         {
@@ -153,18 +149,11 @@ impl Processor for SoundEffectProcessor {
         match sound.wave() {
             Some(wave) if wave.frames() == Some(0) => Err(audio::empty()),
             Some(wave) if settings.can_copy(wave, marked_loop.as_ref()) => {
-                let WaveFormat {
-                    tag,
-                    channels,
-                    sample_rate,
-                    bits_per_sample,
-                    ..
-                } = wave.format;
+                let WaveFormat { tag, channels, sample_rate, bits_per_sample, .. } = wave.format;
                 let format = match tag {
-                    WaveFormat::MS_ADPCM => wave
-                        .format
-                        .clone()
-                        .with_codec_data(wave.format.codec_data()),
+                    WaveFormat::MS_ADPCM => {
+                        wave.format.clone().with_codec_data(wave.format.codec_data())
+                    }
                     _ => WaveFormat {
                         tag,
                         ..WaveFormat::pcm(channels, sample_rate, bits_per_sample)
@@ -172,11 +161,7 @@ impl Processor for SoundEffectProcessor {
                 };
                 copy(wave, format, marked_loop, context)
             }
-            _ => Ok(convert(
-                decode(sound, marked_loop, context)?,
-                settings,
-                context,
-            )),
+            _ => Ok(convert(decode(sound, marked_loop, context)?, settings, context)),
         }
     }
 }
@@ -184,10 +169,7 @@ impl Processor for SoundEffectProcessor {
 /// The file's loop, cut to the length of the sound.
 fn usable_loop(wave: &Wave, context: &mut Context) -> Option<Range<u64>> {
     // A loop whose first frame is its last is an editor's way to say that there is none.
-    let marked = wave
-        .marked_loop
-        .clone()
-        .filter(|marked| marked.end != marked.start + 1)?;
+    let marked = wave.marked_loop.clone().filter(|marked| marked.end != marked.start + 1)?;
     let frames = wave.frames().unwrap_or(u64::MAX);
     let mut warn = |message: String| {
         context.report(
@@ -201,11 +183,7 @@ fn usable_loop(wave: &Wave, context: &mut Context) -> Option<Range<u64>> {
     let usable = marked.start..marked.end.min(frames);
     // Many editors write the frame after the loop where the format asks for its last.
     if usable.is_empty() || marked.end - 1 > frames {
-        let outcome = if usable.is_empty() {
-            "is ignored"
-        } else {
-            "is cut short"
-        };
+        let outcome = if usable.is_empty() { "is ignored" } else { "is cut short" };
         warn(format!(
             "the loop from frame {} to {} does not fit the sound's {frames} frames, and {outcome}",
             marked.start,
@@ -234,12 +212,7 @@ fn copy(
     let frames = wave.frames().or(wave.stated_frames).unwrap_or(0);
     check_length((frames * u64::from(format.channels)).max(wave.data_len() / 4))?;
     context.reserve(wave.data_len());
-    Ok(assemble(
-        format,
-        wave.data()?,
-        frames,
-        marked_loop.unwrap_or(0..frames),
-    ))
+    Ok(assemble(format, wave.data()?, frames, marked_loop.unwrap_or(0..frames)))
 }
 
 fn assemble(format: WaveFormat, data: Vec<u8>, frames: u64, looped: Range<u64>) -> SoundEffect {
@@ -267,9 +240,8 @@ fn decode(sound: Sound, marked_loop: Option<Range<u64>>, context: &mut Context) 
         let samples = (block[0].len() * planes.len()) as u64;
         // The floats, their resampled copy, and the result.
         context.reserve(samples * 12);
-        for (plane, mut samples) in planes
-            .iter_mut()
-            .zip(downmix::to_stereo(block, layout.speakers))
+        for (plane, mut samples) in
+            planes.iter_mut().zip(downmix::to_stereo(block, layout.speakers))
         {
             plane.append(&mut samples);
         }
@@ -291,10 +263,8 @@ fn decode(sound: Sound, marked_loop: Option<Range<u64>>, context: &mut Context) 
 
 fn convert(clip: Clip, settings: &SoundEffectSettings, context: &mut Context) -> SoundEffect {
     let rate = settings.rate(clip.rate);
-    let compressed = settings
-        .wants_adpcm()
-        .then(|| clip.retimed(rate, adpcm::FRAMES_PER_BLOCK))
-        .flatten();
+    let compressed =
+        settings.wants_adpcm().then(|| clip.retimed(rate, adpcm::FRAMES_PER_BLOCK)).flatten();
     let is_adpcm = compressed.is_some();
     if settings.wants_adpcm() && !is_adpcm {
         let message =
@@ -307,45 +277,27 @@ fn convert(clip: Clip, settings: &SoundEffectSettings, context: &mut Context) ->
         None => clip.retimed(rate, 1).unwrap_or_else(|| {
             let message = format!("the loop is shorter than a frame at {rate} Hz, and is ignored");
             context.report(Diagnostic::warning("audio-loop", message));
-            let whole = Clip {
-                marked_loop: None,
-                ..clip
-            };
-            whole
-                .retimed(rate, 1)
-                .expect("a sound without markers always fits")
+            let whole = Clip { marked_loop: None, ..clip };
+            whole.retimed(rate, 1).expect("a sound without markers always fits")
         }),
     };
     let (channels, frames, looped) = (clip.planes.len(), clip.frames(), clip.looped());
-    let planes: Vec<Vec<i16>> = clip
-        .planes
-        .into_iter()
-        .map(|plane| plane.into_iter().map(quantise).collect())
-        .collect();
+    let planes: Vec<Vec<i16>> =
+        clip.planes.into_iter().map(|plane| plane.into_iter().map(quantise).collect()).collect();
     let (format, data) = if is_adpcm {
-        (
-            adpcm::format(channels as u16, clip.rate),
-            adpcm::encode(&planes),
-        )
+        (adpcm::format(channels as u16, clip.rate), adpcm::encode(&planes))
     } else {
         let mut data = vec![0; 2 * channels * frames];
         for (channel, plane) in planes.iter().enumerate() {
-            for (bytes, sample) in data.as_chunks_mut().0[channel..]
-                .iter_mut()
-                .step_by(channels)
-                .zip(plane)
+            for (bytes, sample) in
+                data.as_chunks_mut().0[channel..].iter_mut().step_by(channels).zip(plane)
             {
                 *bytes = sample.to_le_bytes();
             }
         }
         (WaveFormat::pcm(channels as u16, clip.rate, 16), data)
     };
-    assemble(
-        format,
-        data,
-        frames as u64,
-        looped.start as u64..looped.end as u64,
-    )
+    assemble(format, data, frames as u64, looped.start as u64..looped.end as u64)
 }
 
 fn quantise(sample: f32) -> i16 {

@@ -41,12 +41,7 @@ impl Resampler {
             let gain: f64 = filter.iter().sum();
             filters.extend(filter.iter().map(|weight| (weight / gain) as f32));
         }
-        Self {
-            from,
-            to,
-            taps,
-            filters,
-        }
+        Self { from, to, taps, filters }
     }
 
     /// How many input frames on either side of its position an output frame depends on.
@@ -83,9 +78,8 @@ impl Resampler {
             let (before, after) = self.filters[lower * self.taps..].split_at(self.taps);
             let mut sums = [f32x16::splat(simd, 0.0); 2];
             let weights = before.chunks_exact(LANES).zip(after.chunks_exact(LANES));
-            for (input, (before, after)) in window[start..][..self.taps]
-                .chunks_exact(LANES)
-                .zip(weights)
+            for (input, (before, after)) in
+                window[start..][..self.taps].chunks_exact(LANES).zip(weights)
             {
                 let input = f32x16::from_slice(simd, input);
                 sums[0] += input * f32x16::from_slice(simd, before);
@@ -107,16 +101,13 @@ impl Resampler {
     pub fn run(&self, frames: std::ops::Range<i64>, input: impl Fn(i64) -> f32 + Sync) -> Vec<f32> {
         const CHUNK: usize = 16384;
         let mut output = vec![0.0; (frames.end - frames.start).max(0) as usize];
-        output
-            .par_chunks_mut(CHUNK)
-            .enumerate()
-            .for_each(|(number, chunk)| {
-                let first = frames.start + (number * CHUNK) as i64;
-                let start = self.position(first) - self.reach();
-                let end = self.position(first + chunk.len() as i64) + self.reach();
-                let window: Vec<f32> = (start..=end).map(&input).collect();
-                self.fill(chunk, first, &window, start);
-            });
+        output.par_chunks_mut(CHUNK).enumerate().for_each(|(number, chunk)| {
+            let first = frames.start + (number * CHUNK) as i64;
+            let start = self.position(first) - self.reach();
+            let end = self.position(first + chunk.len() as i64) + self.reach();
+            let window: Vec<f32> = (start..=end).map(&input).collect();
+            self.fill(chunk, first, &window, start);
+        });
         output
     }
 }
@@ -134,12 +125,7 @@ impl StreamResampler {
         let resampler = Resampler::new(from.into(), to.into());
         let reach = resampler.reach();
         let windows = vec![vec![0.0; reach as usize]; channels];
-        Self {
-            resampler,
-            windows,
-            window_start: -reach,
-            next: 0,
-        }
+        Self { resampler, windows, window_start: -reach, next: 0 }
     }
 
     /// Takes a block of each channel and returns the output that it completes.
@@ -153,8 +139,7 @@ impl StreamResampler {
         let end = (known as u64 * to).div_ceil(from) as i64;
         let output = self.windows.iter().map(|window| {
             let mut plane = vec![0.0; (end - self.next) as usize];
-            self.resampler
-                .fill(&mut plane, self.next, window, self.window_start);
+            self.resampler.fill(&mut plane, self.next, window, self.window_start);
             plane
         });
         let output = output.collect();
@@ -169,28 +154,19 @@ impl StreamResampler {
 
     /// The rest of the output.
     pub fn finish(mut self) -> Vec<Vec<f32>> {
-        self.push(&vec![
-            vec![0.0; self.resampler.reach() as usize];
-            self.windows.len()
-        ])
+        self.push(&vec![vec![0.0; self.resampler.reach() as usize]; self.windows.len()])
     }
 }
 
 fn sinc(x: f64) -> f64 {
     let angle = x * std::f64::consts::PI;
-    if angle == 0.0 {
-        1.0
-    } else {
-        angle.sin() / angle
-    }
+    if angle == 0.0 { 1.0 } else { angle.sin() / angle }
 }
 
 /// The Kaiser window on -1..=1, unnormalised: a power series of the Bessel function I0.
 fn kaiser(x: f64) -> f64 {
     let argument = KAISER_BETA * KAISER_BETA * (1.0 - x * x) / 4.0;
-    (1..20)
-        .rev()
-        .fold(1.0, |sum, k| 1.0 + sum * (argument / f64::from(k * k)))
+    (1..20).rev().fold(1.0, |sum, k| 1.0 + sum * (argument / f64::from(k * k)))
 }
 
 #[cfg(test)]
@@ -203,11 +179,9 @@ mod tests {
 
     #[test]
     fn tones_in_the_pass_band_keep_pitch_phase_and_level() {
-        for (from, to, hertz) in [
-            (96000, 48000, 19000.0),
-            (44100, 33075, 440.0),
-            (5512, 8000, 2000.0),
-        ] {
+        for (from, to, hertz) in
+            [(96000, 48000, 19000.0), (44100, 33075, 440.0), (5512, 8000, 2000.0)]
+        {
             let output = Resampler::new(from, to).run(-50..20000, tone(hertz, from));
             for (index, sample) in (-50..).zip(output) {
                 assert!(
@@ -230,9 +204,8 @@ mod tests {
         for (from, to) in [(88200u32, 48000u32), (6000, 8000), (768_000, 48000)] {
             let input: Vec<f32> = (0..5000).map(|_| random.f32() - 0.5).collect();
             let frames = (5000 * to).div_ceil(from);
-            let whole = Resampler::new(from.into(), to.into()).run(0..frames.into(), |frame| {
-                input.get(frame as usize).copied().unwrap_or(0.0)
-            });
+            let whole = Resampler::new(from.into(), to.into())
+                .run(0..frames.into(), |frame| input.get(frame as usize).copied().unwrap_or(0.0));
             let mut stream = StreamResampler::new(from, to, 1);
             let (mut rest, mut pieces) = (&input[..], Vec::new());
             while !rest.is_empty() {

@@ -83,10 +83,7 @@ impl Clip {
         Some(Self {
             planes: planes.collect(),
             rate,
-            marked_loop: self
-                .marked_loop
-                .as_ref()
-                .map(|_| loop_start..loop_start + loop_frames),
+            marked_loop: self.marked_loop.as_ref().map(|_| loop_start..loop_start + loop_frames),
         })
     }
 }

@@ -41,19 +41,20 @@ pub struct SongSettings {
 impl SongSettings {
     fn codec(&self) -> SongCodec {
         use Platform::*;
-        self.song_codec
-            .unwrap_or(match (self.target, self.platform) {
-                (Target::Fna, _) | (Target::MonoGame, None) => SongCodec::Ogg,
-                (Target::Xna, _) => SongCodec::Wma,
-                (Target::MonoGame, Some(platform)) => match platform {
+        self.song_codec.unwrap_or(match (self.target, self.platform) {
+            (Target::Fna, _) | (Target::MonoGame, None) => SongCodec::Ogg,
+            (Target::Xna, _) => SongCodec::Wma,
+            (Target::MonoGame, Some(platform)) => {
+                match platform {
                     Windows | WindowsStore | WindowsPhone7 | WindowsPhone8 | WindowsGdk
                     | Xbox360 => SongCodec::Wma,
                     Ios | MacOs | Android | Ouya | NativeClient | RaspberryPi
                     | PlayStationMobile => SongCodec::M4a,
                     Web => SongCodec::Mp3,
                     _ => SongCodec::Ogg,
-                },
-            })
+                }
+            }
+        })
     }
 }
 
@@ -65,11 +66,7 @@ impl Settings for SongSettings {
             Target::Xna => matches!(codec, SongCodec::Wma | SongCodec::Mp3),
             Target::MonoGame => true,
         };
-        let message = format!(
-            "{} cannot play {} songs",
-            self.target.title(),
-            codec.extension()
-        );
+        let message = format!("{} cannot play {} songs", self.target.title(), codec.extension());
         plays.then_some(()).ok_or_else(|| {
             Diagnostic::error("bad-setting", message).with_help("leave `song-codec` out")
         })
@@ -101,10 +98,7 @@ impl Processor for SongProcessor {
             None => encode(sound, codec, settings.quality, &path, context)?,
         };
         let file = path.rsplit('/').next().unwrap_or_default().to_owned();
-        Ok(Song {
-            file,
-            duration_ms: duration.as_millis().min(i32::MAX as u128) as u32,
-        })
+        Ok(Song { file, duration_ms: duration.as_millis().min(i32::MAX as u128) as u32 })
     }
 }
 
@@ -123,12 +117,7 @@ fn encode(
         (_, ..=44100) => 44100,
         _ => 48000,
     };
-    let mut feed = Feed {
-        stream: &mut stream,
-        rate,
-        channels,
-        frames: 0,
-    };
+    let mut feed = Feed { stream: &mut stream, rate, channels, frames: 0 };
     let mut external =
         |encoder, muxer| with_ffmpeg(&mut feed, [encoder, muxer], quality, path, context);
     match codec {
@@ -159,24 +148,15 @@ impl Feed<'_> {
         let mut frames = 0;
         std::thread::scope(|scope| {
             let decoding = scope.spawn(|| self.send_blocks(sender));
-            let encoded = receiver
-                .into_iter()
-                .filter(|block| !block[0].is_empty())
-                .try_for_each(|block| {
+            let encoded =
+                receiver.into_iter().filter(|block| !block[0].is_empty()).try_for_each(|block| {
                     frames += block[0].len() as u64;
                     encode(&block)
                 });
-            decoding
-                .join()
-                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-                .and(encoded)
+            decoding.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(encoded)
         })?;
         self.frames = frames;
-        if frames == 0 {
-            Err(audio::empty())
-        } else {
-            Ok(())
-        }
+        if frames == 0 { Err(audio::empty()) } else { Ok(()) }
     }
 
     /// Stops early, without an error of its own, if the encoder has given up.
@@ -189,9 +169,8 @@ impl Feed<'_> {
             while block[0].len() < BLOCK_FRAMES
                 && let Some(decoded) = self.stream.next_block()?
             {
-                for (plane, mut samples) in block
-                    .iter_mut()
-                    .zip(downmix::to_stereo(decoded, layout.speakers))
+                for (plane, mut samples) in
+                    block.iter_mut().zip(downmix::to_stereo(decoded, layout.speakers))
                 {
                     plane.append(&mut samples);
                 }
@@ -212,12 +191,8 @@ impl Feed<'_> {
 }
 
 fn to_vorbis(feed: &mut Feed, quality: Quality, out: impl Write) -> Result<()> {
-    let failed = |error| {
-        Diagnostic::error(
-            "audio-encoding",
-            format!("cannot write Ogg Vorbis: {error}"),
-        )
-    };
+    let failed =
+        |error| Diagnostic::error("audio-encoding", format!("cannot write Ogg Vorbis: {error}"));
     let target_quality = match quality {
         Quality::Best => 0.55,
         Quality::Medium => 0.3,
@@ -232,12 +207,8 @@ fn to_vorbis(feed: &mut Feed, quality: Quality, out: impl Write) -> Result<()> {
     feed.run(|block| {
         let frames = block[0].len();
         (0..frames).step_by(VORBIS_FRAMES).try_for_each(|start| {
-            let piece = block
-                .iter()
-                .map(|plane| &plane[start..frames.min(start + VORBIS_FRAMES)]);
-            encoder
-                .encode_audio_block(piece.collect::<Vec<_>>())
-                .map_err(failed)
+            let piece = block.iter().map(|plane| &plane[start..frames.min(start + VORBIS_FRAMES)]);
+            encoder.encode_audio_block(piece.collect::<Vec<_>>()).map_err(failed)
         })
     })?;
     encoder.finish().map(drop).map_err(failed)
@@ -291,7 +262,5 @@ fn with_ffmpeg(
     // If FFmpeg stopped reading, its own message says more than "broken pipe".
     ffmpeg.finish()?;
     fed?;
-    context.side_file(path, |out| {
-        Ok(io::copy(&mut std::fs::File::open(&file)?, out).map(drop)?)
-    })
+    context.side_file(path, |out| Ok(io::copy(&mut std::fs::File::open(&file)?, out).map(drop)?))
 }

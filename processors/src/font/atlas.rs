@@ -90,10 +90,7 @@ impl Atlas {
             ),
         );
         let error = match self.target.enforces_profile() {
-            true => error.with_note(format!(
-                "that is the limit of XNA's {} profile",
-                self.profile
-            )),
+            true => error.with_note(format!("that is the limit of XNA's {} profile", self.profile)),
             false => error,
         };
         error.with_help("use a smaller size or fewer characters: `characters-from` takes just those in the game's text")
@@ -105,58 +102,42 @@ impl Atlas {
             .iter()
             .map(|sprite| sprite.map_or([1, 1], |it| [it.width, it.height]))
             .collect();
-        let ([width, height], corners) = self
-            .arrange(&sizes)
-            .ok_or_else(|| self.too_large(sprites.len()))?;
+        let ([width, height], corners) =
+            self.arrange(&sizes).ok_or_else(|| self.too_large(sprites.len()))?;
         let mut pixels = vec![self.background; width * height];
         for (sprite, [x, y]) in sprites.iter().zip(&corners) {
             let Some(sprite) = sprite else { continue };
-            for (line, row) in pixels[y * width + x..]
-                .chunks_mut(width)
-                .zip(sprite.pixels.chunks(sprite.width))
+            for (line, row) in
+                pixels[y * width + x..].chunks_mut(width).zip(sprite.pixels.chunks(sprite.width))
             {
                 line[..row.len()].copy_from_slice(row);
             }
         }
-        let bounds = corners
-            .iter()
-            .zip(&sizes)
-            .map(|(&[x, y], &[width, height])| {
-                Rectangle::new(x as i32, y as i32, width as i32, height as i32)
-            });
-        Ok((
-            self.encode(width as u32, height as u32, pixels),
-            bounds.collect(),
-        ))
+        let bounds = corners.iter().zip(&sizes).map(|(&[x, y], &[width, height])| {
+            Rectangle::new(x as i32, y as i32, width as i32, height as i32)
+        });
+        Ok((self.encode(width as u32, height as u32, pixels), bounds.collect()))
     }
 
     /// The size of a nearly square texture and each sprite's corner on it.
     fn arrange(&self, sizes: &[[usize; 2]]) -> Option<([usize; 2], Vec<[usize; 2]>)> {
-        let cells: Vec<[usize; 2]> = sizes
-            .iter()
-            .map(|size| size.map(|side| side + 2 * MARGIN))
-            .collect();
+        let cells: Vec<[usize; 2]> =
+            sizes.iter().map(|size| size.map(|side| side + 2 * MARGIN)).collect();
         let area: usize = cells.iter().map(|[width, height]| width * height).sum();
         let widest = cells.iter().map(|[width, _]| *width).max()?;
         let limit = self.longest_side();
-        let width = (area.isqrt() * 3 / 4)
-            .min(limit)
-            .max(widest)
-            .max(4)
-            .next_power_of_two();
+        let width = (area.isqrt() * 3 / 4).min(limit).max(widest).max(4).next_power_of_two();
         let widths = std::iter::successors(Some(width), |width| Some(width * 2));
-        widths
-            .take_while(|&width| width <= limit)
-            .find_map(|width| {
-                let (height, corners) = shelve(&cells, width);
-                let height = match self.profile {
-                    Profile::Reach => height.max(4).next_power_of_two(),
-                    Profile::HiDef => height.next_multiple_of(4),
-                };
-                // A wider texture is better than a tall one that more devices would refuse.
-                let tallest = if width >= 2048 { width } else { 2 * width };
-                (height <= tallest).then_some(([width, height], corners))
-            })
+        widths.take_while(|&width| width <= limit).find_map(|width| {
+            let (height, corners) = shelve(&cells, width);
+            let height = match self.profile {
+                Profile::Reach => height.max(4).next_power_of_two(),
+                Profile::HiDef => height.next_multiple_of(4),
+            };
+            // A wider texture is better than a tall one that more devices would refuse.
+            let tallest = if width >= 2048 { width } else { 2 * width };
+            (height <= tallest).then_some(([width, height], corners))
+        })
     }
 
     fn encode(&self, width: u32, height: u32, mut pixels: Vec<[u8; 4]>) -> Texture2D {
@@ -168,18 +149,10 @@ impl Atlas {
             AtlasFormat::Dxt3 => {
                 // The default search often misses the four greys that edges are drawn in.
                 let format = SurfaceFormat::Dxt3;
-                (
-                    format,
-                    dxt::compress(format, TextureQuality::Best, width as usize, &pixels),
-                )
+                (format, dxt::compress(format, TextureQuality::Best, width as usize, &pixels))
             }
         };
-        Texture2D {
-            format,
-            width,
-            height,
-            levels: vec![level],
-        }
+        Texture2D { format, width, height, levels: vec![level] }
     }
 }
 

@@ -69,9 +69,7 @@ impl Processor for BitmapFontProcessor {
         let sprites: Vec<_> = cells
             .iter()
             .map(|cell| {
-                Sprite::trimmed(cell.width, cell.height, |x, y| {
-                    pixels[cell.start + y * width + x]
-                })
+                Sprite::trimmed(cell.width, cell.height, |x, y| pixels[cell.start + y * width + x])
             })
             .collect();
         let atlas = Atlas {
@@ -84,23 +82,19 @@ impl Processor for BitmapFontProcessor {
         let (texture, bounds) =
             atlas.build(&sprites.iter().map(Option::as_ref).collect::<Vec<_>>())?;
 
-        let glyphs = characters
-            .into_iter()
-            .enumerate()
-            .map(|(index, character)| {
-                let (width, height) = (cells[index].width as i32, cells[index].height as i32);
-                // XNA trims a blank cell down to its last pixel.
-                let (x, y) = sprites[index]
-                    .as_ref()
-                    .map_or((width - 1, height - 1), |it| (it.left, it.top));
-                let kerning = Vector3::new(0.0, width as f32, 0.0);
-                Glyph {
-                    character,
-                    bounds: bounds[index],
-                    cropping: Rectangle::new(x, y, width, height),
-                    kerning,
-                }
-            });
+        let glyphs = characters.into_iter().enumerate().map(|(index, character)| {
+            let (width, height) = (cells[index].width as i32, cells[index].height as i32);
+            // XNA trims a blank cell down to its last pixel.
+            let (x, y) =
+                sprites[index].as_ref().map_or((width - 1, height - 1), |it| (it.left, it.top));
+            let kerning = Vector3::new(0.0, width as f32, 0.0);
+            Glyph {
+                character,
+                bounds: bounds[index],
+                cropping: Rectangle::new(x, y, width, height),
+                kerning,
+            }
+        });
         let mut glyphs: Vec<Glyph> = glyphs.collect();
         glyphs.sort_by_key(|glyph| glyph.character);
         Ok(SpriteFont {
@@ -139,16 +133,8 @@ fn cells(pixels: &[[u8; 4]], width: usize) -> Result<Vec<Cell>> {
             {
                 continue;
             }
-            let height = pixels[start..]
-                .iter()
-                .step_by(width)
-                .take_while(is_ink)
-                .count();
-            let cell = Cell {
-                start,
-                width: row[x..].iter().take_while(is_ink).count(),
-                height,
-            };
+            let height = pixels[start..].iter().step_by(width).take_while(is_ink).count();
+            let cell = Cell { start, width: row[x..].iter().take_while(is_ink).count(), height };
             area += cell.width * cell.height;
             if area > pixels.len() || cells.len() > characters::LAST as usize {
                 let message = format!(
@@ -165,9 +151,7 @@ fn cells(pixels: &[[u8; 4]], width: usize) -> Result<Vec<Cell>> {
 fn assign_characters(cells: usize, settings: &BitmapFontSettings) -> Result<Vec<char>> {
     let characters: Vec<char> = match &settings.sheet_characters {
         Some(listed) => listed.chars().collect(),
-        None => (settings.first_character..=characters::LAST)
-            .take(cells)
-            .collect(),
+        None => (settings.first_character..=characters::LAST).take(cells).collect(),
     };
     let refuse = |message: String| {
         Err(Diagnostic::error("font-sheet", message)
@@ -182,25 +166,14 @@ fn assign_characters(cells: usize, settings: &BitmapFontSettings) -> Result<Vec<
         ));
     }
     if let Some(pair) = sorted.windows(2).find(|pair| pair[0] == pair[1]) {
-        return refuse(format!(
-            "{} is given two cells",
-            characters::list(&pair[..1])
-        ));
+        return refuse(format!("{} is given two cells", characters::list(&pair[..1])));
     }
     if let Some(&last) = sorted.last().filter(|&&last| last > characters::LAST) {
-        return refuse(format!(
-            "a SpriteFont cannot hold {}",
-            characters::list(&[last])
-        ));
+        return refuse(format!("a SpriteFont cannot hold {}", characters::list(&[last])));
     }
-    if let Some(default) = settings
-        .default_character
-        .filter(|default| !sorted.contains(default))
-    {
-        let message = format!(
-            "the sheet lacks the default character {}",
-            characters::list(&[default])
-        );
+    if let Some(default) = settings.default_character.filter(|default| !sorted.contains(default)) {
+        let message =
+            format!("the sheet lacks the default character {}", characters::list(&[default]));
         return Err(Diagnostic::error("font-default-character", message)
             .with_help("choose one that it has"));
     }

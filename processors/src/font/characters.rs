@@ -21,9 +21,7 @@ pub fn collect(
     let mut regions = description.regions.clone();
     regions.sort_by_key(|region| *region.start());
     for region in regions {
-        let start = wanted
-            .last()
-            .map_or(*region.start(), |&last: &char| last.max(*region.start()));
+        let start = wanted.last().map_or(*region.start(), |&last: &char| last.max(*region.start()));
         wanted.extend(start..=*region.end());
     }
     if let Some((character, span)) = &description.default_character {
@@ -61,29 +59,21 @@ pub fn collect(
         files.extend(found);
     }
     for file in files {
-        wanted.extend(
-            game_text(&context.read_text(file)?)?
-                .chars()
-                .filter(|c| !c.is_control()),
-        );
+        wanted.extend(game_text(&context.read_text(file)?)?.chars().filter(|c| !c.is_control()));
     }
 
     let (characters, beyond): (Vec<char>, Vec<char>) = wanted.into_iter().partition(|&c| c <= LAST);
     if !beyond.is_empty() {
-        let message = format!(
-            "a SpriteFont holds nothing above U+FFFF, so it leaves out {}",
-            list(&beyond)
-        );
+        let message =
+            format!("a SpriteFont holds nothing above U+FFFF, so it leaves out {}", list(&beyond));
         context.report(
             Diagnostic::warning("font-character-range", message)
                 .with_help("draw emoji and the like as sprites"),
         );
     }
     if characters.is_empty() {
-        return Err(
-            Diagnostic::error("font-description", "the font has no characters")
-                .with_help("add a <CharacterRegion>, or the setting `characters-from`"),
-        );
+        return Err(Diagnostic::error("font-description", "the font has no characters")
+            .with_help("add a <CharacterRegion>, or the setting `characters-from`"));
     }
     Ok(characters)
 }

@@ -79,11 +79,8 @@ impl Processor for FontProcessor {
     ) -> Result<SpriteFont> {
         let (points, span) = &description.size;
         if !POINTS.contains(points) {
-            let message = format!(
-                "<Size> must be from {} to {} points",
-                POINTS.start(),
-                POINTS.end()
-            );
+            let message =
+                format!("<Size> must be from {} to {} points", POINTS.start(), POINTS.end());
             return Err(Diagnostic::error("font-description", message).at(span));
         }
         let characters = characters::collect(&description, settings, context)?;
@@ -115,18 +112,13 @@ impl Processor for FontProcessor {
             atlas: &atlas,
             area: AtomicU64::new(0),
         };
-        let drawn: Vec<_> = distinct
-            .par_iter()
-            .with_min_len(32)
-            .map(|&id| painter.paint(id))
-            .collect();
+        let drawn: Vec<_> =
+            distinct.par_iter().with_min_len(32).map(|&id| painter.paint(id)).collect();
         if painter.area.into_inner() > atlas.largest_area() {
             return Err(atlas.too_large(distinct.len()));
         }
-        let slots: Vec<usize> = ids
-            .iter()
-            .map(|id| distinct.partition_point(|other| other < id))
-            .collect();
+        let slots: Vec<usize> =
+            ids.iter().map(|id| distinct.partition_point(|other| other < id)).collect();
         let damaged: Vec<char> = characters
             .iter()
             .zip(&slots)
@@ -134,10 +126,8 @@ impl Processor for FontProcessor {
             .map(|(&c, _)| c)
             .collect();
         if !damaged.is_empty() {
-            let message = format!(
-                "{file_name} has damaged outlines for {}",
-                characters::list(&damaged)
-            );
+            let message =
+                format!("{file_name} has damaged outlines for {}", characters::list(&damaged));
             return Err(Diagnostic::error("font-damaged", message)
                 .with_help("get a fresh copy of the font"));
         }
@@ -148,11 +138,7 @@ impl Processor for FontProcessor {
         let lines = typeface.lines();
         let glyphs = characters.iter().zip(slots).map(|(&character, slot)| {
             let (cropping, kerning) = drawn[slot].metrics(&lines, typeface.blank_width());
-            let kerning = if description.use_kerning {
-                kerning
-            } else {
-                [0, cropping.width, 0]
-            };
+            let kerning = if description.use_kerning { kerning } else { [0, cropping.width, 0] };
             let [left, width, right] = kerning.map(|pixels| pixels as f32);
             Glyph {
                 character,
@@ -166,9 +152,7 @@ impl Processor for FontProcessor {
             glyphs: glyphs.collect(),
             line_spacing: lines.spacing,
             spacing: description.spacing,
-            default_character: description
-                .default_character
-                .map(|(character, _)| character),
+            default_character: description.default_character.map(|(character, _)| character),
         })
     }
 }
@@ -242,9 +226,7 @@ impl Painter<'_> {
         };
         let (outline, advance) = self.typeface.outline(id)?;
         let (_, _, width, height) = outline.frame();
-        let area = (width as u64)
-            .saturating_mul(height as u64)
-            .min(u32::MAX.into());
+        let area = (width as u64).saturating_mul(height as u64).min(u32::MAX.into());
         if self.area.fetch_add(area, Ordering::Relaxed) + area > self.atlas.largest_area() {
             return None;
         }
@@ -274,9 +256,7 @@ impl Drawn {
     fn metrics(&self, lines: &Lines, blank_width: i32) -> (Rectangle, [i32; 3]) {
         let height = lines.cell_height;
         match &self.sprite {
-            Some(Sprite {
-                left, top, width, ..
-            }) => {
+            Some(Sprite { left, top, width, .. }) => {
                 let width = *width as i32;
                 (
                     Rectangle::new(0, lines.baseline + top, width, height),
@@ -286,12 +266,7 @@ impl Drawn {
             None if self.advance == 0 => (Rectangle::new(0, 0, 0, height), [0; 3]),
             // XNA trims a blank cell, half as tall again as the line, down to its last pixel.
             None => (
-                Rectangle::new(
-                    blank_width - 1,
-                    height + (height - 1) / 2,
-                    blank_width,
-                    height,
-                ),
+                Rectangle::new(blank_width - 1, height + (height - 1) / 2, blank_width, height),
                 [0, 1, self.advance - 1],
             ),
         }

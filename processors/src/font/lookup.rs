@@ -12,10 +12,7 @@ use super::FontSettings;
 const METRIC_TWINS: [(&[&str], &[&str]); 7] = [
     (&["Arial", "Helvetica"], &["Liberation Sans", "Arimo"]),
     (&["Arial Narrow"], &["Liberation Sans Narrow"]),
-    (
-        &["Times New Roman", "Times"],
-        &["Liberation Serif", "Tinos"],
-    ),
+    (&["Times New Roman", "Times"], &["Liberation Serif", "Tinos"]),
     (&["Courier New", "Courier"], &["Liberation Mono", "Cousine"]),
     (&["Calibri"], &["Carlito"]),
     (&["Cambria"], &["Caladea"]),
@@ -23,17 +20,8 @@ const METRIC_TWINS: [(&[&str], &[&str]); 7] = [
 ];
 
 /// The weights that a variable font's name may end in, from 100 to 900.
-const WEIGHTS: [&str; 9] = [
-    "Thin",
-    "ExtraLight",
-    "Light",
-    "Regular",
-    "Medium",
-    "SemiBold",
-    "Bold",
-    "ExtraBold",
-    "Black",
-];
+const WEIGHTS: [&str; 9] =
+    ["Thin", "ExtraLight", "Light", "Regular", "Medium", "SemiBold", "Bold", "ExtraBold", "Black"];
 
 /// The face to draw with.
 pub struct Choice {
@@ -53,10 +41,7 @@ pub fn find(
 ) -> Result<Choice> {
     let (written, span) = &description.name;
     let substitute = readings(written, description.style).find_map(|(name, style)| {
-        let (_, substitute) = settings
-            .substitute_fonts
-            .iter()
-            .find(|(key, _)| same(key, name))?;
+        let (_, substitute) = settings.substitute_fonts.iter().find(|(key, _)| same(key, name))?;
         Some((substitute.as_str(), style))
     });
     let is_substitute = substitute.is_some();
@@ -66,28 +51,17 @@ pub fn find(
     folders.extend(settings.font_folders.iter().map(Utf8PathBuf::from));
     let (project, named_file) = project_fonts(&folders, name, context)?;
     if let Some(path) = named_file {
-        let font = project
-            .0
-            .iter()
-            .find(|font| font.path == path)
-            .ok_or_else(|| {
-                Diagnostic::error(
-                    "font-damaged",
-                    format!("{path} is not a TrueType or OpenType font"),
-                )
+        let font = project.0.iter().find(|font| font.path == path).ok_or_else(|| {
+            Diagnostic::error("font-damaged", format!("{path} is not a TrueType or OpenType font"))
                 .at(span)
-            })?;
+        })?;
         return Ok(project.sibling(font, style));
     }
     if let Some(choice) = project.by_name(name, style) {
         return Ok(choice);
     }
 
-    let system_folders = if settings.system_fonts {
-        system_folders(context)
-    } else {
-        Vec::new()
-    };
+    let system_folders = if settings.system_fonts { system_folders(context) } else { Vec::new() };
     let system = system_fonts(&system_folders, context)?;
     if let Some(choice) = system.by_name(name, style) {
         return Ok(choice);
@@ -98,40 +72,25 @@ pub fn find(
         .peekable();
     let first_twin = twins.peek().map(|&(twin, _)| twin);
     for (twin, style) in twins {
-        if let Some(choice) = project
-            .by_name(twin, style)
-            .or_else(|| system.by_name(twin, style))
-        {
+        if let Some(choice) = project.by_name(twin, style).or_else(|| system.by_name(twin, style)) {
             let message =
                 format!("`{name}` is not installed, so {twin} is used, which has the same metrics");
             let help = format!(
                 "put the font's file beside this one, or agree with `substitute-fonts = {{ {name:?} = {twin:?} }}`"
             );
-            context.report(
-                Diagnostic::warning("font-substituted", message)
-                    .at(span)
-                    .with_help(help),
-            );
+            context
+                .report(Diagnostic::warning("font-substituted", message).at(span).with_help(help));
             return Ok(choice);
         }
     }
 
-    let role = if is_substitute {
-        format!(", the substitute for `{written}`")
-    } else {
-        String::new()
-    };
-    let mut error = Diagnostic::error(
-        "font-not-found",
-        format!("cannot find the font `{name}`{role}"),
-    )
-    .at(span);
+    let role =
+        if is_substitute { format!(", the substitute for `{written}`") } else { String::new() };
+    let mut error =
+        Diagnostic::error("font-not-found", format!("cannot find the font `{name}`{role}"))
+            .at(span);
     for folder in folders.iter().chain(&system_folders) {
-        let folder = if folder == "" {
-            "the content folder"
-        } else {
-            folder.as_str()
-        };
+        let folder = if folder == "" { "the content folder" } else { folder.as_str() };
         error = error.with_note(format!("searched {folder}"));
     }
     for font in project.0.iter().take(8) {
@@ -187,16 +146,11 @@ impl Fonts {
         readings(name, style).find_map(|(name, style)| {
             let has = |names: &[String]| names.iter().any(|other| same(other, name));
             let is_file = |path: &Utf8Path| {
-                [path.file_stem(), path.file_name()]
-                    .into_iter()
-                    .flatten()
-                    .any(|it| same(it, name))
+                [path.file_stem(), path.file_name()].into_iter().flatten().any(|it| same(it, name))
             };
             let wide = || self.best(style, |font| has(&font.face.wide_families));
             let single = || {
-                self.best(Style::default(), |font| {
-                    has(&font.face.own_names) || is_file(&font.path)
-                })
+                self.best(Style::default(), |font| has(&font.face.own_names) || is_file(&font.path))
             };
             self.best(style, |font| has(&font.face.families))
                 .or_else(wide)
@@ -212,11 +166,7 @@ impl Fonts {
         let weight = 100 * (1 + WEIGHTS.iter().position(|weight| same(weight, word))? as u16);
         let font = self.best(style, |Font { face, .. }| {
             face.has_weight_axis
-                && face
-                    .families
-                    .iter()
-                    .chain(&face.wide_families)
-                    .any(|it| same(it, family))
+                && face.families.iter().chain(&face.wide_families).any(|it| same(it, family))
         })?;
         Some(Choice {
             weight: if style.bold { weight.max(700) } else { weight },
@@ -227,13 +177,8 @@ impl Fonts {
     /// `font` itself, unless another of its family has more of `style`.
     fn sibling(&self, font: &Font, style: Style) -> Choice {
         let style = style | font.face.style;
-        let is_related = |other: &Font| {
-            other
-                .face
-                .families
-                .iter()
-                .any(|name| font.face.families.contains(name))
-        };
+        let is_related =
+            |other: &Font| other.face.families.iter().any(|name| font.face.families.contains(name));
         let better = self
             .best(style, is_related)
             .filter(|other| distance(&other.face, style) < distance(&font.face, style));
@@ -242,17 +187,14 @@ impl Fonts {
 
     /// The nearest to `style`. Ties go to the newest version, whatever order the files are in.
     fn best(&self, style: Style, wanted: impl Fn(&Font) -> bool) -> Option<&Font> {
-        self.0
-            .iter()
-            .filter(|font| wanted(font))
-            .min_by_key(|Font { face, .. }| {
-                (
-                    distance(face, style),
-                    face.width.abs_diff(5),
-                    face.weight.abs_diff(usual_weight(style)),
-                    Reverse(face.revision),
-                )
-            })
+        self.0.iter().filter(|font| wanted(font)).min_by_key(|Font { face, .. }| {
+            (
+                distance(face, style),
+                face.width.abs_diff(5),
+                face.weight.abs_diff(usual_weight(style)),
+                Reverse(face.revision),
+            )
+        })
     }
 }
 
@@ -267,12 +209,7 @@ fn distance(face: &Face, style: Style) -> [bool; 3] {
 }
 
 fn choose(font: &Font, style: Style) -> Choice {
-    Choice {
-        path: font.path.clone(),
-        face: font.face.clone(),
-        style,
-        weight: usual_weight(style),
-    }
+    Choice { path: font.path.clone(), face: font.face.clone(), style, weight: usual_weight(style) }
 }
 
 fn usual_weight(style: Style) -> u16 {
@@ -290,16 +227,13 @@ fn project_fonts(
     context: &mut Context,
 ) -> Result<(Fonts, Option<Utf8PathBuf>)> {
     let has_extension = name.rsplit_once('.').is_some_and(|(_, extension)| {
-        FONT_FILE_EXTENSIONS
-            .iter()
-            .any(|known| known.eq_ignore_ascii_case(extension))
+        FONT_FILE_EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(extension))
     });
     let file_names: Vec<String> = match has_extension {
         true => vec![name.to_owned()],
-        false => FONT_FILE_EXTENSIONS
-            .iter()
-            .map(|extension| format!("{name}.{extension}"))
-            .collect(),
+        false => {
+            FONT_FILE_EXTENSIONS.iter().map(|extension| format!("{name}.{extension}")).collect()
+        }
     };
     let mut named_file = None;
     for folder in folders.iter().map(|folder| folder.as_str()).chain([""]) {
@@ -321,10 +255,7 @@ fn project_fonts(
     let mut fonts = Vec::new();
     for path in paths {
         let faces = faces(&context.depend_on(&path)?);
-        fonts.extend(faces.into_iter().map(|face| Font {
-            path: path.clone(),
-            face,
-        }));
+        fonts.extend(faces.into_iter().map(|face| Font { path: path.clone(), face }));
     }
     Ok((Fonts(fonts), named_file))
 }
@@ -336,15 +267,9 @@ fn system_fonts(folders: &[Utf8PathBuf], context: &mut Context) -> Result<Fonts>
     for folder in folders {
         paths.extend(context.list(folder, &font_files("**/"))?);
     }
-    let files: Vec<_> = paths
-        .into_iter()
-        .map(|path| (context.peek(&path), path))
-        .collect();
+    let files: Vec<_> = paths.into_iter().map(|path| (context.peek(&path), path)).collect();
     let fonts = files.par_iter().flat_map_iter(|(file, path)| {
-        faces(file).into_iter().map(|face| Font {
-            path: path.clone(),
-            face,
-        })
+        faces(file).into_iter().map(|face| Font { path: path.clone(), face })
     });
     Ok(Fonts(fonts.collect()))
 }
@@ -355,12 +280,9 @@ fn system_folders(context: &mut Context) -> Vec<Utf8PathBuf> {
     let mut folders = Vec::new();
     if cfg!(windows) {
         folders.extend(
-            [
-                below("LOCALAPPDATA", "Microsoft/Windows/Fonts"),
-                below("WINDIR", "Fonts"),
-            ]
-            .into_iter()
-            .flatten(),
+            [below("LOCALAPPDATA", "Microsoft/Windows/Fonts"), below("WINDIR", "Fonts")]
+                .into_iter()
+                .flatten(),
         );
     } else if cfg!(target_os = "macos") {
         folders.extend(below("HOME", "Library/Fonts"));

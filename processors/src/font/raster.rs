@@ -24,10 +24,7 @@ pub struct Coverage {
 
 impl Outline {
     pub fn slanted(slant: f32) -> Self {
-        Self {
-            slant,
-            ..Self::default()
-        }
+        Self { slant, ..Self::default() }
     }
 
     fn point(&mut self, x: f32, y: f32) -> Point {
@@ -41,12 +38,7 @@ impl Outline {
     pub fn frame(&self) -> (i32, i32, usize, usize) {
         let [left, top, right, bottom] = self.bounds.unwrap_or_default();
         let (left, top) = (left.floor(), top.floor());
-        (
-            left as i32,
-            top as i32,
-            (right.ceil() - left) as usize,
-            (bottom.ceil() - top) as usize,
-        )
+        (left as i32, top as i32, (right.ceil() - left) as usize, (bottom.ceil() - top) as usize)
     }
 
     /// Draws the outline, with grey edges if `smooth`.
@@ -63,24 +55,12 @@ impl Outline {
                 .render_into(&mut pixels, None);
         } else {
             let edges = self.edges(corner);
-            scan(&edges, [width, height], true, |x, y| {
-                pixels[y * width + x] = 255
-            });
-            let turned: Vec<_> = edges
-                .iter()
-                .map(|edge| edge.map(|end| Point::new(end.y, end.x)))
-                .collect();
-            scan(&turned, [height, width], false, |y, x| {
-                pixels[y * width + x] = 255
-            });
+            scan(&edges, [width, height], true, |x, y| pixels[y * width + x] = 255);
+            let turned: Vec<_> =
+                edges.iter().map(|edge| edge.map(|end| Point::new(end.y, end.x))).collect();
+            scan(&turned, [height, width], false, |y, x| pixels[y * width + x] = 255);
         }
-        Coverage {
-            left,
-            top,
-            width,
-            height,
-            pixels,
-        }
+        Coverage { left, top, width, height, pixels }
     }
 
     /// The outline as straight edges, measured from `corner`.
@@ -131,17 +111,9 @@ fn scan(
     for row in 0..height {
         let y = row as f32 + 0.5;
         crossings.clear();
-        crossings.extend(
-            edges
-                .iter()
-                .filter(|[a, b]| (a.y <= y) != (b.y <= y))
-                .map(|[a, b]| {
-                    (
-                        a.x + (y - a.y) / (b.y - a.y) * (b.x - a.x),
-                        if a.y < b.y { 1 } else { -1 },
-                    )
-                }),
-        );
+        crossings.extend(edges.iter().filter(|[a, b]| (a.y <= y) != (b.y <= y)).map(|[a, b]| {
+            (a.x + (y - a.y) / (b.y - a.y) * (b.x - a.x), if a.y < b.y { 1 } else { -1 })
+        }));
         crossings.sort_by(|a, b| a.0.total_cmp(&b.0));
         let (mut winding, mut start) = (0, 0.0);
         for &(x, direction) in &crossings {
@@ -167,10 +139,7 @@ impl Coverage {
     pub fn embolden(&mut self, extra: usize) {
         let width = self.width + extra;
         let mut pixels = vec![0u8; width * self.height];
-        for (wide, row) in pixels
-            .chunks_mut(width)
-            .zip(self.pixels.chunks(self.width.max(1)))
-        {
+        for (wide, row) in pixels.chunks_mut(width).zip(self.pixels.chunks(self.width.max(1))) {
             for shift in 0..=extra {
                 for (sum, &value) in wide[shift..].iter_mut().zip(row) {
                     *sum = sum.saturating_add(value);

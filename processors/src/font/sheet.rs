@@ -24,10 +24,8 @@ impl Processor for FontSheetProcessor {
     ) -> Result<SpriteFont> {
         let not_flat =
             |_| Diagnostic::error("font-sheet", "a font's sheet cannot be a cube or a volume");
-        let texture = TextureProcessor
-            .process(image, settings, context)?
-            .try_into()
-            .map_err(not_flat)?;
+        let texture =
+            TextureProcessor.process(image, settings, context)?.try_into().map_err(not_flat)?;
         unpacked::font_on_sheet(texture, context)
     }
 }

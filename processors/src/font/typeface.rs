@@ -41,12 +41,7 @@ pub struct Typeface<'a> {
 impl<'a> Typeface<'a> {
     /// `em` is in pixels.
     pub fn new(data: &'a [u8], choice: &Choice, em: f32) -> Result<Self> {
-        let Choice {
-            path,
-            face,
-            style,
-            weight,
-        } = choice;
+        let Choice { path, face, style, weight } = choice;
         let font = FontRef::from_index(data, face.index).map_err(|error| {
             Diagnostic::error("font-damaged", format!("cannot read {path}: {error}"))
         })?;
@@ -57,20 +52,12 @@ impl<'a> Typeface<'a> {
         }
         let location = font.axes().location([("wght", f32::from(*weight))]);
         let pixels = em.round();
-        let ranges = font
-            .gasp()
-            .map(|gasp| gasp.gasp_ranges())
-            .unwrap_or_default();
-        let range = ranges
-            .iter()
-            .find(|range| f32::from(range.range_max_ppem()) >= pixels);
+        let ranges = font.gasp().map(|gasp| gasp.gasp_ranges()).unwrap_or_default();
+        let range = ranges.iter().find(|range| f32::from(range.range_max_ppem()) >= pixels);
         let asks_for =
             |flags| range.is_none_or(|range| range.range_gasp_behavior().intersects(flags));
         // The monochrome target lets instructions move points along both axes, as before ClearType.
-        let options = HintingOptions {
-            engine: Engine::Interpreter,
-            target: Target::Mono,
-        };
+        let options = HintingOptions { engine: Engine::Interpreter, target: Target::Mono };
         let hinter =
             asks_for(GaspRangeBehavior::GASP_GRIDFIT | GaspRangeBehavior::GASP_SYMMETRIC_GRIDFIT)
                 .then(|| {
@@ -79,16 +66,8 @@ impl<'a> Typeface<'a> {
         let lacks_bold = style.bold && !face.style.bold && !face.has_weight_axis;
         Ok(Self {
             asks_for_smoothing: asks_for(GaspRangeBehavior::GASP_DOGRAY),
-            slant: if style.italic && !face.style.italic {
-                SLANT
-            } else {
-                0.0
-            },
-            extra_weight: if lacks_bold {
-                1 + pixels as usize / 50
-            } else {
-                0
-            },
+            slant: if style.italic && !face.style.italic { SLANT } else { 0.0 },
+            extra_weight: if lacks_bold { 1 + pixels as usize / 50 } else { 0 },
             hinter: hinter.flatten(),
             font,
             outlines,
@@ -107,30 +86,21 @@ impl<'a> Typeface<'a> {
     }
 
     pub fn lines(&self) -> Lines {
-        let units = self
-            .font
-            .head()
-            .map_or(1.0, |head| f64::from(head.units_per_em()));
+        let units = self.font.head().map_or(1.0, |head| f64::from(head.units_per_em()));
         let [top, bottom, gap] = self.font.hhea().map_or([0.0; 3], |hhea| {
             [hhea.ascender(), hhea.descender(), hhea.line_gap()]
                 .map(|value| f64::from(value.to_i16()))
         });
-        let windows = self
-            .font
-            .os2()
-            .map(|os2| [os2.us_win_ascent(), os2.us_win_descent()].map(f64::from));
-        let [ascent, descent] = windows
-            .ok()
-            .filter(|[ascent, _]| *ascent > 0.0)
-            .unwrap_or([top, -bottom]);
+        let windows =
+            self.font.os2().map(|os2| [os2.us_win_ascent(), os2.us_win_descent()].map(f64::from));
+        let [ascent, descent] =
+            windows.ok().filter(|[ascent, _]| *ascent > 0.0).unwrap_or([top, -bottom]);
         // The allowance keeps a rounding error in the em from adding a pixel.
         let pixels = |length: f64, em: f32| (length / units * f64::from(em) - 1e-3).ceil() as i32;
         Lines {
             spacing: pixels((ascent + descent).max(top - bottom + gap), self.em),
             cell_height: pixels(ascent + descent + units / 8.0, self.em),
-            baseline: self
-                .stated_ascent()
-                .unwrap_or(pixels(ascent, self.em.round())),
+            baseline: self.stated_ascent().unwrap_or(pixels(ascent, self.em.round())),
         }
     }
 
@@ -160,22 +130,14 @@ impl<'a> Typeface<'a> {
         let size = Size::new(self.em.round());
         let draw = |settings: DrawSettings| {
             let mut outline = Outline::slanted(self.slant);
-            glyph
-                .draw(settings, &mut outline)
-                .ok()
-                .map(|metrics| (outline, metrics.advance_width))
+            glyph.draw(settings, &mut outline).ok().map(|metrics| (outline, metrics.advance_width))
         };
-        let hinted = self
-            .hinter
-            .as_ref()
-            .and_then(|hinter| draw(DrawSettings::hinted(hinter, false)));
+        let hinted =
+            self.hinter.as_ref().and_then(|hinter| draw(DrawSettings::hinted(hinter, false)));
         let (outline, advance) =
             hinted.or_else(|| draw(DrawSettings::unhinted(size, &self.location)))?;
-        let advance = advance.or_else(|| {
-            self.font
-                .glyph_metrics(size, &self.location)
-                .advance_width(id)
-        })?;
+        let advance =
+            advance.or_else(|| self.font.glyph_metrics(size, &self.location).advance_width(id))?;
         Some((outline, advance.round() as i32 + self.extra_weight as i32))
     }
 }

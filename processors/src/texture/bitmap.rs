@@ -85,10 +85,7 @@ impl Texel for Bytes {
         let alpha = self.0 >> 24;
         let scale = |pair: u32| {
             let product = pair.wrapping_mul(alpha);
-            (product
-                .wrapping_add(0x0001_0001)
-                .wrapping_add((product >> 8) & EVEN_BYTES)
-                >> 8)
+            (product.wrapping_add(0x0001_0001).wrapping_add((product >> 8) & EVEN_BYTES) >> 8)
                 & EVEN_BYTES
         };
         Self(scale(self.0 & EVEN_BYTES) | scale((self.0 >> 8) & 0xFF) << 8 | alpha << 24)
@@ -132,11 +129,7 @@ impl Texel for [f32; 4] {
     }
 
     fn into_rgba8(stored: Vec<Self>) -> Vec<u8> {
-        stored
-            .into_iter()
-            .flatten()
-            .map(|channel| (channel * 255.0 + 0.5) as u8)
-            .collect()
+        stored.into_iter().flatten().map(|channel| (channel * 255.0 + 0.5) as u8).collect()
     }
 
     fn from_rgba8(color: [u8; 4]) -> Self {
@@ -191,11 +184,7 @@ pub(super) struct Bitmap<T: Texel> {
 
 impl<T: Texel> Bitmap<T> {
     pub fn new(size: [usize; 3], stored: Vec<T::Stored>) -> Self {
-        Self {
-            size,
-            stored,
-            texel: PhantomData,
-        }
+        Self { size, stored, texel: PhantomData }
     }
 
     pub fn blank(size: [usize; 3]) -> Self {
@@ -214,10 +203,7 @@ impl<T: Texel> Bitmap<T> {
         }
         let slices = bytes.chunks(format.level_len(width, height));
         let slices = slices.map(|slice| T::decode(format, width, height, slice.to_vec()));
-        Ok(Self::new(
-            size,
-            slices.collect::<Result<Vec<_>, _>>()?.concat(),
-        ))
+        Ok(Self::new(size, slices.collect::<Result<Vec<_>, _>>()?.concat()))
     }
 
     pub fn texels(&self) -> &[T] {
@@ -260,11 +246,7 @@ fn key_run<T: Texel>(run: &mut [T], key: T, premultiply: bool) -> Opacity {
         let (clear, soft) = keyed.transparency();
         any_clear |= clear;
         any_soft |= soft;
-        *texel = if premultiply {
-            keyed.premultiplied()
-        } else {
-            keyed
-        };
+        *texel = if premultiply { keyed.premultiplied() } else { keyed };
     }
     match (any_clear, any_soft) {
         (_, true) => Opacity::Soft,
@@ -276,9 +258,7 @@ fn key_run<T: Texel>(run: &mut [T], key: T, premultiply: bool) -> Opacity {
 /// Multiplies 8-bit colours by their alpha, rounding down as XNA does.
 pub fn premultiply(pixels: &mut [[u8; 4]]) {
     let texels: &mut [Bytes] = bytemuck::cast_slice_mut(pixels);
-    texels
-        .iter_mut()
-        .for_each(|texel| *texel = texel.premultiplied());
+    texels.iter_mut().for_each(|texel| *texel = texel.premultiplied());
 }
 
 #[cfg(test)]
@@ -286,9 +266,8 @@ mod tests {
     #[test]
     fn premultiplying_rounds_down_for_every_colour_and_alpha() {
         let pairs = || (0..=255u8).flat_map(|color| (0..=255u8).map(move |alpha| (color, alpha)));
-        let mut pixels: Vec<_> = pairs()
-            .map(|(color, alpha)| [color, !color, color / 3, alpha])
-            .collect();
+        let mut pixels: Vec<_> =
+            pairs().map(|(color, alpha)| [color, !color, color / 3, alpha]).collect();
         let expected: Vec<_> = pixels
             .iter()
             .map(|&[red, green, blue, alpha]| {

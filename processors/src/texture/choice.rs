@@ -41,10 +41,8 @@ pub(super) fn layout(
         format => format.fixed().unwrap_or(Color),
     };
     if keeps_format && source.format.is_compressed() {
-        let message = format!(
-            "the {} blocks cannot be kept here, so they are decoded",
-            source.format
-        );
+        let message =
+            format!("the {} blocks cannot be kept here, so they are decoded", source.format);
         context.report(Diagnostic::note("texture-decoded", message));
     } else if settings.format == TextureFormat::Dxt && layout.format == Color {
         context.report(Diagnostic::note(
@@ -56,9 +54,7 @@ pub(super) fn layout(
 }
 
 fn can_keep(source: &TextureLayout, layout: &TextureLayout, settings: &TextureSettings) -> bool {
-    let offered = settings
-        .profile
-        .check_texture(layout.shape, source.format, [4; 3], false);
+    let offered = settings.profile.check_texture(layout.shape, source.format, [4; 3], false);
     match source.format {
         format if format.is_compressed() && layout.shape == TextureShape::Volume => false,
         // Only FNA has it, and we have no encoder for new levels.
@@ -95,10 +91,8 @@ pub(super) fn format_for_opacity(
         } else {
             "only full or no transparency"
         };
-        let warning = Diagnostic::warning(
-            "texture-alpha-lost",
-            format!("the format {format} has {kept}"),
-        );
+        let warning =
+            Diagnostic::warning("texture-alpha-lost", format!("the format {format} has {kept}"));
         context.report(
             warning
                 .with_help("use \"dxt\" or \"16-bit\", which choose a format that fits the image"),
@@ -131,33 +125,23 @@ pub(super) fn keeps_pixels(
 /// Whether some colour is brighter than its alpha by more than compression could explain.
 fn has_straight_alpha(image: &Image) -> bool {
     let (format, width) = (image.layout.format, image.layout.size[0]);
-    image.faces[0][0]
-        .chunks(format.level_len(width, 4))
-        .any(|strip| {
-            let rgba = pixels::decode(format, width, 4, strip).unwrap_or_default();
-            !pixels::may_be_premultiplied(rgba.as_chunks().0, pixels::BLOCK_ERROR)
-        })
+    image.faces[0][0].chunks(format.level_len(width, 4)).any(|strip| {
+        let rgba = pixels::decode(format, width, 4, strip).unwrap_or_default();
+        !pixels::may_be_premultiplied(rgba.as_chunks().0, pixels::BLOCK_ERROR)
+    })
 }
 
 /// Warns if a float image has values that `format` cannot reach.
 pub(super) fn report_clipping(image: &Image, format: SurfaceFormat, context: &mut Context) {
-    let TextureLayout {
-        format: source,
-        size: [width, ..],
-        ..
-    } = image.layout;
+    let TextureLayout { format: source, size: [width, ..], .. } = image.layout;
     if !pack::is_float(source) || pack::is_float(format) {
         return;
     }
-    let mut rows = image
-        .faces
-        .iter()
-        .flat_map(|levels| levels[0].chunks(source.level_len(width, 1)));
+    let mut rows =
+        image.faces.iter().flat_map(|levels| levels[0].chunks(source.level_len(width, 1)));
     let clips = |row| {
         let row = pixels::decode_float(source, width, 1, row).unwrap_or_default();
-        row.as_flattened()
-            .iter()
-            .any(|value| !(0.0..=1.0).contains(value))
+        row.as_flattened().iter().any(|value| !(0.0..=1.0).contains(value))
     };
     if rows.any(clips) {
         let message = format!("the format {format} clips this image's values to the range 0 to 1");
@@ -174,20 +158,13 @@ pub(super) fn check_limits(
     settings: &TextureSettings,
     context: &mut Context,
 ) -> Result<()> {
-    let TextureLayout {
-        shape,
-        format,
-        size,
-        level_count,
-    } = *layout;
+    let TextureLayout { shape, format, size, level_count } = *layout;
     let [width, height, _] = size;
     let is_compressed_volume = shape == TextureShape::Volume && format.is_compressed();
     if settings.target.enforces_profile() || is_compressed_volume {
         let violation = match is_compressed_volume {
             true => Err(ProfileViolation::Format(format)),
-            false => settings
-                .profile
-                .check_texture(shape, format, size, level_count > 1),
+            false => settings.profile.check_texture(shape, format, size, level_count > 1),
         };
         return violation.map_err(|violation| {
             let message =

@@ -58,20 +58,14 @@ impl Processor for TextureProcessor {
             return Ok(texture(layout, image.faces));
         }
         if layout.size != source.size || widest != source.format {
-            let working = TextureLayout {
-                format: widest,
-                ..layout
-            };
+            let working = TextureLayout { format: widest, ..layout };
             context.reserve(2 * (image.faces.len() * working.level_len(0)) as u64);
         }
         let faces = match widest {
             SurfaceFormat::Color => convert::<Bytes>(image, &mut layout, settings, context),
             _ => convert::<[f32; 4]>(image, &mut layout, settings, context),
         };
-        Ok(texture(
-            layout,
-            faces.map_err(|error| Diagnostic::error("image-damaged", error))?,
-        ))
+        Ok(texture(layout, faces.map_err(|error| Diagnostic::error("image-damaged", error))?))
     }
 }
 
@@ -86,28 +80,17 @@ fn convert<T: Texel>(
     // Blocks that only lack mipmaps stay as they are, and the new levels must match them.
     let only_extended = (source.format, source.size) == (layout.format, layout.size)
         && choice::keeps_pixels(&image, settings, context);
-    let kept = if only_extended {
-        image.faces.clone()
-    } else {
-        Vec::new()
-    };
+    let kept = if only_extended { image.faces.clone() } else { Vec::new() };
     choice::report_clipping(&image, layout.format, context);
     let has_opacity = !settings.alpha_is_data && !pack::is_signed(source.format);
     let premultiply = settings.premultiply && has_opacity && !image.premultiplied && !only_extended;
-    let one_bit_alpha = matches!(
-        settings.format,
-        TextureFormat::Dxt1 | TextureFormat::Bgra5551
-    );
+    let one_bit_alpha = matches!(settings.format, TextureFormat::Dxt1 | TextureFormat::Bgra5551);
     let key = settings.color_key.filter(|_| !only_extended);
 
     let mut opacity = Opacity::Opaque;
     let mut faces: Faces<Bitmap<T>> = Vec::new();
     for levels in image.faces {
-        let usable = if source.size == layout.size {
-            levels.len()
-        } else {
-            1
-        };
+        let usable = if source.size == layout.size { levels.len() } else { 1 };
         let mut bitmaps = Vec::new();
         for (level, bytes) in levels.into_iter().take(usable).enumerate() {
             let size = source.size.map(|side| level_side(side, level) as usize);
@@ -124,11 +107,7 @@ fn convert<T: Texel>(
 
     let is_straight = !image.premultiplied && (!premultiply || one_bit_alpha);
     let by_alpha = has_opacity && is_straight && opacity != Opacity::Opaque;
-    let weighting = if by_alpha {
-        Weighting::ByAlpha
-    } else {
-        Weighting::Equal
-    };
+    let weighting = if by_alpha { Weighting::ByAlpha } else { Weighting::Equal };
     let mut packed: Faces<Vec<u8>> = Vec::new();
     for (face, mut bitmaps) in faces.into_iter().enumerate() {
         if source.size != layout.size {
@@ -151,33 +130,13 @@ fn convert<T: Texel>(
 }
 
 fn texture(layout: TextureLayout, mut faces: Faces<Vec<u8>>) -> Value {
-    let TextureLayout {
-        format,
-        size: [width, height, depth],
-        ..
-    } = layout;
+    let TextureLayout { format, size: [width, height, depth], .. } = layout;
     let mut face = |index: usize| std::mem::take(&mut faces[index]);
     match layout.shape {
-        TextureShape::Flat => Texture2D {
-            format,
-            width,
-            height,
-            levels: face(0),
+        TextureShape::Flat => Texture2D { format, width, height, levels: face(0) }.into(),
+        TextureShape::Volume => Texture3D { format, width, height, depth, levels: face(0) }.into(),
+        TextureShape::Cube => {
+            TextureCube { format, size: width, faces: std::array::from_fn(face) }.into()
         }
-        .into(),
-        TextureShape::Volume => Texture3D {
-            format,
-            width,
-            height,
-            depth,
-            levels: face(0),
-        }
-        .into(),
-        TextureShape::Cube => TextureCube {
-            format,
-            size: width,
-            faces: std::array::from_fn(face),
-        }
-        .into(),
     }
 }

@@ -17,21 +17,16 @@ pub(super) fn if_unedited(
     }
     let original = unpacked::original_texture(context)?;
     let as_unpacked = |&pixel: &[u8; 4]| {
-        if settings.premultiply {
-            pixels::straight(pixel)
-        } else {
-            pixel
-        }
+        if settings.premultiply { pixels::straight(pixel) } else { pixel }
     };
     let is_unedited = image.layout.format == SurfaceFormat::Color
         && image.layout.size == original.layout().size
         && original.decode_level(0).is_ok_and(|decoded| {
-            decoded
+            decoded.as_chunks().0.iter().map(as_unpacked).eq(image.faces[0][0]
                 .as_chunks()
                 .0
                 .iter()
-                .map(as_unpacked)
-                .eq(image.faces[0][0].as_chunks().0.iter().copied())
+                .copied())
         });
     if !is_unedited && !original.format.is_xna() {
         let message = format!(

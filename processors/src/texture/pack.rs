@@ -34,9 +34,7 @@ impl<T: Texel> Bitmap<T> {
             let rgba = T::into_rgba8(self.stored);
             let slices = rgba.as_chunks().0.chunks(width * height);
             let slices = slices.map(|slice| dxt::compress(format, quality, width, slice));
-            return slices
-                .reduce(|all, slice| [all, slice].concat())
-                .unwrap_or_default();
+            return slices.reduce(|all, slice| [all, slice].concat()).unwrap_or_default();
         }
         let len = format.block().len;
         let mut bytes = vec![0; self.texels().len() * len];
@@ -61,10 +59,7 @@ fn pack_pixel(format: SurfaceFormat, channels: [f32; 4]) -> u128 {
         u128::from((value.clamp(0.0, 1.0) * ((1u32 << bits) - 1) as f32 + 0.5) as u32)
     };
     let each = |bits: u32, store: &dyn Fn(f32) -> u128| {
-        channels
-            .into_iter()
-            .rev()
-            .fold(0, |all, value| all << bits | store(value))
+        channels.into_iter().rev().fold(0, |all, value| all << bits | store(value))
     };
     match format {
         Bgr565 => unit(blue, 5) | unit(green, 6) << 5 | unit(red, 5) << 11,
@@ -76,16 +71,14 @@ fn pack_pixel(format: SurfaceFormat, channels: [f32; 4]) -> u128 {
         Alpha8 => unit(alpha, 8),
         Rg32 | Rgba64 => each(16, &|value| unit(value, 16)),
         // 0 to 1 stands for -1 to 1, as in a normal map.
-        NormalizedByte2 | NormalizedByte4 => each(8, &|value| {
-            ((value.clamp(0.0, 1.0) * 254.0 - 127.0).round() as i8 as u8).into()
-        }),
+        NormalizedByte2 | NormalizedByte4 => {
+            each(8, &|value| ((value.clamp(0.0, 1.0) * 254.0 - 127.0).round() as i8 as u8).into())
+        }
         Single | Vector2 | Vector4 => each(32, &|value| value.to_bits().into()),
         // Infinity would spread through a game's lighting.
         HalfSingle | HalfVector2 | HalfVector4 | HdrBlendable => {
             let most = f16::MAX.to_f32();
-            each(16, &|value| {
-                f16::from_f32(value.clamp(-most, most)).to_bits().into()
-            })
+            each(16, &|value| f16::from_f32(value.clamp(-most, most)).to_bits().into())
         }
         _ => unreachable!("{format} is not chosen for textures that are encoded"),
     }

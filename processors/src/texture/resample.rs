@@ -48,14 +48,11 @@ impl<T: Texel> Bitmap<T> {
         }
         let round_up = width.ilog2() % 2 == 0;
         let mut half = Self::blank(size);
-        let rows = half
-            .texels_mut()
-            .par_chunks_mut(width / 2)
-            .zip(self.texels().par_chunks(2 * width));
-        rows.with_min_len(PIXELS_PER_TASK.div_ceil(width))
-            .for_each(|(row, pair)| {
-                dispatch!(Level::new(), _simd => halve_rows(pair, row, round_up));
-            });
+        let rows =
+            half.texels_mut().par_chunks_mut(width / 2).zip(self.texels().par_chunks(2 * width));
+        rows.with_min_len(PIXELS_PER_TASK.div_ceil(width)).for_each(|(row, pair)| {
+            dispatch!(Level::new(), _simd => halve_rows(pair, row, round_up));
+        });
         half
     }
 
@@ -68,7 +65,9 @@ impl<T: Texel> Bitmap<T> {
         rows.for_each_init(Default::default, |sums: &mut [Vec<[f32; 4]>; 2], (index, row)| {
             let old_rows = through[index / size[1]].iter().flat_map(|&(z, z_weight)| {
                 let old_row = move |y: usize| &self.texels()[(z * height + y) * width..][..width];
-                down[index % size[1]].iter().map(move |&(y, y_weight)| (old_row(y), z_weight * y_weight))
+                down[index % size[1]]
+                    .iter()
+                    .map(move |&(y, y_weight)| (old_row(y), z_weight * y_weight))
             });
             dispatch!(Level::new(), _simd => filter_row(old_rows, &across, weighting, sums, row));
         });
@@ -117,8 +116,7 @@ fn filter_row<'a, T: Texel>(
     for (texel, taps) in row.iter_mut().zip(across) {
         let across = |sums: &[[f32; 4]]| {
             let mut total = [0.0; 4];
-            taps.iter()
-                .for_each(|&(x, weight)| add_scaled(&mut total, sums[x], weight));
+            taps.iter().for_each(|&(x, weight)| add_scaled(&mut total, sums[x], weight));
             total
         };
         let mut channels = across(plain);

@@ -112,9 +112,7 @@ pub(crate) fn color_key<'de, D: Deserializer<'de>>(input: D) -> Result<Option<[u
         Value::Bool(true) => return Ok(Some(MAGENTA)),
         Value::String(text) => text.strip_prefix('#').and_then(|hex| {
             let pairs = (0..hex.len()).step_by(2).map(|at| hex.get(at..at + 2));
-            pairs
-                .map(|pair| u8::from_str_radix(pair?, 16).ok())
-                .collect()
+            pairs.map(|pair| u8::from_str_radix(pair?, 16).ok()).collect()
         }),
         list => serde_json::from_value(list).ok(),
     };

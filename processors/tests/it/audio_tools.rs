@@ -22,34 +22,20 @@ pub fn wav(format: &WaveFormat, data: &[u8], looped: Option<[u32; 2]>) -> Vec<u8
         &format.extension,
     ];
     let sampler = looped.map_or(Vec::new(), |[first, last]| {
-        chunk(
-            b"smpl",
-            bytemuck::cast_slice(&[0, 0, 0, 60, 0, 0, 0, 1, 0, 0, 0, first, last, 0, 0]),
-        )
+        chunk(b"smpl", bytemuck::cast_slice(&[0, 0, 0, 60, 0, 0, 0, 1, 0, 0, 0, first, last, 0, 0]))
     });
     chunk(
         b"RIFF",
-        &[
-            &b"WAVE"[..],
-            &chunk(b"fmt ", &header.concat()),
-            &chunk(b"data", data),
-            &sampler,
-        ]
-        .concat(),
+        &[&b"WAVE"[..], &chunk(b"fmt ", &header.concat()), &chunk(b"data", data), &sampler]
+            .concat(),
     )
 }
 
 /// A 16-bit WAV file of interleaved samples.
 pub fn pcm_wav(channels: u16, rate: u32, samples: &[f32], looped: Option<[u32; 2]>) -> Vec<u8> {
-    let samples: Vec<i16> = samples
-        .iter()
-        .map(|sample| (sample * 32768.0).round() as i16)
-        .collect();
-    wav(
-        &WaveFormat::pcm(channels, rate, 16),
-        bytemuck::cast_slice(&samples),
-        looped,
-    )
+    let samples: Vec<i16> =
+        samples.iter().map(|sample| (sample * 32768.0).round() as i16).collect();
+    wav(&WaveFormat::pcm(channels, rate, 16), bytemuck::cast_slice(&samples), looped)
 }
 
 /// A sine at half of full scale.
@@ -62,19 +48,13 @@ pub fn tone(frames_per_cycle: f64, frames: usize) -> Vec<f32> {
 /// Runs FFmpeg on `input`, and returns what it prints.
 pub fn ffmpeg(input: impl AsRef<Path>, arguments: &str, output: impl AsRef<Path>) -> Vec<u8> {
     let mut command = Command::new("ffmpeg");
-    command
-        .args(["-nostdin", "-v", "error", "-y", "-i"])
-        .arg(input.as_ref());
+    command.args(["-nostdin", "-v", "error", "-y", "-i"]).arg(input.as_ref());
     let output = command
         .args(arguments.split_whitespace())
         .arg(output.as_ref())
         .output()
         .expect("these tests need ffmpeg");
-    assert!(
-        output.status.success(),
-        "{}",
-        String::from_utf8_lossy(&output.stderr)
-    );
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     output.stdout
 }
 
@@ -93,11 +73,7 @@ pub fn play(sound: &SoundEffect) -> Vec<f32> {
 /// The signal-to-noise ratio in decibels, over the length that both have.
 pub fn decibels(reference: &[f32], actual: &[f32]) -> f64 {
     let energy = |value: fn(f64, f64) -> f64| {
-        reference
-            .iter()
-            .zip(actual)
-            .map(|(&a, &b)| value(a.into(), b.into()).powi(2))
-            .sum::<f64>()
+        reference.iter().zip(actual).map(|(&a, &b)| value(a.into(), b.into()).powi(2)).sum::<f64>()
     };
     10.0 * (energy(|a, _| a) / energy(|a, b| a - b)).log10()
 }

@@ -24,9 +24,7 @@ fn project() -> Workspace {
 }
 
 fn build_in(workspace: Workspace, description: impl AsRef<[u8]>, settings: Value) -> Built {
-    workspace
-        .file("Fonts/a.spritefont", description)
-        .build("font", "Fonts/a.spritefont", settings)
+    workspace.file("Fonts/a.spritefont", description).build("font", "Fonts/a.spritefont", settings)
 }
 
 fn build(name: &str, size: f32, rest: &str, settings: Value) -> Built {
@@ -34,21 +32,11 @@ fn build(name: &str, size: f32, rest: &str, settings: Value) -> Built {
 }
 
 fn printable(name: &str, size: f32, style: &str) -> SpriteFont {
-    build(
-        name,
-        size,
-        &format!("{KERNED}<Style>{style}</Style>{PRINTABLE}"),
-        json!({}),
-    )
-    .value()
+    build(name, size, &format!("{KERNED}<Style>{style}</Style>{PRINTABLE}"), json!({})).value()
 }
 
 fn glyph(font: &SpriteFont, character: char) -> Glyph {
-    *font
-        .glyphs
-        .iter()
-        .find(|glyph| glyph.character == character)
-        .unwrap()
+    *font.glyphs.iter().find(|glyph| glyph.character == character).unwrap()
 }
 
 fn characters(font: &SpriteFont) -> String {
@@ -85,10 +73,7 @@ fn picture(font: &SpriteFont, character: char) -> String {
         _ => '+',
     };
     let rows = rows(font, &pixels(font), &glyph(font, character));
-    rows.iter()
-        .map(|row| row.iter().map(dot).collect())
-        .collect::<Vec<String>>()
-        .join(" ")
+    rows.iter().map(|row| row.iter().map(dot).collect()).collect::<Vec<String>>().join(" ")
 }
 
 #[test]
@@ -99,68 +84,38 @@ fn arials_twin_has_the_metrics_of_xnas_arial() {
         ("xnb/xna/reach-graphics-demo/font.xnb", 28.0),
         ("xnb/xna/reach-graphics-demo/BigFont.xnb", 80.0),
     ] {
-        let (xna, ours): (SpriteFont, _) = (
-            read_xnb(&corpus(built)),
-            printable("Arial", size, "Regular"),
-        );
+        let (xna, ours): (SpriteFont, _) =
+            (read_xnb(&corpus(built)), printable("Arial", size, "Regular"));
         assert_eq!(
             (ours.line_spacing, ours.texture.format),
             (xna.line_spacing, xna.texture.format)
         );
         let baseline = |font| glyph(font, 'f').cropping.y + glyph(font, 'f').bounds.height;
         assert_eq!(baseline(&ours), baseline(&xna), "{built}");
-        assert_eq!(
-            glyph(&ours, ' ').cropping,
-            glyph(&xna, ' ').cropping,
-            "{built}"
-        );
-        assert_eq!(
-            glyph(&ours, ' ').kerning,
-            glyph(&xna, ' ').kerning,
-            "{built}"
-        );
-        let total = |font| {
-            xna.glyphs
-                .iter()
-                .map(|it| advance(&glyph(font, it.character)))
-                .sum::<f32>()
-        };
-        println!(
-            "{built}: total advance {} against {}",
-            total(&ours),
-            total(&xna)
-        );
+        assert_eq!(glyph(&ours, ' ').cropping, glyph(&xna, ' ').cropping, "{built}");
+        assert_eq!(glyph(&ours, ' ').kerning, glyph(&xna, ' ').kerning, "{built}");
+        let total =
+            |font| xna.glyphs.iter().map(|it| advance(&glyph(font, it.character))).sum::<f32>();
+        println!("{built}: total advance {} against {}", total(&ours), total(&xna));
         assert!((total(&ours) / total(&xna) - 1.0).abs() < 0.02, "{built}");
-        assert!(
-            glyph(&ours, 'j').kerning.x < 0.0,
-            "an overhang is a negative bearing"
-        );
+        assert!(glyph(&ours, 'j').kerning.x < 0.0, "an overhang is a negative bearing");
     }
 }
 
 #[test]
 fn without_kerning_small_arial_is_xnas_too() {
     let xna: SpriteFont = read_xnb(&corpus("xnb/xna/monogame-tests/Fonts/DataFont.xnb"));
-    let ours: SpriteFont = build(
-        "Liberation Sans",
-        11.0,
-        &format!("<Spacing>2</Spacing>{PRINTABLE}"),
-        json!({}),
-    )
-    .clean();
-    assert_eq!(
-        (ours.line_spacing, ours.spacing),
-        (xna.line_spacing, xna.spacing)
-    );
+    let ours: SpriteFont =
+        build("Liberation Sans", 11.0, &format!("<Spacing>2</Spacing>{PRINTABLE}"), json!({}))
+            .clean();
+    assert_eq!((ours.line_spacing, ours.spacing), (xna.line_spacing, xna.spacing));
     for character in [' ', 'H'] {
         let (ours, xna) = (glyph(&ours, character), glyph(&xna, character));
         assert_eq!((ours.cropping, ours.kerning), (xna.cropping, xna.kerning));
     }
     for font in [xna, ours] {
         assert!(
-            pixels(&font)
-                .iter()
-                .all(|pixel| matches!(pixel[3], 0 | 255)),
+            pixels(&font).iter().all(|pixel| matches!(pixel[3], 0 | 255)),
             "Arial asks not to be smoothed at 15 pixels"
         );
     }
@@ -172,11 +127,8 @@ fn a_compressed_atlas_has_xnas_four_premultiplied_shades() {
     let shades: std::collections::BTreeSet<u8> = atlas.iter().map(|pixel| pixel[3]).collect();
     assert_eq!(shades, [0, 85, 170, 255].into());
     // A block without both black and white may round its grey to six bits.
-    let is_white = |pixel: &[u8; 4]| {
-        pixel[..3]
-            .iter()
-            .all(|channel| channel.abs_diff(pixel[3]) <= 2)
-    };
+    let is_white =
+        |pixel: &[u8; 4]| pixel[..3].iter().all(|channel| channel.abs_diff(pixel[3]) <= 2);
     assert!(atlas.iter().all(is_white));
 
     let settings = json!({ "font-format": "color", "premultiply": false });
@@ -189,41 +141,25 @@ fn a_compressed_atlas_has_xnas_four_premultiplied_shades() {
 #[test]
 fn a_pixel_font_comes_out_dot_for_dot() {
     for smooth in [true, false] {
-        let font: SpriteFont = build(
-            "Pebble",
-            6.0,
-            &format!("{KERNED}{PRINTABLE}"),
-            json!({ "smooth": smooth }),
-        )
-        .clean();
+        let font: SpriteFont =
+            build("Pebble", 6.0, &format!("{KERNED}{PRINTABLE}"), json!({ "smooth": smooth }))
+                .clean();
         assert_eq!(picture(&font, 'g'), ".### #..# #..# #..# .### ...# .##.");
         assert_eq!(
-            (
-                font.line_spacing,
-                glyph(&font, 'g').cropping.y,
-                advance(&glyph(&font, 'g'))
-            ),
+            (font.line_spacing, glyph(&font, 'g').cropping.y, advance(&glyph(&font, 'g'))),
             (10, 3, 5.0)
         );
     }
     let between_sizes = |smooth| {
-        picture(
-            &build("Pebble", 8.0, PRINTABLE, json!({ "smooth": smooth })).clean(),
-            'g',
-        )
+        picture(&build("Pebble", 8.0, PRINTABLE, json!({ "smooth": smooth })).clean(), 'g')
     };
     assert!(between_sizes(true).contains('+') && !between_sizes(false).contains('+'));
 }
 
 #[test]
 fn glyphs_keep_clear_of_each_other_and_reach_gets_powers_of_two() {
-    let font: SpriteFont = build(
-        "DejaVu Sans",
-        17.0,
-        PRINTABLE,
-        json!({ "profile": "reach" }),
-    )
-    .clean();
+    let font: SpriteFont =
+        build("DejaVu Sans", 17.0, PRINTABLE, json!({ "profile": "reach" })).clean();
     let (width, height) = (font.texture.width as i32, font.texture.height as i32);
     assert_eq!((width.count_ones(), height.count_ones()), (1, 1));
     let mut taken = std::collections::HashSet::new();
@@ -248,16 +184,11 @@ fn a_font_beside_the_description_is_found_by_any_of_its_names() {
     ] {
         assert!(printable(name, 12.0, "Regular") == expected, "{name}");
     }
-    let shadowing = project().file(
-        "Fonts/Arial.ttf",
-        fs::read(project().path("Fonts/Pebble.ttf")).unwrap(),
-    );
-    let font: SpriteFont = build_in(
-        shadowing,
-        description("Arial", 12.0, &format!("{KERNED}{PRINTABLE}")),
-        json!({}),
-    )
-    .clean();
+    let shadowing =
+        project().file("Fonts/Arial.ttf", fs::read(project().path("Fonts/Pebble.ttf")).unwrap());
+    let font: SpriteFont =
+        build_in(shadowing, description("Arial", 12.0, &format!("{KERNED}{PRINTABLE}")), json!({}))
+            .clean();
     assert!(font == expected);
 }
 
@@ -278,10 +209,7 @@ fn styles_choose_real_faces_and_are_imitated_when_there_is_none() {
         ("..##.. ..##.. ###### ..##.. ..##..", 7.0)
     );
     let italic = picture(&printable("Pebble", 6.0, "Italic"), '|');
-    assert!(
-        italic.starts_with('.') && italic.ends_with('.'),
-        "{italic} does not lean right"
-    );
+    assert!(italic.starts_with('.') && italic.ends_with('.'), "{italic} does not lean right");
 }
 
 #[test]
@@ -295,40 +223,20 @@ fn a_missing_font_falls_to_its_twin_or_a_substitute_or_lists_the_places_searched
         );
     }
     let error = build("Segoe UI Mono", 12.0, PRINTABLE, json!({})).error();
-    assert_eq!(
-        (error.code(), error.location().unwrap().line),
-        ("font-not-found", 3)
-    );
+    assert_eq!((error.code(), error.location().unwrap().line), ("font-not-found", 3));
     assert!(
         ["searched Fonts", "searched /usr/share/fonts"]
             .iter()
             .all(|note| error.notes().iter().any(|it| it == note))
     );
-    assert!(
-        error
-            .help()
-            .unwrap()
-            .contains("substitute-fonts = { \"Segoe UI Mono\" = ")
-    );
+    assert!(error.help().unwrap().contains("substitute-fonts = { \"Segoe UI Mono\" = "));
 
     let settings = json!({ "substitute-fonts": { "segoe ui mono": "Fonts/Pebble.ttf" } });
-    let font: SpriteFont = build(
-        "Segoe UI Mono Bold",
-        12.0,
-        &format!("{KERNED}{PRINTABLE}"),
-        settings,
-    )
-    .clean();
+    let font: SpriteFont =
+        build("Segoe UI Mono Bold", 12.0, &format!("{KERNED}{PRINTABLE}"), settings).clean();
     assert!(font == printable("Pebble", 12.0, "Bold"));
     assert_eq!(
-        build(
-            "DejaVu Sans",
-            12.0,
-            PRINTABLE,
-            json!({ "system-fonts": false })
-        )
-        .error()
-        .code(),
+        build("DejaVu Sans", 12.0, PRINTABLE, json!({ "system-fonts": false })).error().code(),
         "font-not-found"
     );
 }
@@ -341,11 +249,8 @@ fn characters_come_from_the_games_text() {
         .file("Text/a.txt", "\u{feff}ba\r\n")
         .file("Text/fr/b.json", r#"{"c": ["\u00e9"]}"#)
         .file("Text/c.xml", "<t a='1'>&lt;</t>");
-    let description = description(
-        "Pebble",
-        6.0,
-        "<ResourceFiles><Resx>..\\strings.resx</Resx></ResourceFiles>",
-    );
+    let description =
+        description("Pebble", 6.0, "<ResourceFiles><Resx>..\\strings.resx</Resx></ResourceFiles>");
     let font = build_in(
         workspace,
         description,
@@ -353,13 +258,7 @@ fn characters_come_from_the_games_text() {
     )
     .clean();
     assert_eq!(characters(&font), "01<abcréü");
-    let error = build(
-        "Pebble",
-        6.0,
-        PRINTABLE,
-        json!({ "characters-from": ["Txet/*"] }),
-    )
-    .error();
+    let error = build("Pebble", 6.0, PRINTABLE, json!({ "characters-from": ["Txet/*"] })).error();
     assert_eq!(error.code(), "font-text-missing");
 }
 
@@ -371,15 +270,9 @@ fn characters_that_cannot_be_drawn_are_named() {
         "<DefaultCharacter>?</DefaultCharacter>",
         json!({ "characters": "a中😀\u{85}" }),
     );
-    assert_eq!(
-        built.codes(),
-        ["font-character-range", "font-missing-glyphs"]
-    );
+    assert_eq!(built.codes(), ["font-character-range", "font-missing-glyphs"]);
     assert!(built.diagnostics[0].message().ends_with("'😀' (U+1F600)"));
-    assert_eq!(
-        built.diagnostics[1].message(),
-        "Pebble.ttf lacks '中' (U+4E2D)"
-    );
+    assert_eq!(built.diagnostics[1].message(), "Pebble.ttf lacks '中' (U+4E2D)");
     let font = built.value();
     assert_eq!(characters(&font), "?a\u{85}中");
     assert_eq!(
@@ -401,13 +294,9 @@ fn characters_that_cannot_be_drawn_are_named() {
 
 #[test]
 fn an_atlas_over_the_limit_is_an_error_with_a_remedy() {
-    let error = build(
-        "DejaVu Sans",
-        300.0,
-        PRINTABLE,
-        json!({ "target": "xna", "profile": "reach" }),
-    )
-    .error();
+    let error =
+        build("DejaVu Sans", 300.0, PRINTABLE, json!({ "target": "xna", "profile": "reach" }))
+            .error();
     assert!(error.code() == "font-atlas-limit" && error.message().contains("2048 x 2048"));
     assert!(error.help().unwrap().contains("characters-from"));
     let font: SpriteFont =
@@ -434,14 +323,7 @@ fn mistakes_in_a_description_are_reported_at_their_line() {
             "{error:?}"
         );
     }
-    assert_eq!(
-        build("Pebble", 0.0, PRINTABLE, json!({}))
-            .error()
-            .location()
-            .unwrap()
-            .line,
-        4
-    );
+    assert_eq!(build("Pebble", 0.0, PRINTABLE, json!({})).error().location().unwrap().line, 4);
 }
 
 #[test]
@@ -483,21 +365,12 @@ fn bitmap_fonts_have_xnas_metrics_and_pixels() {
             .clean();
         let essence = |font: &SpriteFont| {
             let atlas = pixels(font);
-            let glyphs = font.glyphs.iter().map(|it| {
-                (
-                    it.character,
-                    it.cropping,
-                    it.kerning,
-                    rows(font, &atlas, it),
-                )
-            });
+            let glyphs = font
+                .glyphs
+                .iter()
+                .map(|it| (it.character, it.cropping, it.kerning, rows(font, &atlas, it)));
             (
-                (
-                    font.texture.format,
-                    font.line_spacing,
-                    font.spacing,
-                    font.default_character,
-                ),
+                (font.texture.format, font.line_spacing, font.spacing, font.default_character),
                 glyphs.collect::<Vec<_>>(),
             )
         };
@@ -521,18 +394,13 @@ fn bitmap_fonts_have_xnas_metrics_and_pixels() {
 
 #[test]
 fn a_sheets_cells_can_be_given_other_characters() {
-    let workspace = Workspace::new().file(
-        "a.png",
-        fs::read(repository().join("testdata/Content/Fonts/Score.png")).unwrap(),
-    );
+    let workspace = Workspace::new()
+        .file("a.png", fs::read(repository().join("testdata/Content/Fonts/Score.png")).unwrap());
     let build = |settings| workspace.build("bitmap-font", "a.png", settings);
     let plain: SpriteFont = build(json!({})).clean();
     assert_eq!(characters(&plain), (' '..='~').collect::<String>());
     assert_eq!(
-        build(json!({ "first-character": "а" }))
-            .clean::<SpriteFont>()
-            .glyphs[1]
-            .character,
+        build(json!({ "first-character": "а" })).clean::<SpriteFont>().glyphs[1].character,
         'б'
     );
 
@@ -555,18 +423,15 @@ fn a_sheets_cells_can_be_given_other_characters() {
 fn fna_measures_our_arial_as_it_does_xnas() {
     let source = fs::read(corpus("pairs/character-editor/src/gfx/Arial.spritefont")).unwrap();
     let workspace = Workspace::new().file("a.spritefont", source);
-    workspace
-        .build("font", "a.spritefont", json!({}))
-        .value::<SpriteFont>();
-    let [ours, xna] = [
-        workspace.path("bin/a.xnb"),
-        corpus("pairs/character-editor/xnb/gfx/Arial.xnb"),
-    ]
-    .map(|file| {
-        let mut facts = cna_testkit::fna_probe(file).remove(0);
-        facts["asset"].take();
-        facts
-    });
+    workspace.build("font", "a.spritefont", json!({})).value::<SpriteFont>();
+    let [ours, xna] =
+        [workspace.path("bin/a.xnb"), corpus("pairs/character-editor/xnb/gfx/Arial.xnb")].map(
+            |file| {
+                let mut facts = cna_testkit::fna_probe(file).remove(0);
+                facts["asset"].take();
+                facts
+            },
+        );
     assert_eq!(ours, xna);
 }
 

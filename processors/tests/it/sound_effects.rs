@@ -6,9 +6,7 @@ use crate::audio_tools::*;
 use crate::workspace::{Built, Workspace, pairs, read_xnb};
 
 fn build(bytes: &[u8], settings: Value) -> Built {
-    Workspace::new()
-        .file("a.wav", bytes)
-        .build("sound-effect", "a.wav", settings)
+    Workspace::new().file("a.wav", bytes).build("sound-effect", "a.wav", settings)
 }
 
 fn sound(bytes: &[u8], settings: Value) -> SoundEffect {
@@ -25,10 +23,7 @@ fn pairs_equal_xnas_output() {
     assert_eq!(pairs.len(), 6);
     for (source, built) in pairs {
         let expected: SoundEffect = read_xnb(&built);
-        assert!(
-            sound(&std::fs::read(&source).unwrap(), json!({})) == expected,
-            "{source:?}"
-        );
+        assert!(sound(&std::fs::read(&source).unwrap(), json!({})) == expected, "{source:?}");
     }
 }
 
@@ -47,9 +42,9 @@ fn every_corpus_file_has_the_samples_that_ffmpeg_finds() {
                 continue;
             }
             // FFmpeg misreads these two, whose 24 bits lie at the low end of four bytes.
-            _ if name.contains("24bit-4byte") => [-96.0, 23052.0, 8388607.0, -8360672.0]
-                .map(|it| it / 8388608.0)
-                .to_vec(),
+            _ if name.contains("24bit-4byte") => {
+                [-96.0, 23052.0, 8388607.0, -8360672.0].map(|it| it / 8388608.0).to_vec()
+            }
             _ => decode(&path),
         };
         let frames = match name {
@@ -57,11 +52,7 @@ fn every_corpus_file_has_the_samples_that_ffmpeg_finds() {
             "m4a_codec_aac.m4a" => 68546,
             _ => expected.len() / usize::from(built.format.channels),
         };
-        assert_eq!(
-            actual.len(),
-            frames * usize::from(built.format.channels),
-            "{name}"
-        );
+        assert_eq!(actual.len(), frames * usize::from(built.format.channels), "{name}");
         let worst = expected
             .iter()
             .zip(&actual)
@@ -88,10 +79,8 @@ fn other_wav_codecs_and_aiff_decode_as_ffmpeg_does() {
             &format!("-t 0.5 -c:a {codec}"),
             &path,
         );
-        let (expected, actual) = (
-            decode(&path),
-            play(&sound(&std::fs::read(&path).unwrap(), json!({}))),
-        );
+        let (expected, actual) =
+            (decode(&path), play(&sound(&std::fs::read(&path).unwrap(), json!({}))));
         assert_eq!(expected.len(), actual.len(), "{codec}");
         assert!(decibels(&expected, &actual) > 75.0, "{codec}");
     }
@@ -114,18 +103,11 @@ fn what_the_target_plays_is_copied_and_the_rest_converted() {
                 expected,
                 "{name} for {target}"
             );
-            assert_eq!(
-                bytes.ends_with(&built.data),
-                expected.1 != 16,
-                "{name} for {target}"
-            );
+            assert_eq!(bytes.ends_with(&built.data), expected.1 != 16, "{name} for {target}");
         }
     }
     let built = sound(&source("wav/heli_adpcm.wav"), json!({ "target": "xna" }));
-    assert_eq!(
-        (built.format.tag, built.loop_start, built.loop_length),
-        (2, 0, 61440)
-    );
+    assert_eq!((built.format.tag, built.loop_start, built.loop_length), (2, 0, 61440));
 }
 
 #[test]
@@ -139,10 +121,8 @@ fn keep_gives_back_every_compiled_sound_of_the_corpus() {
         let Some(original) = root.ok().and_then(|root| SoundEffect::try_from(root).ok()) else {
             continue;
         };
-        let looped = [
-            original.loop_start,
-            (original.loop_start + original.loop_length).wrapping_sub(1),
-        ];
+        let looped =
+            [original.loop_start, (original.loop_start + original.loop_length).wrapping_sub(1)];
         let frames = (original.duration_ms * original.format.sample_rate).div_ceil(1000);
         let file = [
             wav(&original.format, &original.data, Some(looped)),
@@ -164,20 +144,11 @@ fn keep_gives_back_every_compiled_sound_of_the_corpus() {
 fn rates_out_of_range_change_without_changing_pitch_or_length() {
     for (from, to) in [(96000, 48000), (88200, 48000), (4000, 8000)] {
         let built = sound(
-            &pcm_wav(
-                1,
-                from,
-                &tone(f64::from(from) / 440.0, from as usize / 2),
-                None,
-            ),
+            &pcm_wav(1, from, &tone(f64::from(from) / 440.0, from as usize / 2), None),
             json!({}),
         );
         assert_eq!(
-            (
-                built.format.sample_rate,
-                built.duration_ms,
-                built.loop_length
-            ),
+            (built.format.sample_rate, built.duration_ms, built.loop_length),
             (to, 500, to / 2)
         );
         // Past the source's last sample the tone can only be guessed.
@@ -198,10 +169,7 @@ fn loops_follow_resampling_and_compression_without_a_gap() {
     );
     for (quality, block, least) in [("best", 1, 75.0), ("medium", 128, 50.0), ("low", 128, 50.0)] {
         let built = sound(&source, json!({ "quality": quality }));
-        assert_eq!(
-            (built.loop_start % block, built.loop_length % block),
-            (0, 0)
-        );
+        assert_eq!((built.loop_start % block, built.loop_length % block), (0, 0));
         let seconds = |frames: u32| f64::from(frames) / f64::from(built.format.sample_rate);
         assert!(
             (seconds(built.loop_length) * 96000.0 / f64::from(length) - 1.0).abs() < 1e-4,
@@ -220,24 +188,16 @@ fn loops_follow_resampling_and_compression_without_a_gap() {
             .collect();
         let seam = |samples: &[f32]| [&samples[samples.len() - 16..], &samples[..16]].concat();
         assert!(decibels(&ideal, looped) > least, "{quality}");
-        assert!(
-            decibels(&seam(&ideal), &seam(looped)) > least - 5.0,
-            "{quality}"
-        );
+        assert!(decibels(&seam(&ideal), &seam(looped)) > least - 5.0, "{quality}");
     }
 }
 
 #[test]
 fn a_compressed_sound_without_markers_loops_whole_without_padding() {
-    let built = sound(
-        &pcm_wav(1, 44100, &tone(100.0, 10000), None),
-        json!({ "quality": "medium" }),
-    );
+    let built =
+        sound(&pcm_wav(1, 44100, &tone(100.0, 10000), None), json!({ "quality": "medium" }));
     let samples = play(&built);
-    assert_eq!(
-        (built.format.block_align, built.loop_length as usize),
-        (70, samples.len())
-    );
+    assert_eq!((built.format.block_align, built.loop_length as usize), (70, samples.len()));
     assert!(built.format.sample_rate.abs_diff(33075) < 300);
     assert_eq!(built.duration_ms, 226);
     assert!(decibels(&tone(samples.len() as f64 / 100.0, samples.len()), &samples) > 45.0);
@@ -248,9 +208,7 @@ fn adpcm_is_cleaner_than_ffmpegs_and_survives_full_scale() {
     let folder = tempfile::tempdir().unwrap();
     let mut random = fastrand::Rng::with_seed(7);
     let music = decode(corpus("audio/compressed/rock_loop_stereo.ogg"))[..128 * 800].to_vec();
-    let harsh: Vec<f32> = (0..128 * 100)
-        .map(|_| if random.bool() { 1.0 } else { -1.0 })
-        .collect();
+    let harsh: Vec<f32> = (0..128 * 100).map(|_| if random.bool() { 1.0 } else { -1.0 }).collect();
     for samples in [music, harsh] {
         let source = pcm_wav(2, 44100, &samples, None);
         let [input, theirs] = ["in.wav", "theirs.wav"].map(|name| folder.path().join(name));
@@ -272,18 +230,12 @@ fn a_loop_too_short_for_blocks_stays_pcm() {
     );
     assert_eq!(built.codes(), ["audio-not-compressed"]);
     let built: SoundEffect = built.value();
-    assert_eq!(
-        (built.format.tag, built.loop_start, built.loop_length),
-        (1, 100, 20)
-    );
+    assert_eq!((built.format.tag, built.loop_start, built.loop_length), (1, 100, 20));
 }
 
 #[test]
 fn a_loop_too_short_to_resample_does_not_change_the_pitch() {
-    let built = build(
-        &pcm_wav(1, 192_000, &tone(400.0, 19200), Some([5, 6])),
-        json!({}),
-    );
+    let built = build(&pcm_wav(1, 192_000, &tone(400.0, 19200), Some([5, 6])), json!({}));
     assert_eq!(built.codes(), ["audio-loop"]);
     assert_eq!(built.value::<SoundEffect>().duration_ms, 100);
 }
@@ -296,10 +248,7 @@ fn markers_outside_the_sound_are_reported() {
         ([90, 10], &["audio-loop"], (0, 100)),
         ([0, 0], &[], (0, 100)),
     ] {
-        let built = build(
-            &pcm_wav(1, 8000, &tone(10.0, 100), Some(markers)),
-            json!({}),
-        );
+        let built = build(&pcm_wav(1, 8000, &tone(10.0, 100), Some(markers)), json!({}));
         assert_eq!(built.codes(), codes);
         let built: SoundEffect = built.value();
         assert_eq!((built.loop_start, built.loop_length), expected);
@@ -312,20 +261,11 @@ fn surround_sound_is_mixed_down_as_ffmpeg_does() {
     let samples: Vec<f32> = (0..6000).map(|_| random.f32() - 0.5).collect();
     let workspace = Workspace::new().file("a.wav", pcm_wav(6, 48000, &samples, None));
     ffmpeg(workspace.path("a.wav"), "", workspace.path("a.flac"));
-    let expected = ffmpeg(
-        workspace.path("a.wav"),
-        "-ac 2 -rematrix_maxval 1 -f f32le",
-        "-",
-    );
+    let expected = ffmpeg(workspace.path("a.wav"), "-ac 2 -rematrix_maxval 1 -f f32le", "-");
     for name in ["a.wav", "a.flac"] {
         let built = workspace.build("sound-effect", name, json!({}));
         assert_eq!(built.codes(), ["audio-downmixed"]);
-        assert!(
-            decibels(
-                &bytemuck::pod_collect_to_vec(&expected),
-                &play(&built.value())
-            ) > 60.0
-        );
+        assert!(decibels(&bytemuck::pod_collect_to_vec(&expected), &play(&built.value())) > 60.0);
     }
 }
 
@@ -352,31 +292,13 @@ fn a_wav_written_to_a_pipe_is_read_to_its_end() {
 fn bad_files_and_settings_are_refused_by_name() {
     let good = pcm_wav(1, 8000, &tone(10.0, 40), None);
     for len in 0..good.len() {
-        assert!(
-            build(&good[..len], json!({}))
-                .error()
-                .code()
-                .starts_with("audio-"),
-            "{len} bytes"
-        );
+        assert!(build(&good[..len], json!({})).error().code().starts_with("audio-"), "{len} bytes");
     }
     let code = |bytes: &[u8], settings| build(bytes, settings).error().code().to_owned();
     assert_eq!(code(&pcm_wav(1, 8000, &[], None), json!({})), "audio-empty");
-    assert_eq!(
-        code(&wav(&WaveFormat::pcm(1, 3, 16), &[0; 8], None), json!({})),
-        "audio-limit"
-    );
-    assert_eq!(
-        code(b"version https://git-lfs.github.com/spec/v1\n", json!({})),
-        "audio-unknown"
-    );
-    assert_eq!(
-        code(
-            &source("tagged/full_test.mp3"),
-            json!({ "encoding": "keep" })
-        ),
-        "bad-setting"
-    );
+    assert_eq!(code(&wav(&WaveFormat::pcm(1, 3, 16), &[0; 8], None), json!({})), "audio-limit");
+    assert_eq!(code(b"version https://git-lfs.github.com/spec/v1\n", json!({})), "audio-unknown");
+    assert_eq!(code(&source("tagged/full_test.mp3"), json!({ "encoding": "keep" })), "bad-setting");
     let cut = build(&source("tagged/full_test.mp3")[..8000], json!({}));
     assert_eq!(cut.codes(), ["audio-damaged"]);
 }
@@ -397,10 +319,7 @@ fn damaged_headers_never_panic() {
             bytes[random.usize(22..80)] = random.choice([0, 1, 0x7f, 0xff]).unwrap();
             let built = build(&bytes, json!({ "quality": "low" }));
             assert!(
-                built
-                    .codes()
-                    .iter()
-                    .all(|code| code.starts_with("audio-") || *code == "io"),
+                built.codes().iter().all(|code| code.starts_with("audio-") || *code == "io"),
                 "{name}: {:?}",
                 built.diagnostics
             );
@@ -417,10 +336,6 @@ fn fna_finds_the_length_of_converted_sounds() {
             .build("sound-effect", "a.wav", json!({ "quality": quality }))
             .clean::<SoundEffect>();
         let facts = cna_testkit::fna_probe(workspace.path("bin/a.xnb")).remove(0);
-        assert_eq!(
-            facts["duration_ms"].as_f64().map(f64::round),
-            Some(500.0),
-            "{facts}"
-        );
+        assert_eq!(facts["duration_ms"].as_f64().map(f64::round), Some(500.0), "{facts}");
     }
 }

@@ -61,27 +61,16 @@ impl Workspace {
         let item = Item {
             source: source.into(),
             kind: Some(kind.into()),
-            settings: settings
-                .map(|(key, value)| Setting::new(key, value.clone()))
-                .collect(),
+            settings: settings.map(|(key, value)| Setting::new(key, value.clone())).collect(),
             ..Item::default()
         };
-        let project = Project::listed(
-            &Utf8PathBuf::try_from(self.path("project")).unwrap(),
-            vec![item],
-        );
-        let built = Mutex::new(Built {
-            bytes: None,
-            diagnostics: Vec::new(),
-        });
+        let project =
+            Project::listed(&Utf8PathBuf::try_from(self.path("project")).unwrap(), vec![item]);
+        let built = Mutex::new(Built { bytes: None, diagnostics: Vec::new() });
         let report = |event: Event<'_>| {
             let mut built = built.lock().unwrap();
             match event {
-                Event::Built {
-                    output,
-                    diagnostics,
-                    ..
-                } => {
+                Event::Built { output, diagnostics, .. } => {
                     built.bytes = Some(self.output(output));
                     built.diagnostics.extend_from_slice(diagnostics);
                 }
@@ -92,10 +81,7 @@ impl Workspace {
                 _ => {}
             }
         };
-        Session::new(&compiler(), project, Options::default())
-            .unwrap()
-            .build(&report)
-            .unwrap();
+        Session::new(&compiler(), project, Options::default()).unwrap().build(&report).unwrap();
         built.into_inner().unwrap()
     }
 }
@@ -117,9 +103,7 @@ impl Built {
     /// The asset, whatever the warnings.
     #[track_caller]
     pub fn value<T: TryFrom<Value>>(self) -> T {
-        let Some(bytes) = self.bytes else {
-            panic!("the build failed: {:?}", self.diagnostics)
-        };
+        let Some(bytes) = self.bytes else { panic!("the build failed: {:?}", self.diagnostics) };
         parse(&bytes)
     }
 
@@ -151,9 +135,7 @@ pub fn read_xnb<T: TryFrom<Value>>(path: &Path) -> T {
 /// The corpus's sources that XNA built with `processor`, each with its result.
 pub fn pairs(processor: &str) -> Vec<(PathBuf, PathBuf)> {
     let table = std::fs::read_to_string(corpus("pairs/PAIRS.tsv")).unwrap();
-    let rows = table
-        .lines()
-        .map(|line| line.split('\t').collect::<Vec<_>>());
+    let rows = table.lines().map(|line| line.split('\t').collect::<Vec<_>>());
     let path = |name: &str| corpus(&format!("pairs/{name}"));
     rows.filter(|row| row[2].starts_with(processor))
         .map(|row| (path(row[0]), path(row[1])))
@@ -169,10 +151,7 @@ pub fn with_empty_folder_in(variable: &str) -> Option<PathBuf> {
     let folder = tempfile::tempdir().unwrap();
     let output = std::process::Command::new(std::env::current_exe().unwrap())
         .args(["--exact", std::thread::current().name().unwrap()])
-        .envs([
-            ("CNA_TEST_IS_CHILD", Path::new("1")),
-            (variable, folder.path()),
-        ])
+        .envs([("CNA_TEST_IS_CHILD", Path::new("1")), (variable, folder.path())])
         .output()
         .unwrap();
     let log = String::from_utf8_lossy(&output.stdout);

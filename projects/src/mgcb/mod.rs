@@ -38,11 +38,9 @@ pub(crate) fn read_file(path: &Utf8Path) -> Result<Listing> {
     preprocessor.file(path)?;
     // Taken at its word, a file that a failed save left empty would delete every output.
     if preprocessor.switches.is_empty() {
-        return Err(
-            Diagnostic::error("empty-project", "the file has no switches")
-                .in_file(path)
-                .with_help("restore it, or list a source with `/build:FILE`"),
-        );
+        return Err(Diagnostic::error("empty-project", "the file has no switches")
+            .in_file(path)
+            .with_help("restore it, or list a source with `/build:FILE`"));
     }
     let mut listing = interpret(preprocessor, Listing::of_file(path))?;
     listing.state = None;
@@ -143,12 +141,7 @@ fn entry(value: Word, recipe: Option<Recipe>, folder: &Utf8Path) -> Result<Entry
         Some(_) => asset_file(link, &source),
         None => link.to_owned(),
     });
-    Ok(Entry {
-        source,
-        destination,
-        recipe,
-        span: value.span,
-    })
+    Ok(Entry { source, destination, recipe, span: value.span })
 }
 
 /// A link may end in the source's extension, in `.xnb`, or in neither.

@@ -113,10 +113,7 @@ impl Preprocessor {
                     error("mgcb-syntax", format!("`{argument}` needs a value")).with_help(help)
                 );
             };
-            let value = Word {
-                text: value.to_owned(),
-                span: span.clone(),
-            };
+            let value = Word { text: value.to_owned(), span: span.clone() };
             match switch {
                 Switch::Define => self.define(&value.text),
                 Switch::Include => self.include(&value, folder)?,
@@ -134,10 +131,7 @@ impl Preprocessor {
         let error =
             |message| Diagnostic::error("bad-include", message).maybe_at(name.span.as_ref());
         let Some(found) = find_file(folder, &name.text)? else {
-            return Err(error(format!(
-                "there is no file {}",
-                join(folder, &name.text)
-            )));
+            return Err(error(format!("there is no file {}", join(folder, &name.text))));
         };
         let path = join(folder, found.as_str());
         if self.open_files.contains(&path) {
@@ -157,10 +151,7 @@ impl Preprocessor {
     }
 
     fn change_folder(&mut self, folder: Option<&Utf8Path>) {
-        let word = |folder: &Utf8Path| Word {
-            text: folder.to_string(),
-            span: None,
-        };
+        let word = |folder: &Utf8Path| Word { text: folder.to_string(), span: None };
         let switch = folder.map(|folder| (Switch::WorkingDir, word(folder)));
         self.switches.extend(switch);
     }

@@ -60,10 +60,7 @@ impl Switch {
     /// Whether it means something with no value after it.
     pub fn is_flag(self) -> bool {
         use Switch::*;
-        matches!(
-            self,
-            Compress | Rebuild | Clean | Incremental | Quiet | Help | Debugger
-        )
+        matches!(self, Compress | Rebuild | Clean | Incremental | Quiet | Help | Debugger)
     }
 
     fn long(name: &str) -> Option<Self> {

@@ -12,17 +12,9 @@ pub(super) fn evaluate(
     expand: &dyn Fn(&str) -> Result<String>,
     folder: &Utf8Path,
 ) -> Result<bool> {
-    let mut parser = Parser {
-        rest: text.trim(),
-        expand,
-        folder,
-    };
+    let mut parser = Parser { rest: text.trim(), expand, folder };
     let value = parser.rest.is_empty() || parser.any(0)?;
-    parser
-        .rest
-        .is_empty()
-        .then_some(value)
-        .ok_or_else(unsupported)
+    parser.rest.is_empty().then_some(value).ok_or_else(unsupported)
 }
 
 fn unsupported() -> Diagnostic {
@@ -103,9 +95,7 @@ impl Parser<'_> {
         } else if self.rest.starts_with("$(") {
             self.rest.find(')').map(|end| self.rest.split_at(end + 1))
         } else {
-            let end = self
-                .rest
-                .find(|c: char| !c.is_alphanumeric() && !"._".contains(c));
+            let end = self.rest.find(|c: char| !c.is_alphanumeric() && !"._".contains(c));
             let split = self.rest.split_at(end.unwrap_or(self.rest.len()));
             Some(split).filter(|(word, _)| !word.is_empty())
         };
@@ -142,15 +132,7 @@ mod tests {
 
     #[test]
     fn what_is_not_understood_is_an_error() {
-        for text in [
-            "1 < 2",
-            "'a",
-            "(true",
-            "true true",
-            "é(",
-            "'a' ==",
-            &"!".repeat(100_000),
-        ] {
+        for text in ["1 < 2", "'a", "(true", "true true", "é(", "'a' ==", &"!".repeat(100_000)] {
             assert_eq!(check(text), None, "{text}");
         }
     }

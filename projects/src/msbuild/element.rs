@@ -45,13 +45,9 @@ impl Element {
         let texts = node.children().filter(roxmltree::Node::is_text);
         Ok(Self {
             name: node.tag_name().name().to_owned(),
-            attributes: attributes
-                .map(|it| (it.name().into(), it.value().into()))
-                .collect(),
+            attributes: attributes.map(|it| (it.name().into(), it.value().into())).collect(),
             text: texts.filter_map(|it| it.text()).collect(),
-            children: children
-                .map(|it| Self::new(it, file, depth + 1))
-                .collect::<Result<_>>()?,
+            children: children.map(|it| Self::new(it, file, depth + 1)).collect::<Result<_>>()?,
             span,
         })
     }

@@ -15,14 +15,7 @@ use wildcard::FileSpec;
 
 const MAX_FILES: usize = 100;
 /// The attributes of an item that are not metadata.
-const RESERVED: [&str; 6] = [
-    "Include",
-    "Exclude",
-    "Remove",
-    "Update",
-    "Condition",
-    "Label",
-];
+const RESERVED: [&str; 6] = ["Include", "Exclude", "Remove", "Update", "Condition", "Label"];
 
 /// One file of an item list.
 pub(crate) struct Item {
@@ -105,10 +98,7 @@ impl Project {
     fn property_group(&mut self, group: &Element) {
         let applies = self.holds(group);
         for property in &group.children {
-            let value = match applies
-                .clone()
-                .and_then(|it| Ok(it && self.holds(property)?))
-            {
+            let value = match applies.clone().and_then(|it| Ok(it && self.holds(property)?)) {
                 Ok(false) => continue,
                 Ok(true) => self.expand(property.text.trim(), property),
                 Err(error) => Err(error),
@@ -132,11 +122,7 @@ impl Project {
             let message = format!("over {MAX_FILES} files are imported");
             return Err(Diagnostic::error("limit", message).at(&import.span));
         }
-        if self.files.contains(&path) {
-            Ok(())
-        } else {
-            self.file(&path)
-        }
+        if self.files.contains(&path) { Ok(()) } else { self.file(&path) }
     }
 
     fn holds(&self, element: &Element) -> Result<bool> {
@@ -207,9 +193,7 @@ impl Project {
         let mut members = Vec::new();
         for group in groups {
             for element in &group.children {
-                if let Some(list) = lists
-                    .iter()
-                    .find(|it| it.eq_ignore_ascii_case(&element.name))
+                if let Some(list) = lists.iter().find(|it| it.eq_ignore_ascii_case(&element.name))
                     && self.holds(group)?
                     && self.holds(element)?
                 {
@@ -228,9 +212,7 @@ impl Project {
         for (name, text, place) in attributes.chain(children) {
             if self.holds(place)? {
                 let text = self.expand(text.trim(), place)?;
-                let text = self
-                    .own_metadata(&text, item)
-                    .map_err(|it| place.blame(it))?;
+                let text = self.own_metadata(&text, item).map_err(|it| place.blame(it))?;
                 let span = Some(place.span.clone());
                 item.metadata.push((name.clone(), Word { text, span }));
             }
@@ -248,10 +230,7 @@ impl Project {
         let stem = item.path.file_stem().unwrap_or_default();
         let known = [
             ("Identity", identity.as_str()),
-            (
-                "RelativeDir",
-                identity.strip_suffix(file).unwrap_or_default(),
-            ),
+            ("RelativeDir", identity.strip_suffix(file).unwrap_or_default()),
             ("RecursiveDir", &item.recursive_folder),
             ("Filename", stem),
             ("Extension", &file[stem.len()..]),

@@ -34,10 +34,7 @@ pub(super) fn substitute<'a>(
     let mut pieces = text.split(opening);
     let mut expanded = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
-        let is_name = |name: &str| {
-            name.chars()
-                .all(|c| c.is_alphanumeric() || "_-".contains(c))
-        };
+        let is_name = |name: &str| name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c));
         let Some((name, rest)) = piece.split_once(')').filter(|(name, _)| is_name(name)) else {
             let message = format!("`{opening}{piece}` cannot be evaluated");
             return Err(Diagnostic::error("msbuild-unsupported", message)
@@ -55,9 +52,7 @@ pub(super) fn substitute<'a>(
 /// Keeps a real path from being read as a list or a pattern.
 pub(super) fn escape(text: &str) -> String {
     let special = ['%', ';', '*', '?', '@'].into_iter();
-    special.fold(text.to_owned(), |text, c| {
-        text.replace(c, &format!("%{:02x}", c as u8))
-    })
+    special.fold(text.to_owned(), |text, c| text.replace(c, &format!("%{:02x}", c as u8)))
 }
 
 /// Undoes escapes such as `%3b`.

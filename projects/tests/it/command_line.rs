@@ -20,15 +20,7 @@ fn it_is_told_from_ours() {
     ] {
         assert!(is_mgcb_command_line(&words(line)), "{line}");
     }
-    for line in [
-        "",
-        "build a.mgcb",
-        "-h",
-        "--help",
-        "--version",
-        "-V",
-        "-q build",
-    ] {
+    for line in ["", "build a.mgcb", "-h", "--help", "--version", "-V", "-q build"] {
         assert!(!is_mgcb_command_line(&words(line)), "{line}");
     }
 }
@@ -44,10 +36,7 @@ fn the_msbuild_tasks_call_overrides_the_file() {
     ));
     let imported = imported.unwrap();
     let project = &imported.project;
-    assert_eq!(
-        (&project.root, &project.output),
-        (&content, &content.join("out"))
-    );
+    assert_eq!((&project.root, &project.output), (&content, &content.join("out")));
     assert_eq!(project.state, Some(content.join("obj/net8.0")));
     assert_eq!(table(&project.settings)["platform"], "desktopgl");
     assert_eq!(names(&imported), ["Art/a.png"]);
@@ -66,15 +55,10 @@ fn as_in_mgcb_names_and_outputs_start_at_the_working_directory() {
 #[test]
 fn our_own_options_come_only_from_the_command_line() {
     let folder = Folder::new();
-    let imported = folder
-        .arguments("--set a.b=c /set:d=true --mgcb ./tool")
-        .unwrap();
+    let imported = folder.arguments("--set a.b=c /set:d=true --mgcb ./tool").unwrap();
     let expected = json!({ "a": { "b": "c" }, "d": true });
     assert_eq!(table(&imported.project.overrides), expected);
     assert_eq!(imported.switches.mgcb.unwrap(), "./tool");
     folder.put("list", "--mgcb=./tool");
-    assert_eq!(
-        folder.arguments("/@:list").unwrap_err().code(),
-        "mgcb-syntax"
-    );
+    assert_eq!(folder.arguments("/@:list").unwrap_err().code(), "mgcb-syntax");
 }

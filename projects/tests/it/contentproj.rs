@@ -56,10 +56,7 @@ fn parameters_references_and_properties_are_read() {
     let imported = read(&folder, body).unwrap();
     let item = &items(&imported)[0];
     assert_eq!(item.kind.as_deref(), Some("texture"));
-    assert_eq!(
-        table(&item.settings),
-        json!({ "color-key": [0, 255, 0, 255] })
-    );
+    assert_eq!(table(&item.settings), json!({ "color-key": [0, 255, 0, 255] }));
     let expected = json!({ "profile": "reach", "schema": ["../lib/Parts.dll"], "compress": "lzx", "exif-orientation": false });
     assert_eq!(table(&imported.project.settings), expected);
     assert_eq!(imported.references, [folder.path("lib/Parts.dll")]);
@@ -89,27 +86,14 @@ fn conditions_choices_and_imports_decide_the_items() {
         <Import Project="$(MSBuildExtensionsPath)\Microsoft\Absent.targets" />
         <Target Name="BeforeBuild"><ItemGroup><Compile Include="no.png" /></ItemGroup></Target>"#;
     let imported = read(&folder, body).unwrap();
-    assert_eq!(
-        names(&imported),
-        ["HD/a.png > HD/a.xnb", "../Shared/s.png > s.xnb"]
-    );
-    assert_eq!(
-        imported.project.files,
-        ["Game.contentproj", "../Shared/list.props"]
-    );
+    assert_eq!(names(&imported), ["HD/a.png > HD/a.xnb", "../Shared/s.png > s.xnb"]);
+    assert_eq!(imported.project.files, ["Game.contentproj", "../Shared/list.props"]);
 }
 
 #[test]
 fn wildcards_match_in_any_case() {
     let folder = Folder::new();
-    for name in [
-        "a.png",
-        "[x]/b.PNG",
-        "[x]/old.png",
-        "[x]/y/c.png",
-        "gone.png",
-        "d.txt",
-    ] {
+    for name in ["a.png", "[x]/b.PNG", "[x]/old.png", "[x]/y/c.png", "gone.png", "d.txt"] {
         folder.put(&format!("Art/{name}"), "");
     }
     let body = r"<ItemGroup>
@@ -136,22 +120,10 @@ fn what_cannot_be_evaluated_is_an_error_at_its_line() {
         format!("<PropertyGroup>{body}</PropertyGroup>\n{user}")
     };
     for (body, code) in [
-        (
-            group("<Compile Include='a' Condition='1 &lt; 2' />"),
-            "msbuild-unsupported",
-        ),
-        (
-            group("<Compile Include='@(Other)' />"),
-            "msbuild-unsupported",
-        ),
-        (
-            group("<Compile Include='a' Name='%(Odd)' />"),
-            "msbuild-unsupported",
-        ),
-        (
-            group("<None Include='a' CopyToOutputDirectory='Yes' />"),
-            "bad-value",
-        ),
+        (group("<Compile Include='a' Condition='1 &lt; 2' />"), "msbuild-unsupported"),
+        (group("<Compile Include='@(Other)' />"), "msbuild-unsupported"),
+        (group("<Compile Include='a' Name='%(Odd)' />"), "msbuild-unsupported"),
+        (group("<None Include='a' CopyToOutputDirectory='Yes' />"), "bad-value"),
         (group("<Compile Include='é'></Compil>"), "xml-syntax"),
         (property("<A>$(B.ToUpper())</A>"), "msbuild-unsupported"),
         (property(&"<A>x$(A)$(A)</A>".repeat(60)), "limit"),
@@ -167,11 +139,7 @@ fn every_truncation_is_an_error() {
     let folder = Folder::new();
     let text = project("<ItemGroup>\r\n<Compile Include='é.png' /></ItemGroup>");
     for len in 0..text.len() {
-        assert!(
-            folder
-                .read("a.contentproj", &text.as_bytes()[..len])
-                .is_err()
-        );
+        assert!(folder.read("a.contentproj", &text.as_bytes()[..len]).is_err());
     }
 }
 
@@ -190,11 +158,8 @@ fn referenced_assemblies_and_projects_become_the_schema() {
         <ProjectReference Include='..\types\old.csproj;..\New\New.csproj;..\Gone\Gone.csproj' />
     </ItemGroup>";
     let imported = read(&folder, body).unwrap();
-    let expected = [
-        "../lib/A.dll",
-        "../Types/bin/x86/Debug/DataTypes.dll",
-        "../New/bin/Debug/net8.0/New.dll",
-    ];
+    let expected =
+        ["../lib/A.dll", "../Types/bin/x86/Debug/DataTypes.dll", "../New/bin/Debug/net8.0/New.dll"];
     assert_eq!(table(&imported.project.settings)["schema"], json!(expected));
     assert_eq!(imported.references, [folder.path("lib/A.dll")]);
 }

@@ -25,9 +25,7 @@ fn outputs(relative: &str) -> (Vec<String>, usize) {
 fn every_project_is_read_whole_and_refuses_only_monogames_effects() {
     let paths = files_below(&corpus("")).into_iter();
     let paths = paths.filter_map(|path| Utf8PathBuf::try_from(path).ok());
-    let paths: Vec<_> = paths
-        .filter(|it| cna_projects::is_project_file(it))
-        .collect();
+    let paths: Vec<_> = paths.filter(|it| cna_projects::is_project_file(it)).collect();
     assert_eq!(paths.len(), 12);
     for path in paths {
         let imported = cna_projects::read(&path, None).unwrap();
@@ -48,10 +46,7 @@ fn a_games_two_projects_make_the_same_files() {
     // The corpus lacks the shooter's effects.
     for (game, effects) in [("Platformer2D", 0), ("NeonShooter", 3)] {
         let from_mgcb = outputs(&format!("projects/{game}/{game}.mgcb"));
-        assert_eq!(
-            from_mgcb,
-            outputs(&format!("projects/{game}/{game}.contentproj"))
-        );
+        assert_eq!(from_mgcb, outputs(&format!("projects/{game}/{game}.contentproj")));
         assert_eq!(from_mgcb.1, effects);
         assert!(from_mgcb.0.len() > 20);
     }
@@ -69,9 +64,7 @@ fn assets_get_the_names_that_xna_gave() {
         for file in files_below(&built) {
             let name = file.strip_prefix(&built).unwrap().to_str();
             let is_a_models_texture = name.unwrap().ends_with("_0.xnb");
-            let is_listed = items(&imported)
-                .iter()
-                .any(|it| it.destination.as_deref() == name);
+            let is_listed = items(&imported).iter().any(|it| it.destination.as_deref() == name);
             assert!(is_listed || is_a_models_texture, "{file:?}");
         }
     }

@@ -93,15 +93,7 @@ impl Importer for Unread {
 /// Builds empty assets under their real names, and returns how many failed.
 pub fn build_names(mut project: Project) -> usize {
     let mut compiler = Compiler::new("test");
-    for name in [
-        "sound-effect",
-        "song",
-        "font",
-        "data",
-        "model",
-        "effect",
-        "texture",
-    ] {
+    for name in ["sound-effect", "song", "font", "data", "model", "effect", "texture"] {
         let write = |(), _: &NoSettings, _: &mut dyn std::io::Write| Ok(());
         let kind = Kind::new(name, PassThrough::new(), "xnb", write);
         compiler = compiler.kind(kind.importer(&["png"], Unread));

@@ -29,14 +29,8 @@ fn only_custom_items_go_to_the_named_program() {
     let expected = "/reference:lib/Tiled.dll\n/importer:TiledImporter\n/processor:\n\
                     /processorParam:Scale=2\n/build:Maps/One.tmx;maps/one.xnb";
     let saw = saw.replace(folder.path("").as_str(), "");
-    assert!(
-        saw.starts_with("/outputDir:bin/\n") && saw.ends_with(expected),
-        "{saw}"
-    );
-    assert_eq!(
-        handover.run(Mode::Rebuild).unwrap_err().code(),
-        "mgcb-failed"
-    );
+    assert!(saw.starts_with("/outputDir:bin/\n") && saw.ends_with(expected), "{saw}");
+    assert_eq!(handover.run(Mode::Rebuild).unwrap_err().code(), "mgcb-failed");
 }
 
 #[test]
@@ -49,15 +43,9 @@ fn text_that_mgcb_would_misread_stays_behind_as_an_error() {
     let folder = Folder::new();
     let mut imported = folder.read("a.contentproj", body).unwrap();
     let handover = imported.hand_over(&folder.path("absent")).unwrap();
-    let codes = items(&imported)
-        .iter()
-        .map(|it| it.refusal.as_ref().unwrap().code());
+    let codes = items(&imported).iter().map(|it| it.refusal.as_ref().unwrap().code());
     assert!(codes.eq(["bad-value", "bad-asset-name", "bad-asset-name"]));
-    assert_eq!(
-        handover.run(Mode::Build),
-        Ok(()),
-        "there is nothing to run it for"
-    );
+    assert_eq!(handover.run(Mode::Build), Ok(()), "there is nothing to run it for");
 }
 
 #[test]
@@ -74,11 +62,7 @@ fn a_real_mgcb_builds_its_items_beside_ours_and_cleans_them() {
     assert_eq!(build_names(imported.project), 0);
     handover.run(Mode::Build).unwrap();
     assert_eq!(folder.files("bin"), ["a.xnb", "b.xnb"]);
-    assert!(
-        std::fs::read(folder.path("bin/b.xnb"))
-            .unwrap()
-            .starts_with(b"XNBa")
-    );
+    assert!(std::fs::read(folder.path("bin/b.xnb")).unwrap().starts_with(b"XNBa"));
     handover.run(Mode::Clean).unwrap();
     assert_eq!(folder.files("bin"), ["a.xnb"]);
 }

@@ -22,12 +22,7 @@ fn every_spelling_of_a_switch_is_the_same() {
     let switches = mgcb("-rq|/d|/waitfordebugger").unwrap().switches;
     assert!(switches.rebuild && switches.quiet && !switches.clean);
     assert!(mgcb("/I").unwrap().project.keep_orphans);
-    assert!(
-        !mgcb("/incremental|/incremental:FALSE")
-            .unwrap()
-            .project
-            .keep_orphans
-    );
+    assert!(!mgcb("/incremental|/incremental:FALSE").unwrap().project.keep_orphans);
 }
 
 #[test]
@@ -77,9 +72,7 @@ fn platforms_choose_the_target_unless_one_is_given() {
         })
     );
     let folder = Folder::new();
-    let error = folder
-        .read("a.mgcb", "/compress\n/platform:Switch")
-        .unwrap_err();
+    let error = folder.read("a.mgcb", "/compress\n/platform:Switch").unwrap_err();
     assert_eq!(code_and_line(&error), ("unsupported-platform", 2));
     let ported = cna_projects::read(&folder.path("a.mgcb"), Some(Target::Fna)).unwrap();
     let expected = json!({ "target": "fna", "compress": "lzx", "exif-orientation": false });
@@ -117,15 +110,9 @@ fn an_empty_file_is_no_order_to_delete_everything() {
 fn includes_that_multiply_are_stopped() {
     let folder = Folder::new();
     for level in 1..30 {
-        folder.put(
-            &format!("{level}.mgcb"),
-            format!("{}.mgcb\n", level + 1).repeat(2),
-        );
+        folder.put(&format!("{level}.mgcb"), format!("{}.mgcb\n", level + 1).repeat(2));
     }
-    let error = folder
-        .put("30.mgcb", "")
-        .read("0.mgcb", "1.mgcb")
-        .unwrap_err();
+    let error = folder.put("30.mgcb", "").read("0.mgcb", "1.mgcb").unwrap_err();
     assert!(error.message().contains("over 1000 times"), "{error}");
 }
 
@@ -136,9 +123,7 @@ fn parts_persist_and_a_processor_resets_its_parameters() {
          /p:SoundEffectProcessor|/b:c.mp3|/p:|/b:d.mp3|/i:|/b:e.WAV|/b:f.png",
     );
     let imported = imported.unwrap();
-    let found = items(&imported)
-        .iter()
-        .map(|it| json!([it.kind, table(&it.settings)]));
+    let found = items(&imported).iter().map(|it| json!([it.kind, table(&it.settings)]));
     let low = json!(["sound-effect", { "quality": "low" }]);
     let effect = json!(["sound-effect", {}]);
     let expected = json!([low, low, effect, ["song", {}], effect, ["texture", {}]]);
@@ -149,15 +134,7 @@ fn parts_persist_and_a_processor_resets_its_parameters() {
 fn naming_project() -> Folder {
     let folder = Folder::new();
     let png = std::fs::read(corpus("textures/formats/pngsuite/basn2c08.png")).unwrap();
-    for name in [
-        "a.png",
-        "b.v2.png",
-        "c.png",
-        "d.png",
-        "e.png",
-        "Sub/f.png",
-        "../Shared/g.png",
-    ] {
+    for name in ["a.png", "b.v2.png", "c.png", "d.png", "e.png", "Sub/f.png", "../Shared/g.png"] {
         folder.put(&format!("Content/{name}"), &png);
     }
     folder.put("Content/Sub/more.mgcb", "/build:f.png\n$set More=1\n");
@@ -199,9 +176,7 @@ fn outputs_get_mgcbs_names() {
 fn mgcb_gives_those_names() {
     let folder = naming_project();
     let mut command = std::process::Command::new(Peer::Mgcb.path());
-    command
-        .arg("/@:Game.mgcb")
-        .current_dir(folder.path("Content"));
+    command.arg("/@:Game.mgcb").current_dir(folder.path("Content"));
     let output = command.output().unwrap();
     assert!(output.status.success(), "{output:?}");
     assert_eq!(folder.files("out"), NAMES);
@@ -214,11 +189,6 @@ fn no_item_is_written_outside_the_output_folder() {
     let text = "/build:../a.png\n/copy:b.png;../../c.png\n/build:B.PNG";
     let imported = folder.read("Content/x.mgcb", text).unwrap();
     assert_eq!(build_names(imported.project), 2);
-    let expected = [
-        "Content/b.png",
-        "Content/bin/B.xnb",
-        "Content/x.mgcb",
-        "a.png",
-    ];
+    let expected = ["Content/b.png", "Content/bin/B.xnb", "Content/x.mgcb", "a.png"];
     assert_eq!(folder.files(""), expected);
 }

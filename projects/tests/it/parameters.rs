@@ -44,14 +44,8 @@ fn parameters_become_settings() {
             "/i:XmlImporter|/p:FontDescriptionProcessor|/b:a.xml",
             json!(["font", { "font-format": "dxt3" }]),
         ),
-        (
-            "/p:SongProcessor|/P:Quality=Medium|/b:a.wav",
-            json!(["song", { "quality": "medium" }]),
-        ),
-        (
-            "/P:TextureFormat=Color|/b:a.DDS",
-            json!(["texture", { "format": "auto" }]),
-        ),
+        ("/p:SongProcessor|/P:Quality=Medium|/b:a.wav", json!(["song", { "quality": "medium" }])),
+        ("/P:TextureFormat=Color|/b:a.DDS", json!(["texture", { "format": "auto" }])),
         (
             "/P:Scale=0.5|/P:RotationX=-90|/P:DefaultEffect=SkinnedEffect|/P:SwapWindingOrder=True|\
              /P:GenerateMipmaps=False|/P:PremultiplyTextureAlpha=False|/b:a.fbx",
@@ -70,55 +64,27 @@ fn parameters_become_settings() {
 #[test]
 fn compressed_falls_to_color_on_phones_with_one_note() {
     let imported = mgcb("/t:Android|/b:a.spritefont|/P:TextureFormat=Compressed|/b:b.png").unwrap();
-    let settings: Vec<_> = items(&imported)
-        .iter()
-        .map(|it| table(&it.settings))
-        .collect();
-    let expected = [
-        json!({ "font-format": "color" }),
-        json!({ "format": "color" }),
-    ];
+    let settings: Vec<_> = items(&imported).iter().map(|it| table(&it.settings)).collect();
+    let expected = [json!({ "font-format": "color" }), json!({ "format": "color" })];
     assert_eq!(settings, expected);
-    let codes: Vec<_> = imported
-        .project
-        .diagnostics
-        .iter()
-        .map(|it| it.code())
-        .collect();
+    let codes: Vec<_> = imported.project.diagnostics.iter().map(|it| it.code()).collect();
     assert_eq!(codes, ["mobile-compression"]);
 }
 
 #[test]
 fn an_unknown_parameter_is_one_warning() {
     let imported = mgcb("/b:a.png|/P:Mipmaps=True|/b:b.png|/b:c.png").unwrap();
-    let warnings: Vec<_> = imported
-        .project
-        .diagnostics
-        .iter()
-        .map(code_and_line)
-        .collect();
+    let warnings: Vec<_> = imported.project.diagnostics.iter().map(code_and_line).collect();
     assert_eq!(warnings, [("unknown-parameter", 2)]);
 }
 
 #[test]
 fn what_cannot_be_built_fails_alone_and_by_name() {
     for (line, name, expected) in [
-        (
-            "/i:TiledMapImporter",
-            "TiledMapImporter",
-            ("custom-part", 3),
-        ),
+        ("/i:TiledMapImporter", "TiledMapImporter", ("custom-part", 3)),
         ("/p:AtlasProcessor", "AtlasProcessor", ("custom-part", 3)),
-        (
-            "/P:TextureFormat=PvrCompressed",
-            "PvrCompressed",
-            ("unsupported", 3),
-        ),
-        (
-            "/P:GenerateMipmaps=Maybe",
-            "GenerateMipmaps",
-            ("bad-value", 2),
-        ),
+        ("/P:TextureFormat=PvrCompressed", "PvrCompressed", ("unsupported", 3)),
+        ("/P:GenerateMipmaps=Maybe", "GenerateMipmaps", ("bad-value", 2)),
         ("/P:ColorKeyColor=256,0,0,0", "256,0,0,0", ("bad-value", 2)),
     ] {
         let imported = mgcb(&format!("/b:good.png|{line}|/b:bad.png")).unwrap();

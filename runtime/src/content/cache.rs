@@ -21,10 +21,7 @@ pub(super) struct Key {
 
 impl Key {
     pub fn new<T: 'static>(name: &Name) -> Self {
-        Self {
-            folded_name: name.folded().into(),
-            asset_type: TypeId::of::<T>(),
-        }
+        Self { folded_name: name.folded().into(), asset_type: TypeId::of::<T>() }
     }
 }
 
@@ -136,12 +133,7 @@ impl Cache {
             }
         }
         entries.insert(key, Entry::default());
-        Lookup::Vacant(Claim {
-            cache: self,
-            key,
-            pin,
-            slot: None,
-        })
+        Lookup::Vacant(Claim { cache: self, key, pin, slot: None })
     }
 
     /// Forgets the loaded assets of one name, or all. Returns whether any was alive.

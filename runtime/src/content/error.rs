@@ -96,9 +96,6 @@ pub enum LoadErrorKind {
 impl LoadErrorKind {
     /// The error for a `value` that is not the `expected` type.
     pub fn wrong_type(expected: &'static str, value: &Value) -> Self {
-        Self::WrongType {
-            expected,
-            found: value.type_name(),
-        }
+        Self::WrongType { expected, found: value.type_name() }
     }
 }

@@ -133,10 +133,7 @@ impl ContentManager {
         depth: usize,
     ) -> Result<Handle<T>, LoadError> {
         let key = Key::new::<T>(name);
-        let error = |kind| LoadError {
-            asset: name.to_string(),
-            kind,
-        };
+        let error = |kind| LoadError { asset: name.to_string(), kind };
         match self.cache.look_up(&key, referrer) {
             Lookup::Loaded(slot) => {
                 let slot: Arc<dyn Any + Send + Sync> = slot;

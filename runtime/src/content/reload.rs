@@ -91,14 +91,9 @@ impl ContentManager {
     /// [`reload_changed`](Self::reload_changed).
     pub fn with_hot_reload(root: impl AsRef<Path>) -> Result<Self, RootError> {
         let mut manager = Self::new(root)?;
-        let feed = ChangeFeed::start(manager.root()).map_err(|reason| RootError {
-            path: manager.root().to_owned(),
-            reason,
-        })?;
-        manager.reloader = Some(Reloader {
-            feed: Mutex::new(feed),
-            sources: Mutex::default(),
-        });
+        let feed = ChangeFeed::start(manager.root())
+            .map_err(|reason| RootError { path: manager.root().to_owned(), reason })?;
+        manager.reloader = Some(Reloader { feed: Mutex::new(feed), sources: Mutex::default() });
         Ok(manager)
     }
 
@@ -161,10 +156,7 @@ impl ContentManager {
         }
         Some(Reload {
             name: name.to_string(),
-            result: result.map_err(|kind| LoadError {
-                asset: name.to_string(),
-                kind,
-            }),
+            result: result.map_err(|kind| LoadError { asset: name.to_string(), kind }),
         })
     }
 }

@@ -26,10 +26,7 @@ impl Root {
         if !path.is_dir() {
             return Err(ErrorKind::NotADirectory.into());
         }
-        Ok(Self {
-            path,
-            listings: Mutex::default(),
-        })
+        Ok(Self { path, listings: Mutex::default() })
     }
 
     pub fn path(&self) -> &Path {
@@ -48,10 +45,9 @@ impl Root {
                 Err(LoadErrorKind::OutsideRoot(name.to_string()))
             }
             Ok(path) if path.is_file() => Ok(path),
-            Err(reason) if !is_absence(&reason) => Err(LoadErrorKind::Io {
-                path: as_spelt,
-                reason,
-            }),
+            Err(reason) if !is_absence(&reason) => {
+                Err(LoadErrorKind::Io { path: as_spelt, reason })
+            }
             _ => Err(LoadErrorKind::NotFound(as_spelt)),
         }
     }
@@ -74,10 +70,7 @@ impl Root {
             match listing.get(&folded).map(Vec::as_slice) {
                 Some([only]) => path.push(only),
                 Some([first, second, ..]) => {
-                    return Err(LoadErrorKind::Ambiguous(
-                        path.join(first),
-                        path.join(second),
-                    ));
+                    return Err(LoadErrorKind::Ambiguous(path.join(first), path.join(second)));
                 }
                 _ => return Err(LoadErrorKind::NotFound(self.path.join(name.as_str()))),
             }

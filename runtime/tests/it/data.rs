@@ -16,15 +16,10 @@ fn collections_become_rust_ones() {
         value: Type::array(Type::Int32),
         entries: vec![("Ann".into(), Value::array(vec![3, 4]))],
     };
-    let maybe = |value| Nullable {
-        inner: Type::Single,
-        value,
-    };
+    let maybe = |value| Nullable { inner: Type::Single, value };
     let times = vec![maybe(None).into(), maybe(Some(1.5f32.into())).into()];
     let times = Items::Values(Type::Nullable(Type::Single.into()), times);
-    folder
-        .put("names", Value::list(names))
-        .put("scores", scores);
+    folder.put("names", Value::list(names)).put("scores", scores);
     let content = folder.put("times", Value::list(times)).manager();
 
     let names = content.load::<Vec<Option<String>>>("names").unwrap();

@@ -51,10 +51,7 @@ pub fn references(names: &[&str]) -> Value {
 }
 
 pub fn song(file: &str) -> cna::formats::Song {
-    cna::formats::Song {
-        file: file.to_owned(),
-        duration_ms: 1500,
-    }
+    cna::formats::Song { file: file.to_owned(), duration_ms: 1500 }
 }
 
 /// An asset made from [`references`] to more of its type.

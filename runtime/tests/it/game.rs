@@ -16,9 +16,7 @@ pub fn compile(schema: &str, xml: &str) -> Vec<u8> {
     let read = cna_data::parse_with(xml, &schema).unwrap();
     let xnb = Xnb {
         header: Header::default(),
-        readers: schema
-            .readers([&read.root].into_iter().chain(&read.shared))
-            .unwrap(),
+        readers: schema.readers([&read.root].into_iter().chain(&read.shared)).unwrap(),
         root: read.root,
         shared: read.shared,
     };
@@ -100,37 +98,19 @@ struct Level {
 #[test]
 fn every_kind_of_member_is_read() {
     let folder = Folder::new();
-    let content = folder
-        .put_file("levels/1.xnb", &compile(SCHEMA, LEVEL))
-        .manager();
+    let content = folder.put_file("levels/1.xnb", &compile(SCHEMA, LEVEL)).manager();
     let level = content.load::<Level>("levels/1").unwrap().get();
     let eel = Monster {
-        entity: Entity {
-            health: 40,
-            name: "Eel".into(),
-            speed: 4.0,
-        },
+        entity: Entity { health: 40, name: "Eel".into(), speed: 4.0 },
         attacks: vec![Attack(Element::Water, Range(-2, 300))],
         moves: 1 << 63 | 2,
     };
     assert_eq!(level.entities, [Some(Anything::Monster(eel)), None]);
-    assert_eq!(
-        (&*level.title, &*level.scores, level.stars),
-        ("The Deep", &[10, 20][..], 3)
-    );
-    assert_eq!(
-        (&level.limits["depth"], &level.difficulty),
-        (&Range(0.5, 90.0), &Range(1, 5))
-    );
-    assert_eq!(
-        level.anything,
-        Anything::Elements(Range(Element::Fire, Element::Air))
-    );
+    assert_eq!((&*level.title, &*level.scores, level.stars), ("The Deep", &[10, 20][..], 3));
+    assert_eq!((&level.limits["depth"], &level.difficulty), (&Range(0.5, 90.0), &Range(1, 5)));
+    assert_eq!(level.anything, Anything::Elements(Range(Element::Fire, Element::Air)));
     assert_eq!(level.reward, Anything::Coins(Coins(12)));
-    assert_eq!(
-        (&*level.numbers, &level.weakness),
-        (&[1, 2, 3][..], &Some(Element::Fire))
-    );
+    assert_eq!((&*level.numbers, &level.weakness), (&[1, 2, 3][..], &Some(Element::Fire)));
     assert_eq!((level.route.0[1].y, level.visits), (4.0, 0));
     assert_eq!((&*level.hints[1], &*level.secret), ("Breathe", "kelp"));
 
@@ -156,17 +136,7 @@ fn a_long_chain_of_resources_takes_no_stack() {
     );
     let folder = Folder::new();
     let content = folder.put_file("a.xnb", &compile(SCHEMA, &xml)).manager();
-    assert_eq!(
-        content
-            .load::<Room>("a")
-            .unwrap()
-            .get()
-            .next
-            .get()
-            .unwrap()
-            .number,
-        7
-    );
+    assert_eq!(content.load::<Room>("a").unwrap().get().next.get().unwrap().number, 7);
 }
 
 #[test]
@@ -190,30 +160,15 @@ fn a_type_that_does_not_fit_is_an_error_that_says_where() {
     let (gold, tuning) = ("<Coins>1</Coins>", "<Gain>1</Gain><Label Null='true'/>");
     let attack = "<Element>9</Element><Damage><Low>1</Low><High>2</High></Damage>";
     for (error, expected) in [
-        (
-            error::<Room>("Game.Gold", gold),
-            "give one `#[asset(name = \"Game.Gold\")]`",
-        ),
-        (
-            error::<Float>("Game.Gold", gold),
-            "`Float.0`: no member in the file is of type Single",
-        ),
-        (
-            error::<Tuning>("Game.Tuning", tuning),
-            "1 bytes are left over",
-        ),
-        (
-            error::<Labelled>("Game.Tuning", tuning),
-            "`Labelled.1`: expected String but found null",
-        ),
+        (error::<Room>("Game.Gold", gold), "give one `#[asset(name = \"Game.Gold\")]`"),
+        (error::<Float>("Game.Gold", gold), "`Float.0`: no member in the file is of type Single"),
+        (error::<Tuning>("Game.Tuning", tuning), "1 bytes are left over"),
+        (error::<Labelled>("Game.Tuning", tuning), "`Labelled.1`: expected String but found null"),
         (
             error::<Attack>("Game.Monster+Attack", attack),
             "`Attack.0`: 9 is no variant of `Element`",
         ),
-        (
-            error::<Coins>("int", "1"),
-            "expected Game.Gold but found Int32",
-        ),
+        (error::<Coins>("int", "1"), "expected Game.Gold but found Int32"),
     ] {
         assert!(error.contains(expected), "{error}");
     }
@@ -225,10 +180,7 @@ fn a_derived_type_reloads() {
     folder.put_file("a.xnb", &compile(SCHEMA, LEVEL));
     let content = ContentManager::with_hot_reload(folder.root()).unwrap();
     let level = content.load::<Level>("a").unwrap();
-    folder.put_file(
-        "a.xnb",
-        &compile(SCHEMA, &LEVEL.replace("The Deep", "The Shallows")),
-    );
+    folder.put_file("a.xnb", &compile(SCHEMA, &LEVEL.replace("The Deep", "The Shallows")));
     assert!(crate::reload::next_reloads(&content)[0].result.is_ok());
     assert_eq!(level.get().title, "The Shallows");
 }
@@ -240,12 +192,7 @@ fn xnas_skinning_data_is_read_from_a_models_tag() {
     #[derive(Asset)]
     struct AnimationClip(TimeSpan, Vec<Keyframe>);
     #[derive(Asset)]
-    struct SkinningData(
-        HashMap<String, AnimationClip>,
-        Vec<Matrix>,
-        Vec<Matrix>,
-        Vec<i32>,
-    );
+    struct SkinningData(HashMap<String, AnimationClip>, Vec<Matrix>, Vec<Matrix>, Vec<i32>);
     struct Skin(SkinningData);
 
     impl Asset for Skin {
@@ -262,10 +209,7 @@ fn xnas_skinning_data_is_read_from_a_models_tag() {
     let content = ContentManager::new(cna_testkit::corpus("xnb/xna/reach-graphics-demo")).unwrap();
     let skin = content.load::<Skin>("dude").unwrap().get();
     let SkinningData(clips, pose, inverse, parents) = &skin.0;
-    assert_eq!(
-        (pose.len(), inverse.len(), parents.len(), parents[0]),
-        (58, 58, 58, -1)
-    );
+    assert_eq!((pose.len(), inverse.len(), parents.len(), parents[0]), (58, 58, 58, -1));
     let AnimationClip(duration, keyframes) = &clips["Take 001"];
     let Keyframe(bone, time, transform) = keyframes.last().unwrap();
     assert!(*bone < 58 && *transform != Matrix::default());

@@ -10,11 +10,8 @@ fn any_case_and_either_slash_give_one_instance() {
     let content = folder.put("Art/Héro 1.5/ΟΔΟΣ", 7).manager();
     let first = content.load::<i32>(r"ART\HÉRO 1.5\οδος").unwrap();
     assert_eq!(*first.get(), 7);
-    for name in [
-        "Art/Héro 1.5/ΟΔΟΣ",
-        "/art/héro 1.5/οδοσ",
-        r"\art\\./x/..\héro 1.5/Οδος",
-    ] {
+    for name in ["Art/Héro 1.5/ΟΔΟΣ", "/art/héro 1.5/οδοσ", r"\art\\./x/..\héro 1.5/Οδος"]
+    {
         assert_eq!(content.load::<i32>(name).unwrap(), first, "{name}");
     }
 }
@@ -78,10 +75,7 @@ fn no_name_reaches_outside() {
             content.load::<Vec<Handle<i32>>>("list").unwrap_err(),
             content.load::<Song>("song").unwrap_err(),
         ] {
-            assert!(
-                matches!(error.kind, LoadErrorKind::OutsideRoot(_)),
-                "{error}"
-            );
+            assert!(matches!(error.kind, LoadErrorKind::OutsideRoot(_)), "{error}");
         }
     }
     let absolute = folder.root().with_file_name("secret");

@@ -53,17 +53,12 @@ fn the_role_playing_games_barbarian_loads() {
 
     content.register_struct_reader("StatisticsValueReader", "StatisticsValue", |input| {
         let numbers = input.bytes(24)?.as_chunks().0;
-        Ok(Statistics(std::array::from_fn(|it| {
-            i32::from_le_bytes(numbers[it])
-        })))
+        Ok(Statistics(std::array::from_fn(|it| i32::from_le_bytes(numbers[it]))))
     });
     let class = load(&content).unwrap().get();
     assert_eq!((&*class.name, class.rewards), ("Barbarian", [20, 10]));
     assert_eq!(class.initial, Statistics([50, 0, 15, 5, 0, 1]));
-    assert_eq!(
-        class.leveling,
-        Leveling(15, 0, 4, 1, 0, 1, 1, 0, 1, 1, 0, 2)
-    );
+    assert_eq!(class.leveling, Leveling(15, 0, 4, 1, 0, 1, 1, 0, 1, 1, 0, 2));
     assert_eq!((class.levels.len(), class.levels[1].experience), (16, 150));
 }
 
@@ -89,10 +84,7 @@ fn a_reader_shares_resources_reloads_and_fails_with_its_own_error() {
         ContentManager::with_hot_reload(folder.put_file("a.xnb", &ring(1)).root()).unwrap();
     content.register_reader("G.NodeReader", |input| match input.raw()? {
         ..0 => Err(LoadErrorKind::Invalid("it is negative".into())),
-        number => Ok(Node {
-            number,
-            next: input.shared()?,
-        }),
+        number => Ok(Node { number, next: input.shared()? }),
     });
     let node = content.load::<Node>("a").unwrap();
     let resource = Arc::downgrade(&node.get().next.get().unwrap());

@@ -23,17 +23,12 @@ fn references_start_at_their_assets_folder() {
 fn a_circle_is_an_error_naming_it() {
     let folder = Folder::new();
     folder.put("self", references(&["SELF"]));
-    folder
-        .put("a", references(&["b"]))
-        .put("b", references(&["c"]));
+    folder.put("a", references(&["b"])).put("b", references(&["c"]));
     let content = folder.put("c", references(&["b"])).manager();
     for (name, circle) in [("self", &["self", "self"][..]), ("a", &["b", "c", "b"])] {
         let error = content.load::<Node>(name).unwrap_err();
         let found = &error.origin().kind;
-        assert!(
-            matches!(found, LoadErrorKind::Cycle(it) if it == circle),
-            "{error}"
-        );
+        assert!(matches!(found, LoadErrorKind::Cycle(it) if it == circle), "{error}");
     }
 }
 

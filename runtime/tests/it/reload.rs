@@ -76,10 +76,7 @@ fn a_held_handle_shows_new_content_and_only_changed_assets_are_listed() {
 fn a_failed_reload_keeps_the_old_asset_until_a_good_one_comes() {
     let game = Game::new();
     game.folder.put("a", 1);
-    let (a, path) = (
-        game.content.load::<i32>("a"),
-        game.folder.root().join("a.xnb"),
-    );
+    let (a, path) = (game.content.load::<i32>("a"), game.folder.root().join("a.xnb"));
     let a = a.unwrap();
     for damage in [&xnb(2)[..20], &xnb("another type")] {
         game.folder.put_file("a.xnb", damage);
@@ -95,9 +92,7 @@ fn a_failed_reload_keeps_the_old_asset_until_a_good_one_comes() {
 #[test]
 fn references_follow_reloads_and_a_late_one_cures_its_referrer() {
     let game = Game::new();
-    game.folder
-        .put("skin", 1)
-        .put("ship", references(&["skin"]));
+    game.folder.put("skin", 1).put("ship", references(&["skin"]));
     let ship = game.content.load::<Vec<Handle<i32>>>("ship").unwrap();
     game.folder.put("skin", 2);
     assert_eq!(game.reloads(), ["skin"]);

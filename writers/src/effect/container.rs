@@ -84,11 +84,7 @@ fn text_block(string: &str) -> Vec<u32> {
 
 impl Writer<'_> {
     fn string(&mut self, string: &str) -> u32 {
-        if string.is_empty() {
-            0
-        } else {
-            self.pool.add(&text_block(string))
-        }
+        if string.is_empty() { 0 } else { self.pool.add(&text_block(string)) }
     }
 
     fn number_object(&mut self) -> u32 {
@@ -125,9 +121,7 @@ impl Writer<'_> {
             ParameterClass::Object => {}
             ParameterClass::Struct => {
                 words.push(it.members.len() as u32);
-                it.members
-                    .iter()
-                    .for_each(|member| self.declaration(member, words));
+                it.members.iter().for_each(|member| self.declaration(member, words));
             }
             ParameterClass::Vector => words.extend([it.columns, it.rows]),
             _ => words.extend([it.rows, it.columns]),
@@ -178,10 +172,9 @@ impl Writer<'_> {
                 Some((0, block(&write_preshader(preshader, false)?)))
             }
             StateValue::Parameter(name) => Some((1, text_block(name))),
-            StateValue::Element { array, index } => Some((
-                2,
-                block(&[block(&text(array)), write_preshader(index, false)?].concat()),
-            )),
+            StateValue::Element { array, index } => {
+                Some((2, block(&[block(&text(array)), write_preshader(index, false)?].concat())))
+            }
         };
         let object = match (state.id, &state.value) {
             (_, StateValue::Numbers(_) | StateValue::Null) => None,
@@ -196,15 +189,13 @@ impl Writer<'_> {
             _ => None,
         };
         if let Some((form, contents)) = reference {
-            self.references
-                .push([&address[..], &[form], &contents].concat());
+            self.references.push([&address[..], &[form], &contents].concat());
         }
         if let Some(kind) = object {
             self.block_count += u32::from(!kind.is_texture());
             let number = self.number_object();
             return Ok([
-                self.pool
-                    .add(&[kind as u32, ParameterClass::Object as u32, 0, 0, 0]),
+                self.pool.add(&[kind as u32, ParameterClass::Object as u32, 0, 0, 0]),
                 self.pool.add(&[number]),
             ]);
         }
@@ -213,11 +204,7 @@ impl Writer<'_> {
             _ => &[0],
         };
         let is_float = state.id.info().is_some_and(|it| it.ty == StateType::Float);
-        let kind = if is_float {
-            ParameterKind::Float
-        } else {
-            ParameterKind::Int
-        };
+        let kind = if is_float { ParameterKind::Float } else { ParameterKind::Int };
         let columns = words.len().min(4) as u32;
         let ty = [
             kind as u32,

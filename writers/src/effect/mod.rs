@@ -18,9 +18,7 @@ pub fn to_vec(effect: &CompiledEffect) -> Result<Vec<u8>, TooLong> {
 
 /// The binary behind XNA 4.0's header, as in an `.xnb` file.
 pub fn to_xna_vec(effect: &CompiledEffect) -> Result<Vec<u8>, TooLong> {
-    Ok(bytes(
-        &[xna::header(effect), container::write(effect)?].concat(),
-    ))
+    Ok(bytes(&[xna::header(effect), container::write(effect)?].concat()))
 }
 
 fn bytes(words: &[u32]) -> Vec<u8> {
@@ -31,13 +29,7 @@ fn bytes(words: &[u32]) -> Vec<u8> {
 fn text(text: &str) -> Vec<u32> {
     let mut bytes = text.as_bytes().to_vec();
     bytes.resize((text.len() + 1).next_multiple_of(4), 0);
-    bytes
-        .as_chunks()
-        .0
-        .iter()
-        .copied()
-        .map(u32::from_le_bytes)
-        .collect()
+    bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect()
 }
 
 /// Words that are found by their offsets in bytes.

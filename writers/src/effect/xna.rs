@@ -11,9 +11,7 @@ pub(super) fn header(effect: &CompiledEffect) -> Vec<u32> {
     let mut header = vec![magic::XNA, 0];
     for pass in effect.techniques.iter().flat_map(|it| &it.passes) {
         let mut changes = Changes::default();
-        pass.states
-            .iter()
-            .for_each(|state| changes.add(effect, state, state.index));
+        pass.states.iter().for_each(|state| changes.add(effect, state, state.index));
         header.extend([changes.states, changes.textures]);
     }
     header[1] = 4 * header.len() as u32;
@@ -39,19 +37,15 @@ impl Changes {
             Some(StateGroup::Rasterizer) => self.states |= 4,
             Some(StateGroup::Sampler) => self.states |= bit << FIRST_SAMPLER_BIT,
             Some(StateGroup::Binding) if state.id == StateId::TEXTURE => self.textures |= bit,
-            Some(StateGroup::Binding) => named
-                .into_iter()
-                .for_each(|name| self.sampler(effect, name, 0, slot)),
+            Some(StateGroup::Binding) => {
+                named.into_iter().for_each(|name| self.sampler(effect, name, 0, slot))
+            }
             Some(StateGroup::Shader) => {
                 match (&state.value, named.and_then(|it| effect.parameter(it))) {
                     (StateValue::Shader(shader), _) => self.shader(effect, shader),
-                    (
-                        _,
-                        Some(Parameter {
-                            value: ParameterValue::Shaders(all),
-                            ..
-                        }),
-                    ) => all.iter().flatten().for_each(|it| self.shader(effect, it)),
+                    (_, Some(Parameter { value: ParameterValue::Shaders(all), .. })) => {
+                        all.iter().flatten().for_each(|it| self.shader(effect, it))
+                    }
                     _ => {}
                 }
             }
@@ -60,16 +54,8 @@ impl Changes {
     }
 
     fn shader(&mut self, effect: &CompiledEffect, shader: &Shader) {
-        let base = if shader.model.is_pixel() {
-            0
-        } else {
-            FIRST_VERTEX_SLOT
-        };
-        for constant in shader
-            .constants
-            .iter()
-            .filter(|it| it.set == RegisterSet::Sampler)
-        {
+        let base = if shader.model.is_pixel() { 0 } else { FIRST_VERTEX_SLOT };
+        for constant in shader.constants.iter().filter(|it| it.set == RegisterSet::Sampler) {
             for element in 0..constant.count {
                 let slot = base + u32::from(constant.first) + u32::from(element);
                 self.sampler(effect, &constant.declaration.name, element.into(), slot);

@@ -12,11 +12,8 @@ const EXPLANATION: &str = "\
 
 pub(super) fn sheet(font: &SpriteFont) -> Result<Export, ExportError> {
     let rectangle = |it: Rectangle| format!("[{}, {}, {}, {}]", it.x, it.y, it.width, it.height);
-    let mut metrics = format!(
-        "line-spacing = {}\nspacing = {}\n",
-        font.line_spacing,
-        float(font.spacing)
-    );
+    let mut metrics =
+        format!("line-spacing = {}\nspacing = {}\n", font.line_spacing, float(font.spacing));
     if let Some(character) = font.default_character {
         metrics += &format!("default-character = {}\n", quoted(character));
     }
@@ -27,17 +24,10 @@ pub(super) fn sheet(font: &SpriteFont) -> Result<Export, ExportError> {
             quoted(glyph.character),
             rectangle(glyph.bounds),
             rectangle(glyph.cropping),
-            [glyph.kerning.x, glyph.kerning.y, glyph.kerning.z]
-                .map(float)
-                .join(", "),
+            [glyph.kerning.x, glyph.kerning.y, glyph.kerning.z].map(float).join(", "),
         );
     }
-    let export = Export {
-        kind: "font-sheet",
-        ..texture::png(&font.texture, Style::Natural)?
-    };
+    let export = Export { kind: "font-sheet", ..texture::png(&font.texture, Style::Natural)? };
     // The default search can miss a block of text's few greys.
-    Ok(export
-        .set("quality", "best")
-        .with_sidecar("metrics", metrics + "]\n"))
+    Ok(export.set("quality", "best").with_sidecar("metrics", metrics + "]\n"))
 }

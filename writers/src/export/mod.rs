@@ -22,11 +22,7 @@ pub struct Export {
 impl Export {
     /// One source file, built with default settings.
     pub fn new(kind: &'static str, extension: &str, contents: impl Into<Vec<u8>>) -> Self {
-        Self {
-            kind,
-            settings: Vec::new(),
-            files: vec![(format!(".{extension}"), contents.into())],
-        }
+        Self { kind, settings: Vec::new(), files: vec![(format!(".{extension}"), contents.into())] }
     }
 
     fn set(mut self, key: &'static str, value: impl Into<toml::Value>) -> Self {
@@ -76,11 +72,7 @@ pub fn export(xnb: &Xnb, style: Style) -> Option<Result<Export, ExportError>> {
         Value::Song(it) => Ok(media::song(it)),
         Value::Video(it) => Ok(media::video(it)),
         Value::Effect(it) => {
-            let extension = if it.bytecode.starts_with(b"MGFX") {
-                "mgfxo"
-            } else {
-                "fxb"
-            };
+            let extension = if it.bytecode.starts_with(b"MGFX") { "mgfxo" } else { "fxb" };
             Ok(Export::new("effect-binary", extension, &it.bytecode[..]))
         }
         _ => return None,
@@ -99,8 +91,5 @@ fn quoted(text: impl Into<String>) -> String {
         _ if character.is_control() => format!("\\u{:04X}", u32::from(character)),
         _ => character.to_string(),
     };
-    format!(
-        "\"{}\"",
-        text.into().chars().map(escaped).collect::<String>()
-    )
+    format!("\"{}\"", text.into().chars().map(escaped).collect::<String>())
 }

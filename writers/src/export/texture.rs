@@ -26,26 +26,16 @@ pub fn preview(texture: &Texture2D) -> Result<Vec<u8>, ExportError> {
 fn fits_png(texture: &Texture2D) -> bool {
     use SurfaceFormat::*;
     texture.levels.len() == 1
-        && matches!(
-            texture.format,
-            Color | Bgr565 | Bgra5551 | Bgra4444 | Alpha8
-        )
+        && matches!(texture.format, Color | Bgr565 | Bgra5551 | Bgra4444 | Alpha8)
 }
 
 /// Level 0 with straight alpha, as paint programs expect, and whether the texture is premultiplied.
 fn picture(texture: &Texture2D) -> Result<(Vec<u8>, bool), ExportError> {
     let mut rgba = texture.decode_level(0)?;
-    let slack = if texture.format.is_compressed() {
-        pixels::BLOCK_ERROR
-    } else {
-        0
-    };
+    let slack = if texture.format.is_compressed() { pixels::BLOCK_ERROR } else { 0 };
     let premultiplied = pixels::may_be_premultiplied(rgba.as_chunks().0, slack);
     if premultiplied {
-        rgba.as_chunks_mut()
-            .0
-            .iter_mut()
-            .for_each(|pixel| *pixel = pixels::straight(*pixel));
+        rgba.as_chunks_mut().0.iter_mut().for_each(|pixel| *pixel = pixels::straight(*pixel));
     }
     let mut file = Vec::new();
     let mut encoder = png::Encoder::new(&mut file, texture.width, texture.height);
@@ -59,17 +49,10 @@ fn picture(texture: &Texture2D) -> Result<(Vec<u8>, bool), ExportError> {
 /// original goes beside it, to be used for as long as the picture is not edited.
 pub(super) fn png(texture: &Texture2D, style: Style) -> Result<Export, ExportError> {
     let (file, premultiplied) = picture(texture)?;
-    let format = if texture.format.is_xna() {
-        texture.format
-    } else {
-        SurfaceFormat::Color
-    };
+    let format = if texture.format.is_xna() { texture.format } else { SurfaceFormat::Color };
     let mut export = with_layout(
         Export::new("texture", "png", file),
-        TextureLayout {
-            format,
-            ..texture.layout()
-        },
+        TextureLayout { format, ..texture.layout() },
     );
     if !premultiplied {
         export = export.set("premultiply", false);
@@ -78,9 +61,7 @@ pub(super) fn png(texture: &Texture2D, style: Style) -> Result<Export, ExportErr
         return Ok(export);
     }
     let original = crate::xnb::to_vec(&Xnb::new(Header::default(), texture.clone()))?;
-    Ok(export
-        .set("keep-original", true)
-        .with_sidecar("original", original))
+    Ok(export.set("keep-original", true).with_sidecar("original", original))
 }
 
 /// Every surface as it is. `levels` are those of each face in turn.
@@ -88,12 +69,7 @@ pub(super) fn dds<'a>(
     layout: TextureLayout,
     levels: impl IntoIterator<Item = &'a Vec<u8>>,
 ) -> Result<Export, ExportError> {
-    let TextureLayout {
-        shape,
-        format,
-        size: [width, height, depth],
-        level_count,
-    } = layout;
+    let TextureLayout { shape, format, size: [width, height, depth], level_count } = layout;
     let stored = format
         .dxgi_number()
         .and_then(|number| dds::Format::from_dxgi(DxgiFormat::try_from(number).ok()?));
@@ -120,11 +96,8 @@ pub(super) fn dds<'a>(
 
 /// Adds the settings by which an edited picture gets this format, and mipmaps, again.
 fn with_layout(export: Export, layout: TextureLayout) -> Export {
-    let format = if layout.format.is_xna() {
-        layout.format.setting_name()
-    } else {
-        "source".to_owned()
-    };
+    let format =
+        if layout.format.is_xna() { layout.format.setting_name() } else { "source".to_owned() };
     let export = export.set("format", format).set("color-key", false);
     match layout.level_count {
         2.. if layout.level_count == layout.full_level_count() => export.set("mipmaps", true),

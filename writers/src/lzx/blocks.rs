@@ -36,11 +36,7 @@ pub(super) struct Block {
 
 impl Codes {
     /// What the first block's lengths are changes from.
-    pub const NONE: Self = Self {
-        main: [0; _],
-        length: [0; _],
-        aligned: None,
-    };
+    pub const NONE: Self = Self { main: [0; _], length: [0; _], aligned: None };
 
     /// The bits that tokens with these counts take, with their offsets' extra bits as they are.
     fn bits(&self, counts: &Counts) -> usize {
@@ -73,11 +69,7 @@ impl Span {
     fn joined(&self, next: &Self) -> Self {
         let mut counts = self.counts.clone();
         counts.combine(&next.counts, |a, b| a + b);
-        Self {
-            len: self.len + next.len,
-            token_count: self.token_count + next.token_count,
-            counts,
-        }
+        Self { len: self.len + next.len, token_count: self.token_count + next.token_count, counts }
     }
 
     /// About how many bits its symbols and header would take as a block.
@@ -104,10 +96,7 @@ pub(super) fn plan(spans: &[Span]) -> Vec<Block> {
         let members = rest.split_off(..group.span_count).unwrap_or_default();
         let joined = block(&group.span);
         // XNA has room for a frame to grow by 6 KiB, which codes made for other data could exceed.
-        if members
-            .iter()
-            .all(|span| joined.codes.bits(&span.counts) <= 9 * span.len.max(1024))
-        {
+        if members.iter().all(|span| joined.codes.bits(&span.counts) <= 9 * span.len.max(1024)) {
             blocks.push(joined);
         } else {
             blocks.extend(members.iter().map(block));
@@ -124,18 +113,13 @@ struct Group {
 
 /// Joins the two neighbours that gain most, again and again while any do.
 fn join(spans: &[Span]) -> Vec<Group> {
-    let alone = |span: &Span| Group {
-        span: Box::new(span.clone()),
-        span_count: 1,
-        bits: span.bits(),
-    };
+    let alone =
+        |span: &Span| Group { span: Box::new(span.clone()), span_count: 1, bits: span.bits() };
     let mut groups: Vec<_> = spans.iter().map(alone).collect();
     let gain =
         |pair: &[Group]| pair[0].bits + pair[1].bits - pair[0].span.joined(&pair[1].span).bits();
     let mut gains: Vec<_> = groups.windows(2).map(gain).collect();
-    while let Some(index) = (0..gains.len())
-        .max_by_key(|&it| gains[it])
-        .filter(|&it| gains[it] > 0)
+    while let Some(index) = (0..gains.len()).max_by_key(|&it| gains[it]).filter(|&it| gains[it] > 0)
     {
         let next = groups.remove(index + 1);
         let group = &mut groups[index];

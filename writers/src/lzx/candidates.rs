@@ -29,9 +29,7 @@ pub(super) fn word(data: &[u8], position: usize) -> u64 {
 
 impl Finder {
     pub fn new() -> Self {
-        Self {
-            tables: bytemuck::zeroed_box(),
-        }
+        Self { tables: bytemuck::zeroed_box() }
     }
 
     /// Records a position, and gives its candidates. They lie within the data, except at position 0.
@@ -42,11 +40,8 @@ impl Finder {
             let hash =
                 word.wrapping_mul(0x9E37_79B9_7F4A_7C15 << (64 - 8 * len)) >> (64 - TABLE_BITS);
             let last = std::mem::replace(&mut table[hash as usize], position as u16);
-            *found = (position as u16)
-                .wrapping_sub(last)
-                .wrapping_sub(1)
-                .min(MAX_OFFSET as u16 - 1)
-                + 1;
+            *found =
+                (position as u16).wrapping_sub(last).wrapping_sub(1).min(MAX_OFFSET as u16 - 1) + 1;
         }
     }
 }

@@ -36,29 +36,19 @@ impl Costs {
     /// A first guess for data that begins like `sample`.
     pub fn new(sample: &[u8]) -> Self {
         let mut counts = Counts::NONE;
-        sample
-            .iter()
-            .for_each(|&byte| counts.main[usize::from(byte)] += 2);
-        counts.main[..256]
-            .iter_mut()
-            .for_each(|count| *count = (*count).min(128));
+        sample.iter().for_each(|&byte| counts.main[usize::from(byte)] += 2);
+        counts.main[..256].iter_mut().for_each(|count| *count = (*count).min(128));
         counts.main[256..].fill(8);
         counts.main[256..256 + 24].fill(32);
-        let mut costs = Self {
-            counts,
-            literal: [0; _],
-            matched: [[0; _]; _],
-            length: [0; _],
-            aligned: [0; _],
-        };
+        let mut costs =
+            Self { counts, literal: [0; _], matched: [[0; _]; _], length: [0; _], aligned: [0; _] };
         costs.learn(&Counts::NONE);
         costs
     }
 
     #[inline(always)]
     pub fn learn(&mut self, new: &Counts) {
-        self.counts
-            .combine(new, |old, new| old - old / 4 + 16 * new);
+        self.counts.combine(new, |old, new| old - old / 4 + 16 * new);
         let mut main = [0; 512];
         price(&self.counts.main, &mut main);
         price(&self.counts.length, &mut self.length);

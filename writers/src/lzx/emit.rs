@@ -20,10 +20,7 @@ pub(super) fn chunk<'a>(
     }
     for block in blocks {
         frames.block_header(block, previous);
-        frames.tokens(
-            tokens.split_off(..block.token_count).unwrap_or_default(),
-            &block.codes,
-        );
+        frames.tokens(tokens.split_off(..block.token_count).unwrap_or_default(), &block.codes);
         previous = &block.codes;
     }
     if frames.expanded_len > 0 {
@@ -51,8 +48,7 @@ impl Frames {
         self.count += len;
         if self.count >= 32 {
             self.count -= 32;
-            self.words
-                .push(((self.buffer >> self.count) as u32).rotate_left(16));
+            self.words.push(((self.buffer >> self.count) as u32).rotate_left(16));
         }
     }
 
@@ -71,28 +67,16 @@ impl Frames {
             self.stream.extend((self.expanded_len as u16).to_be_bytes());
         }
         self.stream.extend((stored_len as u16).to_be_bytes());
-        self.stream
-            .extend_from_slice(&bytemuck::cast_slice(&self.words)[..stored_len]);
+        self.stream.extend_from_slice(&bytemuck::cast_slice(&self.words)[..stored_len]);
         self.words.clear();
         self.expanded_len = 0;
     }
 
     fn block_header(&mut self, block: &Block, previous: &Codes) {
         let codes = &block.codes;
-        self.put(
-            if codes.aligned.is_some() {
-                ALIGNED_BLOCK
-            } else {
-                VERBATIM_BLOCK
-            },
-            3,
-        );
+        self.put(if codes.aligned.is_some() { ALIGNED_BLOCK } else { VERBATIM_BLOCK }, 3);
         self.put(block.len as u32, 24);
-        codes
-            .aligned
-            .iter()
-            .flatten()
-            .for_each(|&len| self.put(len.into(), 3));
+        codes.aligned.iter().flatten().for_each(|&len| self.put(len.into(), 3));
         self.lengths(&codes.main[..256], &previous.main[..256]);
         self.lengths(&codes.main[256..], &previous.main[256..]);
         self.lengths(&codes.length, &previous.length);
@@ -105,11 +89,7 @@ impl Frames {
         let mut at = 0;
         while let Some(&len) = new.get(at) {
             let change = usize::from((old[at] + 17 - len) % 17);
-            let run = new[at..]
-                .iter()
-                .take(51)
-                .take_while(|&&it| it == len)
-                .count();
+            let run = new[at..].iter().take(51).take_while(|&&it| it == len).count();
             at += match (len, run) {
                 (0, 20..) => {
                     changes.push((18, run - 20, 5));

@@ -3,32 +3,18 @@
 /// The length of each symbol's code, at most `limit`. Decoders want every code complete, so at
 /// least two symbols get one.
 pub(super) fn lengths<const N: usize>(counts: &[u32; N], limit: u8) -> [u8; N] {
-    let mut leaves: Vec<(u32, usize)> = counts
-        .iter()
-        .copied()
-        .zip(0..)
-        .filter(|(count, _)| *count > 0)
-        .collect();
-    let unused = (0..N)
-        .filter(|&symbol| counts[symbol] == 0)
-        .map(|symbol| (1, symbol));
+    let mut leaves: Vec<(u32, usize)> =
+        counts.iter().copied().zip(0..).filter(|(count, _)| *count > 0).collect();
+    let unused = (0..N).filter(|&symbol| counts[symbol] == 0).map(|symbol| (1, symbol));
     leaves.extend(unused.take(2_usize.saturating_sub(leaves.len())));
     leaves.sort_unstable();
     // Raising the rarest counts flattens the tree until it fits.
     let mut floor = 1;
     loop {
-        let depths = depths(
-            leaves
-                .iter()
-                .map(|(count, _)| (*count).max(floor))
-                .collect(),
-        );
+        let depths = depths(leaves.iter().map(|(count, _)| (*count).max(floor)).collect());
         if depths.iter().all(|&depth| depth <= limit) {
             let mut lengths = [0; N];
-            leaves
-                .iter()
-                .zip(depths)
-                .for_each(|(&(_, symbol), depth)| lengths[symbol] = depth);
+            leaves.iter().zip(depths).for_each(|(&(_, symbol), depth)| lengths[symbol] = depth);
             return lengths;
         }
         floor *= 2;
@@ -63,10 +49,7 @@ fn depths(mut weights: Vec<u32>) -> Vec<u8> {
 /// Each symbol's code and its length.
 pub(super) fn codes<const N: usize>(lengths: &[u8; N]) -> [(u16, u8); N] {
     let mut next = [0_u32; 18];
-    lengths
-        .iter()
-        .filter(|&&len| len > 0)
-        .for_each(|&len| next[usize::from(len) + 1] += 1);
+    lengths.iter().filter(|&&len| len > 0).for_each(|&len| next[usize::from(len) + 1] += 1);
     for len in 1..next.len() {
         next[len] = (next[len - 1] + next[len]) * 2;
     }

@@ -36,9 +36,7 @@ pub fn compress(data: &[u8]) -> Vec<u8> {
         };
         let chunks: Vec<_> = batch.par_iter().map(plan).collect();
         let codes_before = |index: usize| {
-            let block = index
-                .checked_sub(1)
-                .and_then(|previous| chunks[previous].1.last());
+            let block = index.checked_sub(1).and_then(|previous| chunks[previous].1.last());
             block.map_or(&last_codes, |block| &block.codes)
         };
         let emit = |(index, (tokens, blocks)): (usize, &(Vec<_>, Vec<_>))| {

@@ -86,11 +86,7 @@ fn parse_chunk(data: &[u8], start: usize) -> (Vec<Token>, Vec<Span>) {
             parser.settle(rest.start, len);
             let counts = Counts::of(&parser.tokens[first_token..]);
             parser.costs.learn(&counts);
-            spans.push(Span {
-                len,
-                token_count: parser.tokens.len() - first_token,
-                counts,
-            });
+            spans.push(Span { len, token_count: parser.tokens.len() - first_token, counts });
             rest.start += len;
         }
     }
@@ -193,11 +189,7 @@ impl Parser<'_> {
         let before = &self.offsets[place - len];
         const SECOND: [usize; 8] = [1, 0, 1, 0, 0, 0, 0, 0];
         const THIRD: [usize; 8] = [2, 2, 0, 1, 1, 1, 1, 1];
-        [
-            before[choice],
-            before[SECOND[choice] % 8],
-            before[THIRD[choice] % 8],
-        ]
+        [before[choice], before[SECOND[choice] % 8], before[THIRD[choice] % 8]]
     }
 
     /// A match's slot, and its step without its symbols' costs and its length.
@@ -210,10 +202,7 @@ impl Parser<'_> {
         let position = u32::from(offset) + 2;
         let slot = slot_of(position);
         let low_bits = self.costs.aligned[position as usize % 8];
-        (
-            slot as usize % 32,
-            step + select(slot >= FIRST_ALIGNED_SLOT, low_bits, 0),
-        )
+        (slot as usize % 32, step + select(slot >= FIRST_ALIGNED_SLOT, low_bits, 0))
     }
 
     /// Tries the lengths from 9 of the choices whose first eight bytes agree, and returns the longest.
@@ -256,17 +245,10 @@ impl Parser<'_> {
         while end > 0 {
             let (choice, len) = unpack(self.steps[end]);
             end -= len;
-            let position = if choice < 3 {
-                choice as u32
-            } else {
-                u32::from(self.offsets[end][choice]) + 2
-            };
+            let position =
+                if choice < 3 { choice as u32 } else { u32::from(self.offsets[end][choice]) + 2 };
             let literal = Token::literal(self.data[start + end]);
-            self.tokens.push(select(
-                len == 1,
-                literal,
-                Token::matched(position, len.max(2)),
-            ));
+            self.tokens.push(select(len == 1, literal, Token::matched(position, len.max(2))));
         }
         self.tokens[first_token..].reverse();
     }
@@ -282,10 +264,7 @@ fn window(data: &[u8], position: usize) -> impl Fn(u16) -> u64 {
 /// A step's choice of offset and its length.
 #[inline(always)]
 fn unpack(step: u32) -> (usize, usize) {
-    (
-        (step >> CHOICE_SHIFT) as usize % 8,
-        step as usize % (1 << CHOICE_SHIFT),
-    )
+    ((step >> CHOICE_SHIFT) as usize % 8, step as usize % (1 << CHOICE_SHIFT))
 }
 
 /// How many bytes agree, given that the first eight do, up to `most`.

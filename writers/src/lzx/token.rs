@@ -68,11 +68,7 @@ pub(super) struct Counts {
 }
 
 impl Counts {
-    pub const NONE: Self = Self {
-        main: [0; _],
-        length: [0; _],
-        aligned: [0; _],
-    };
+    pub const NONE: Self = Self { main: [0; _], length: [0; _], aligned: [0; _] };
 
     pub fn of(tokens: &[Token]) -> Self {
         let mut counts = Self::NONE;
@@ -95,9 +91,7 @@ impl Counts {
     pub fn combine(&mut self, other: &Self, combine: impl Fn(u32, u32) -> u32) {
         let trees: [&mut [u32]; 3] = [&mut self.main, &mut self.length, &mut self.aligned];
         for (own, other) in trees.into_iter().zip(other.trees()) {
-            own.iter_mut()
-                .zip(other)
-                .for_each(|(own, other)| *own = combine(*own, *other));
+            own.iter_mut().zip(other).for_each(|(own, other)| *own = combine(*own, *other));
         }
     }
 }

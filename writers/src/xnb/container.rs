@@ -27,22 +27,15 @@ pub(super) fn write(
         Compression::Lz4 => Some(lz4_flex::block::compress(&whole())),
     };
     let compressed = compressed.as_deref();
-    let stored = if compressed.is_some() {
-        compressed.as_slice()
-    } else {
-        payload
-    };
+    let stored = if compressed.is_some() { compressed.as_slice() } else { payload };
 
     let mut start = [0; 14];
     start[..6].copy_from_slice(&header.to_bytes());
     start[6..10].copy_from_slice(&((header.stored_len() + total_len(stored)) as u32).to_le_bytes());
     start[10..].copy_from_slice(&(payload_len as u32).to_le_bytes());
     let start = &start[..header.stored_len()];
-    let mut slices: Vec<_> = [start]
-        .iter()
-        .chain(stored)
-        .map(|piece| IoSlice::new(piece))
-        .collect();
+    let mut slices: Vec<_> =
+        [start].iter().chain(stored).map(|piece| IoSlice::new(piece)).collect();
     Ok(write_all(sink, &mut slices)?)
 }
 

@@ -19,11 +19,7 @@ pub enum WriteError {
     #[error("expected {expected} but found {found}")]
     WrongType { expected: String, found: String },
     #[error("{what} {index} is named, but there are {count}")]
-    OutOfRange {
-        what: &'static str,
-        index: usize,
-        count: usize,
-    },
+    OutOfRange { what: &'static str, index: usize, count: usize },
     #[error("{0} is not supported")]
     Unsupported(String),
     #[error(transparent)]

@@ -22,8 +22,7 @@ impl<'a> Writer<'a> {
             TextureShape::Flat => 2,
             TextureShape::Volume => 3,
         };
-        self.output
-            .copy(bytemuck::cast_slice(&layout.size[..sides]));
+        self.output.copy(bytemuck::cast_slice(&layout.size[..sides]));
         self.output.count(layout.level_count);
         let word_len = variants::pixel_word_len(self.header, layout.format);
         for levels in faces {
@@ -50,9 +49,7 @@ impl<'a> Writer<'a> {
             self.output.member(format);
             return Ok(());
         }
-        let found = variants::XNA31_SURFACE_FORMATS
-            .into_iter()
-            .find(|(_, known)| *known == format);
+        let found = variants::XNA31_SURFACE_FORMATS.into_iter().find(|(_, known)| *known == format);
         let (code, _) = found
             .ok_or_else(|| WriteError::Unsupported(format!("the format {format} in XNA 3.1")))?;
         self.output.plain(code);
@@ -66,15 +63,12 @@ impl<'a> Writer<'a> {
         self.glyph_list(font, Type::Rectangle, |glyph| glyph.cropping)?;
         self.tag(&Type::list(Type::Char))?;
         self.output.count(font.glyphs.len());
-        font.glyphs
-            .iter()
-            .try_for_each(|glyph| self.output.character(glyph.character))?;
+        font.glyphs.iter().try_for_each(|glyph| self.output.character(glyph.character))?;
         self.output.plain(font.line_spacing);
         self.output.plain(font.spacing);
         self.glyph_list(font, Type::Vector3, |glyph| glyph.kerning)?;
         self.output.boolean(font.default_character.is_some());
-        font.default_character
-            .map_or(Ok(()), |it| self.output.character(it))
+        font.default_character.map_or(Ok(()), |it| self.output.character(it))
     }
 
     fn glyph_list<T: Pod>(
@@ -85,9 +79,7 @@ impl<'a> Writer<'a> {
     ) -> Written {
         self.tag(&Type::list(element))?;
         self.output.count(font.glyphs.len());
-        font.glyphs
-            .iter()
-            .for_each(|glyph| self.output.plain(field(glyph)));
+        font.glyphs.iter().for_each(|glyph| self.output.plain(field(glyph)));
         Ok(())
     }
 }

@@ -10,8 +10,7 @@ impl<'a> Writer<'a> {
         self.output.count(format.len());
         self.output.copy(&format);
         self.output.counted_bytes(&sound.data);
-        self.output
-            .plain([sound.loop_start, sound.loop_length, sound.duration_ms]);
+        self.output.plain([sound.loop_start, sound.loop_length, sound.duration_ms]);
     }
 
     pub(super) fn song(&mut self, song: &Song) -> Written {

@@ -19,9 +19,7 @@ impl<'a> Writer<'a> {
             self.output.plain(mesh.bounds);
             self.object(&mesh.tag)?;
             self.output.count(mesh.parts.len());
-            mesh.parts
-                .iter()
-                .try_for_each(|part| self.mesh_part(part))?;
+            mesh.parts.iter().try_for_each(|part| self.mesh_part(part))?;
         }
         self.bone_reference(model.root, model.bones.len())?;
         self.object(&model.tag)
@@ -92,12 +90,7 @@ impl<'a> Writer<'a> {
     }
 
     pub(super) fn vertex_buffer(&mut self, buffer: &'a VertexBuffer) -> Written {
-        if buffer
-            .data
-            .len()
-            .checked_rem(buffer.declaration.stride as usize)
-            != Some(0)
-        {
+        if buffer.data.len().checked_rem(buffer.declaration.stride as usize) != Some(0) {
             return Err(WriteError::Invalid(
                 "a vertex buffer does not hold a whole number of vertices",
             ));
@@ -125,11 +118,7 @@ impl<'a> Writer<'a> {
 
     pub(super) fn basic_effect(&mut self, effect: &BasicEffect) {
         self.output.string(&effect.texture.0);
-        self.output.plain([
-            effect.diffuse_color,
-            effect.emissive_color,
-            effect.specular_color,
-        ]);
+        self.output.plain([effect.diffuse_color, effect.emissive_color, effect.specular_color]);
         self.output.plain([effect.specular_power, effect.alpha]);
         self.output.boolean(effect.vertex_color_enabled);
     }
@@ -157,19 +146,14 @@ impl<'a> Writer<'a> {
         self.output.plain(effect.environment_map_amount);
         self.output.plain(effect.environment_map_specular);
         self.output.plain(effect.fresnel_factor);
-        self.output
-            .plain([effect.diffuse_color, effect.emissive_color]);
+        self.output.plain([effect.diffuse_color, effect.emissive_color]);
         self.output.plain(effect.alpha);
     }
 
     pub(super) fn skinned_effect(&mut self, effect: &SkinnedEffect) {
         self.output.string(&effect.texture.0);
         self.output.plain(effect.weights_per_vertex);
-        self.output.plain([
-            effect.diffuse_color,
-            effect.emissive_color,
-            effect.specular_color,
-        ]);
+        self.output.plain([effect.diffuse_color, effect.emissive_color, effect.specular_color]);
         self.output.plain([effect.specular_power, effect.alpha]);
     }
 }

@@ -35,14 +35,9 @@ impl<'a> Output<'a> {
         let mut start = 0;
         let tail = self.borrowed.last().map_or(0, |(end, _)| *end);
         let pairs = self.borrowed.iter().flat_map(move |&(end, borrowed)| {
-            [
-                &self.copied[std::mem::replace(&mut start, end)..end],
-                borrowed,
-            ]
+            [&self.copied[std::mem::replace(&mut start, end)..end], borrowed]
         });
-        pairs
-            .chain([&self.copied[tail..]])
-            .filter(|piece| !piece.is_empty())
+        pairs.chain([&self.copied[tail..]]).filter(|piece| !piece.is_empty())
     }
 
     pub fn copy(&mut self, bytes: &[u8]) {

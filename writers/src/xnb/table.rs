@@ -25,10 +25,7 @@ impl<'a> Table<'a> {
     pub fn new(kept: &'a [ReaderEntry]) -> Self {
         // In reverse, so that the first of two equal names wins.
         let kept_numbers = kept.iter().enumerate().rev().filter_map(|(index, entry)| {
-            Some((
-                entry.name.parse::<TypeName>().ok()?.without_assemblies(),
-                index + 1,
-            ))
+            Some((entry.name.parse::<TypeName>().ok()?.without_assemblies(), index + 1))
         });
         Self {
             kept,
@@ -49,19 +46,14 @@ impl<'a> Table<'a> {
         if self.kept.is_empty() {
             return None;
         }
-        self.kept_numbers
-            .get(&ty.reader_name().without_assemblies())
-            .copied()
+        self.kept_numbers.get(&ty.reader_name().without_assemblies()).copied()
     }
 
     /// The number of the type's reader. A new one is followed by the readers that it asks the
     /// runtime for, whether or not any value will need them.
     pub fn number(&mut self, ty: &Type) -> usize {
-        let first = self
-            .first_numbers
-            .iter()
-            .find(|(known, _)| known == ty)
-            .map(|(_, number)| number);
+        let first =
+            self.first_numbers.iter().find(|(known, _)| known == ty).map(|(_, number)| number);
         if let Some(&number) = first.or_else(|| self.later_numbers.get(ty)) {
             return number;
         }
@@ -76,11 +68,8 @@ impl<'a> Table<'a> {
             self.later_numbers.insert(ty.clone(), number);
         }
         if kept.is_none() {
-            let needed = if *ty == Type::VertexBuffer {
-                &[Type::VertexDeclaration]
-            } else {
-                ty.arguments()
-            };
+            let needed =
+                if *ty == Type::VertexBuffer { &[Type::VertexDeclaration] } else { ty.arguments() };
             // Neither FNA nor MonoGame has an `ObjectReader`, and no value could use it.
             for ty in needed.iter().filter(|ty| **ty != Type::Object) {
                 self.number(ty);

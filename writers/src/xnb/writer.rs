@@ -94,11 +94,7 @@ impl<'a> Writer<'a> {
                 found: value.type_name(),
             });
         }
-        if ty.is_value_type() {
-            self.raw(value)
-        } else {
-            self.object(value)
-        }
+        if ty.is_value_type() { self.raw(value) } else { self.object(value) }
     }
 
     fn raw(&mut self, value: &'a Value) -> Written {
@@ -118,9 +114,7 @@ impl<'a> Writer<'a> {
             Value::Dictionary(it) => self.dictionary(it)?,
             Value::Nullable(it) => {
                 self.output.boolean(it.value.is_some());
-                it.value
-                    .iter()
-                    .try_for_each(|value| self.element(&it.inner, value))?;
+                it.value.iter().try_for_each(|value| self.element(&it.inner, value))?;
             }
             Value::Enum(it) => self.enumeration(it)?,
             Value::Custom(it) => self.custom(it)?,
@@ -143,9 +137,7 @@ impl<'a> Writer<'a> {
             Value::DualTextureEffect(it) => self.dual_texture_effect(it),
             Value::EnvironmentMapEffect(it) => self.environment_map_effect(it),
             Value::SkinnedEffect(it) => self.skinned_effect(it),
-            plain => self
-                .output
-                .copy(plain.plain_bytes().expect("every other type is plain")),
+            plain => self.output.copy(plain.plain_bytes().expect("every other type is plain")),
         }
         self.depth -= 1;
         Ok(())
@@ -157,9 +149,7 @@ impl<'a> Writer<'a> {
             Items::Boolean(items) => self.output.bytes(bytemuck::cast_slice(items)),
             Items::Char(items) => items.iter().try_for_each(|it| self.output.character(*it))?,
             Items::Values(ty, items) => self.each(items, |writer, it| writer.element(ty, it))?,
-            plain => self
-                .output
-                .bytes(plain.plain_bytes().expect("every other type is plain")),
+            plain => self.output.bytes(plain.plain_bytes().expect("every other type is plain")),
         }
         Ok(())
     }
@@ -200,11 +190,7 @@ impl<'a> Writer<'a> {
             write_run(&mut writer, run).ok()?;
             (writer.table.len() == self.table.len()).then_some(writer.output)
         });
-        for (output, run) in outputs
-            .collect::<Vec<_>>()
-            .into_iter()
-            .zip(rest.chunks(RUN_LEN))
-        {
+        for (output, run) in outputs.collect::<Vec<_>>().into_iter().zip(rest.chunks(RUN_LEN)) {
             match output {
                 Some(output) => self.output.append(output),
                 None => write_run(self, run)?,
@@ -235,8 +221,7 @@ impl<'a> Writer<'a> {
         self.output.member(curve.post_loop);
         self.output.count(curve.keys.len());
         for key in &curve.keys {
-            self.output
-                .plain([key.position, key.value, key.tangent_in, key.tangent_out]);
+            self.output.plain([key.position, key.value, key.tangent_in, key.tangent_out]);
             self.output.member(key.continuity);
         }
     }

@@ -27,9 +27,7 @@ impl<'a> Writer<'a> {
         }
         self.bones(&model.bones)?;
         self.output.count(declarations.len());
-        declarations
-            .into_iter()
-            .try_for_each(|it| self.xna31_declaration(it))?;
+        declarations.into_iter().try_for_each(|it| self.xna31_declaration(it))?;
         self.output.count(model.meshes.len());
         for (mesh, &(vertices, indices)) in model.meshes.iter().zip(&buffers) {
             self.name(mesh.name.as_deref())?;
@@ -62,17 +60,9 @@ impl<'a> Writer<'a> {
     }
 
     fn buffers(&self, mesh: &ModelMesh) -> Option<(&'a VertexBuffer, &'a IndexBuffer)> {
-        let mut pairs = mesh
-            .parts
-            .iter()
-            .map(|part| (part.vertex_buffer, part.index_buffer));
-        let (vertices, indices) = pairs
-            .next()
-            .filter(|first| pairs.all(|pair| pair == *first))?;
-        match (
-            self.resources.get(vertices?)?,
-            self.resources.get(indices?)?,
-        ) {
+        let mut pairs = mesh.parts.iter().map(|part| (part.vertex_buffer, part.index_buffer));
+        let (vertices, indices) = pairs.next().filter(|first| pairs.all(|pair| pair == *first))?;
+        match (self.resources.get(vertices?)?, self.resources.get(indices?)?) {
             (Value::VertexBuffer(vertices), Value::IndexBuffer(indices)) => {
                 Some((vertices, indices))
             }
@@ -95,18 +85,11 @@ impl<'a> Writer<'a> {
         self.inline_tag(&Type::VertexDeclaration);
         self.output.count(declaration.elements.len());
         for element in &declaration.elements {
-            let format = XNA31_ELEMENT_FORMATS
-                .into_iter()
-                .find(|(_, it)| *it == element.format);
-            let usage = XNA31_ELEMENT_USAGES
-                .into_iter()
-                .find(|(_, it)| *it == element.usage);
-            let (Some((format, _)), Some((usage, _)), Ok(offset), Ok(usage_index)) = (
-                format,
-                usage,
-                u16::try_from(element.offset),
-                u8::try_from(element.usage_index),
-            ) else {
+            let format = XNA31_ELEMENT_FORMATS.into_iter().find(|(_, it)| *it == element.format);
+            let usage = XNA31_ELEMENT_USAGES.into_iter().find(|(_, it)| *it == element.usage);
+            let (Some((format, _)), Some((usage, _)), Ok(offset), Ok(usage_index)) =
+                (format, usage, u16::try_from(element.offset), u8::try_from(element.usage_index))
+            else {
                 return Err(UNFIT);
             };
             self.output.plain([0, offset]);

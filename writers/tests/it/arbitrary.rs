@@ -35,10 +35,7 @@ pub struct Arbitrary {
 
 impl Arbitrary {
     pub fn new(seed: u64, has_assets: bool) -> Self {
-        Self {
-            rng: Rng::with_seed(seed),
-            has_assets,
-        }
+        Self { rng: Rng::with_seed(seed), has_assets }
     }
 
     fn several<T>(&mut self, most: usize, mut make: impl FnMut(&mut Self) -> T) -> Vec<T> {
@@ -63,12 +60,8 @@ impl Arbitrary {
             0x3DCC_CCCD,
             !0,
         ];
-        let words = (0..len.div_ceil(4)).map(|_| {
-            WORDS
-                .get(self.rng.usize(..30))
-                .copied()
-                .unwrap_or(self.rng.u32(..))
-        });
+        let words = (0..len.div_ceil(4))
+            .map(|_| WORDS.get(self.rng.usize(..30)).copied().unwrap_or(self.rng.u32(..)));
         words.flat_map(u32::to_le_bytes).take(len).collect()
     }
 
@@ -82,30 +75,19 @@ impl Arbitrary {
 
     fn character(&mut self) -> char {
         let awkward = " \t\r\n\0\u{1}\u{7F}\u{85}\u{A0}\u{2028}\u{FEFF}\u{FFFF}<>&\"']#7é語";
-        awkward
-            .chars()
-            .nth(self.rng.usize(..40))
-            .unwrap_or(self.rng.alphanumeric())
+        awkward.chars().nth(self.rng.usize(..40)).unwrap_or(self.rng.alphanumeric())
     }
 
     fn string(&mut self) -> String {
         let most = if self.rng.u8(..10) == 0 { 300 } else { 6 };
-        let characters = self.several(most, |it| {
-            if it.rng.u8(..20) == 0 {
-                '🎮'
-            } else {
-                it.character()
-            }
-        });
+        let characters =
+            self.several(most, |it| if it.rng.u8(..20) == 0 { '🎮' } else { it.character() });
         characters.into_iter().collect()
     }
 
     fn reference(&mut self) -> ExternalReference {
         ExternalReference(
-            self.rng
-                .choice(["", "grass", "..\\Art\\a.b_0", "x/é & <y>"])
-                .unwrap()
-                .into(),
+            self.rng.choice(["", "grass", "..\\Art\\a.b_0", "x/é & <y>"]).unwrap().into(),
         )
     }
 
@@ -154,19 +136,14 @@ impl Arbitrary {
             }
             Type::Decimal => {
                 let magnitude = self.rng.u128(..) >> self.rng.u32(32..128);
-                Decimal::new(self.rng.bool(), magnitude, self.rng.u32(..=28))
-                    .unwrap()
-                    .into()
+                Decimal::new(self.rng.bool(), magnitude, self.rng.u32(..=28)).unwrap().into()
             }
             Type::BoundingFrustum => self.plain::<BoundingFrustum>().into(),
             Type::Curve => self.curve().into(),
             Type::Enum(ty) => {
                 let numbers = std::iter::repeat_with(|| self.rng.i64(..) >> self.rng.u32(..64));
-                Enum {
-                    ty: ty.clone(),
-                    number: { numbers }.find(|it| ty.holds(*it)).unwrap(),
-                }
-                .into()
+                Enum { ty: ty.clone(), number: { numbers }.find(|it| ty.holds(*it)).unwrap() }
+                    .into()
             }
             Type::Nullable(ty) => Nullable {
                 inner: (**ty).clone(),
@@ -180,12 +157,7 @@ impl Arbitrary {
                     self.several(3, |it| (it.exactly(&pair[0], 0), it.value(&pair[1], inner)));
                 let mut seen = std::collections::HashSet::new();
                 entries.retain(|(key, _)| *key != Value::Null && seen.insert(format!("{key:?}")));
-                Dictionary {
-                    key: pair[0].clone(),
-                    value: pair[1].clone(),
-                    entries,
-                }
-                .into()
+                Dictionary { key: pair[0].clone(), value: pair[1].clone(), entries }.into()
             }
             _ => match ty.plain_len() {
                 Some(len) => Value::from_plain_bytes(ty, &self.plain_bytes(len)).unwrap(),
@@ -205,19 +177,9 @@ impl Arbitrary {
     fn curve(&mut self) -> Curve {
         let keys = self.several(3, |it| {
             let [position, value, tangent_in, tangent_out] = it.plain();
-            CurveKey {
-                position,
-                value,
-                tangent_in,
-                tangent_out,
-                continuity: it.member(),
-            }
+            CurveKey { position, value, tangent_in, tangent_out, continuity: it.member() }
         });
-        Curve {
-            pre_loop: self.member(),
-            post_loop: self.member(),
-            keys,
-        }
+        Curve { pre_loop: self.member(), post_loop: self.member(), keys }
     }
 
     fn layout(&mut self, shape: TextureShape) -> TextureLayout {
@@ -227,22 +189,12 @@ impl Arbitrary {
             TextureShape::Cube => [width, width, 1],
             TextureShape::Volume => [width, height, depth],
         };
-        let layout = TextureLayout {
-            shape,
-            format: self.member(),
-            size,
-            level_count: 1,
-        };
-        TextureLayout {
-            level_count: self.rng.usize(1..=layout.full_level_count()),
-            ..layout
-        }
+        let layout = TextureLayout { shape, format: self.member(), size, level_count: 1 };
+        TextureLayout { level_count: self.rng.usize(1..=layout.full_level_count()), ..layout }
     }
 
     fn levels(&mut self, layout: &TextureLayout) -> Vec<Vec<u8>> {
-        (0..layout.level_count)
-            .map(|level| self.bytes(layout.level_len(level)))
-            .collect()
+        (0..layout.level_count).map(|level| self.bytes(layout.level_len(level))).collect()
     }
 
     fn texture(&mut self) -> Texture2D {
@@ -262,10 +214,7 @@ impl Arbitrary {
             usage: it.member(),
             usage_index: it.plain(),
         };
-        VertexDeclaration {
-            stride: self.rng.u32(1..40),
-            elements: self.several(4, element),
-        }
+        VertexDeclaration { stride: self.rng.u32(1..40), elements: self.several(4, element) }
     }
 
     fn model(&mut self, depth: usize) -> Model {
@@ -276,12 +225,7 @@ impl Arbitrary {
             let parent = self.index(index);
             parent.inspect(|&parent| bones[parent].children.push(index));
             let name = self.rng.bool().then(|| self.string());
-            bones.push(ModelBone {
-                name,
-                transform: self.plain(),
-                parent,
-                children: Vec::new(),
-            });
+            bones.push(ModelBone { name, transform: self.plain(), parent, children: Vec::new() });
         }
         let part = |it: &mut Self| ModelMeshPart {
             vertex_offset: it.plain(),
@@ -300,12 +244,7 @@ impl Arbitrary {
             tag: it.value(&Type::Object, depth),
             parts: it.several(2, part),
         });
-        Model {
-            bones,
-            meshes,
-            root: self.index(count),
-            tag: self.value(&Type::Object, depth),
-        }
+        Model { bones, meshes, root: self.index(count), tag: self.value(&Type::Object, depth) }
     }
 
     fn asset(&mut self, ty: &Type, depth: usize) -> Value {
@@ -362,11 +301,7 @@ impl Arbitrary {
                 duration_ms: self.plain(),
             }
             .into(),
-            Type::Song => Song {
-                file: self.string(),
-                duration_ms: self.plain(),
-            }
-            .into(),
+            Type::Song => Song { file: self.string(), duration_ms: self.plain() }.into(),
             Type::Video => Video {
                 file: self.string(),
                 duration_ms: self.plain(),
@@ -379,11 +314,8 @@ impl Arbitrary {
             Type::VertexDeclaration => self.declaration().into(),
             Type::VertexBuffer => {
                 let (declaration, count) = (self.declaration(), self.rng.usize(..5));
-                VertexBuffer {
-                    data: self.bytes(declaration.stride as usize * count),
-                    declaration,
-                }
-                .into()
+                VertexBuffer { data: self.bytes(declaration.stride as usize * count), declaration }
+                    .into()
             }
             Type::IndexBuffer if self.rng.bool() => {
                 IndexBuffer::U16(self.several(9, Self::plain)).into()
@@ -400,18 +332,11 @@ impl Arbitrary {
             (self.plain(), self.plain(), self.plain());
         let vertex_color_enabled = self.rng.bool();
         match ty {
-            Type::Effect => Effect {
-                bytecode: self.several(40, Self::plain),
-            }
-            .into(),
+            Type::Effect => Effect { bytecode: self.several(40, Self::plain) }.into(),
             Type::EffectMaterial => {
                 let parameters =
                     self.several(3, |it| (it.string(), it.value(&Type::Object, depth)));
-                EffectMaterial {
-                    effect: self.reference(),
-                    parameters,
-                }
-                .into()
+                EffectMaterial { effect: self.reference(), parameters }.into()
             }
             Type::BasicEffect => BasicEffect {
                 texture,

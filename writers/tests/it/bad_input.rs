@@ -15,14 +15,8 @@ fn set_size(file: &mut [u8]) {
 /// A file of one reader, one object of it and no shared resources.
 fn file_with(reader: &str, object: &[u8]) -> Vec<u8> {
     let len = [reader.len() as u8 | 0x80, (reader.len() >> 7) as u8];
-    let mut file = [
-        b"XNBw\x05\0....\x01",
-        &len[..],
-        reader.as_bytes(),
-        &[0, 0, 0, 0, 0, 1],
-        object,
-    ]
-    .concat();
+    let mut file =
+        [b"XNBw\x05\0....\x01", &len[..], reader.as_bytes(), &[0, 0, 0, 0, 0, 1], object].concat();
     set_size(&mut file);
     file
 }
@@ -31,27 +25,21 @@ fn file_with(reader: &str, object: &[u8]) -> Vec<u8> {
 fn refused(file: &[u8], message: &str) -> ReadError {
     let (result, bytes) = allocated(|| xnb::read(file));
     let error = result.unwrap_err();
-    assert!(
-        error.to_string().contains(message) && error.to_string().contains("offset"),
-        "{error}"
-    );
+    assert!(error.to_string().contains(message) && error.to_string().contains("offset"), "{error}");
     assert!(bytes < 1 << 20, "{bytes} bytes for {error}");
     error
 }
 
 fn valid_files() -> Vec<Vec<u8>> {
     let mut values = Arbitrary::new(4, true);
-    let made = Type::SIMPLE
-        .iter()
-        .filter(|ty| **ty != Type::SoundEffect)
-        .map(|ty| {
-            let shared = vec![Value::from(1); SHARED_COUNT];
-            cna_writers::xnb::to_vec(&Xnb {
-                shared,
-                ..Xnb::new(Header::default(), values.exactly(ty, 0))
-            })
-            .unwrap()
-        });
+    let made = Type::SIMPLE.iter().filter(|ty| **ty != Type::SoundEffect).map(|ty| {
+        let shared = vec![Value::from(1); SHARED_COUNT];
+        cna_writers::xnb::to_vec(&Xnb {
+            shared,
+            ..Xnb::new(Header::default(), values.exactly(ty, 0))
+        })
+        .unwrap()
+    });
     let sound = SoundEffect {
         format: WaveFormat::pcm(1, 8000, 8),
         data: vec![1; 9],
@@ -59,18 +47,13 @@ fn valid_files() -> Vec<Vec<u8>> {
         loop_length: 9,
         duration_ms: 1,
     };
-    let real = corpus::files()
-        .into_iter()
-        .map(|(_, file)| file)
-        .filter(|file| xnb::read(file).is_ok());
+    let real =
+        corpus::files().into_iter().map(|(_, file)| file).filter(|file| xnb::read(file).is_ok());
     let others = [
         file_of(sound, Compression::None),
         file_of(texture(SurfaceFormat::Color, 9, 9), Compression::Lz4),
     ];
-    made.chain(others)
-        .chain(real)
-        .filter(|file| file.len() < 3000)
-        .collect()
+    made.chain(others).chain(real).filter(|file| file.len() < 3000).collect()
 }
 
 #[test]
@@ -95,9 +78,8 @@ fn no_changed_byte_causes_a_panic_or_a_large_allocation() {
     for file in valid_files() {
         for _ in 0..200 {
             let mut changed = file.clone();
-            changed[rng.usize(..file.len())] = rng
-                .choice([0, 1, 0x7F, 0x80, 0xFF, rng.clone().u8(..)])
-                .unwrap();
+            changed[rng.usize(..file.len())] =
+                rng.choice([0, 1, 0x7F, 0x80, 0xFF, rng.clone().u8(..)]).unwrap();
             let (_, bytes) = allocated(|| {
                 (
                     verify::verify(&changed, Target::Xna),
@@ -121,21 +103,13 @@ fn a_count_larger_than_the_file_is_refused_where_it_stands() {
         Type::SoundEffect,
     ] {
         let file = file_with(&ty.reader_name().to_string(), &count);
-        assert_eq!(
-            refused(&file, "a count of 2147483647").place,
-            Place::File(file.len() - 4)
-        );
+        assert_eq!(refused(&file, "a count of 2147483647").place, Place::File(file.len() - 4));
     }
     refused(
-        &file_with(
-            &Type::String.reader_name().to_string(),
-            &[0xFF, 0xFF, 0xFF, 0xFF, 7],
-        ),
+        &file_with(&Type::String.reader_name().to_string(), &[0xFF, 0xFF, 0xFF, 0xFF, 7]),
         "ends early",
     );
-    let huge = [0_u32, 60_000, 60_000, 1, 4, 0]
-        .map(u32::to_le_bytes)
-        .concat();
+    let huge = [0_u32, 60_000, 60_000, 1, 4, 0].map(u32::to_le_bytes).concat();
     refused(
         &file_with(&Type::Texture2D.reader_name().to_string(), &huge),
         "its size needs 14400000000",
@@ -151,22 +125,15 @@ fn a_decompression_bomb_is_refused_before_room_is_made() {
         file[10..14].copy_from_slice(&1_000_000_000_u32.to_le_bytes());
         refused(&file, "data is damaged");
     }
-    let mut file = [
-        &b"XNBw\x05\x80...."[..],
-        &(1_u32 << 30).to_le_bytes(),
-        &[0, 2, 0, 0].repeat(1 << 15),
-    ]
-    .concat();
+    let mut file =
+        [&b"XNBw\x05\x80...."[..], &(1_u32 << 30).to_le_bytes(), &[0, 2, 0, 0].repeat(1 << 15)]
+            .concat();
     set_size(&mut file);
     refused(&file, "too short for the size that it claims");
     // Frames that could hold their 16 MiB, but are noise.
     let frame = [&[0, 32][..], &[0x55; 32]].concat();
-    let mut file = [
-        &b"XNBw\x05\x80...."[..],
-        &(1_u32 << 24).to_le_bytes(),
-        &frame.repeat(1 << 9),
-    ]
-    .concat();
+    let mut file =
+        [&b"XNBw\x05\x80...."[..], &(1_u32 << 24).to_le_bytes(), &frame.repeat(1 << 9)].concat();
     set_size(&mut file);
     refused(&file, "data is damaged");
 }
@@ -175,10 +142,7 @@ fn a_decompression_bomb_is_refused_before_room_is_made() {
 fn runaway_nesting_is_refused() {
     let reader = Type::list(Type::Object).reader_name().to_string();
     let nested = |depth: usize| {
-        file_with(
-            &reader,
-            &[[1, 0, 0, 0, 1].repeat(depth - 1), vec![0; 4]].concat(),
-        )
+        file_with(&reader, &[[1, 0, 0, 0, 1].repeat(depth - 1), vec![0; 4]].concat())
     };
     let deepest = xnb::read(&nested(MAX_DEPTH)).unwrap();
     assert!(cna_writers::xnb::to_vec(&deepest).is_ok());
@@ -187,34 +151,18 @@ fn runaway_nesting_is_refused() {
     let too_deep = Value::list(Items::Values(Type::Object, vec![deepest.root]));
     assert!(cna_writers::xnb::to_vec(&Xnb::new(Header::default(), too_deep)).is_err());
     refused(&file_with(&"A`1[[".repeat(3000), &[]), "more than 64 types");
-    refused(
-        &file_with(&format!("A{}", "[]".repeat(3000)), &[]),
-        "more than 64 types",
-    );
+    refused(&file_with(&format!("A{}", "[]".repeat(3000)), &[]), "more than 64 types");
 }
 
 #[test]
 fn a_bone_above_itself_is_refused() {
     let reader = Type::Model.reader_name().to_string();
-    let bones = |links: &[u8]| {
-        file_with(
-            &reader,
-            &[&[2, 0, 0, 0][..], &[0; 130], links, &[0; 6]].concat(),
-        )
-    };
+    let bones =
+        |links: &[u8]| file_with(&reader, &[&[2, 0, 0, 0][..], &[0; 130], links, &[0; 6]].concat());
     assert!(xnb::read(&bones(&[2, 0, 0, 0, 0, 0, 1, 0, 0, 0, 1])).is_ok());
-    refused(
-        &bones(&[2, 0, 0, 0, 0, 1, 0, 0, 0, 0]),
-        "do not form a tree",
-    );
-    refused(
-        &bones(&[0, 1, 0, 0, 0, 1, 0, 0, 0, 0, 0]),
-        "do not form a tree",
-    );
-    refused(
-        &bones(&[3, 0, 0, 0, 0, 0, 0, 0, 0, 0]),
-        "bone 3 is named, but the file has 2",
-    );
+    refused(&bones(&[2, 0, 0, 0, 0, 1, 0, 0, 0, 0]), "do not form a tree");
+    refused(&bones(&[0, 1, 0, 0, 0, 1, 0, 0, 0, 0, 0]), "do not form a tree");
+    refused(&bones(&[3, 0, 0, 0, 0, 0, 0, 0, 0, 0]), "bone 3 is named, but the file has 2");
 }
 
 #[test]
@@ -224,8 +172,5 @@ fn other_things_under_the_extension_are_named() {
     refused(b"XNBw\x03\0\x0A\0\0\0", "version 3 (XNA 3.0)");
     refused(b"XNB?\x05\0\x0A\0\0\0", "platform letter `?`");
     refused(b"", "ends early");
-    refused(
-        &file_of("hello", Compression::None)[..20],
-        "the file is cut short",
-    );
+    refused(&file_of("hello", Compression::None)[..20], "the file is cut short");
 }

@@ -47,13 +47,10 @@ fn samples() -> Vec<Vec<u8>> {
         16 * FRAME_LEN + 1,
         1_200_000,
     ];
-    let mixed = (0..)
-        .zip(edges.into_iter().chain([100_000; 30]))
-        .map(|(seed, len)| mixture(seed, len));
+    let mixed =
+        (0..).zip(edges.into_iter().chain([100_000; 30])).map(|(seed, len)| mixture(seed, len));
     let mut rng = Rng::with_seed(0);
-    mixed
-        .chain([vec![7; 600_000], (0..100_000).map(|_| rng.u8(..)).collect()])
-        .collect()
+    mixed.chain([vec![7; 600_000], (0..100_000).map(|_| rng.u8(..)).collect()]).collect()
 }
 
 /// Each frame's bytes, and the size that it expands to.
@@ -62,11 +59,8 @@ fn frames(mut stream: &[u8]) -> Vec<(&[u8], usize)> {
     while stream != [0; 5] {
         let has_size = stream[0] == 0xFF;
         stream = &stream[usize::from(has_size)..];
-        let mut size = || {
-            usize::from(u16::from_be_bytes(
-                stream.split_off(..2).unwrap().try_into().unwrap(),
-            ))
-        };
+        let mut size =
+            || usize::from(u16::from_be_bytes(stream.split_off(..2).unwrap().try_into().unwrap()));
         let (expanded, stored) = (if has_size { size() } else { FRAME_LEN }, size());
         frames.push((stream.split_off(..stored).unwrap(), expanded));
     }
@@ -85,17 +79,9 @@ fn decode_with_lzxd(stream: &[u8]) -> Vec<u8> {
 fn both_decoders_expand_what_we_compress() {
     for data in samples() {
         let stream = compress(&data);
-        assert!(
-            decompress(&stream, data.len()).unwrap() == data,
-            "{}",
-            data.len()
-        );
+        assert!(decompress(&stream, data.len()).unwrap() == data, "{}", data.len());
         assert!(decode_with_lzxd(&stream) == data, "{}", data.len());
-        assert!(
-            frames(&stream)
-                .iter()
-                .all(|(stored, _)| stored.len() <= FRAME_LEN + 6144)
-        );
+        assert!(frames(&stream).iter().all(|(stored, _)| stored.len() <= FRAME_LEN + 6144));
     }
 }
 
@@ -111,9 +97,7 @@ fn we_expand_what_lzxc_compresses() {
             let stored = encoder.encode_chunk(chunk);
             stream.push(0xFF);
             stream.extend(
-                [chunk.len(), stored.len()]
-                    .into_iter()
-                    .flat_map(|len| (len as u16).to_be_bytes()),
+                [chunk.len(), stored.len()].into_iter().flat_map(|len| (len as u16).to_be_bytes()),
             );
             stream.extend(stored);
         }
@@ -125,11 +109,9 @@ fn we_expand_what_lzxc_compresses() {
 fn uncompressed_blocks_are_padded_to_words_and_set_the_recent_offsets() {
     let block =
         |header: [u8; 4], bytes: &[u8]| [&header[..], &[1, 0, 0, 0].repeat(3), bytes].concat();
-    let stored = [
-        block([0x00, 0x30, 0x30, 0x00], b"abc\0"),
-        block([0x00, 0x60, 0x40, 0x00], b"de"),
-    ]
-    .concat();
+    let stored =
+        [block([0x00, 0x30, 0x30, 0x00], b"abc\0"), block([0x00, 0x60, 0x40, 0x00], b"de")]
+            .concat();
     let stream = [&[0xFF, 0, 5, 0, stored.len() as u8], &stored[..]].concat();
     assert_eq!(decompress(&stream, 5).unwrap(), b"abcde");
 }
@@ -147,10 +129,7 @@ fn the_corpus_decodes_as_in_lzxd_and_recompresses_to_within_two_percent() {
         }
     }
     assert_eq!(count, 22);
-    assert!(
-        ours * 100 <= theirs * 102,
-        "{ours} bytes against XNA's {theirs}"
-    );
+    assert!(ours * 100 <= theirs * 102, "{ours} bytes against XNA's {theirs}");
 }
 
 #[test]
@@ -170,18 +149,11 @@ fn the_number_of_threads_does_not_change_the_stream() {
 
 #[test]
 fn any_payload_survives_either_codec() {
-    for (data, &compression) in samples()
-        .into_iter()
-        .step_by(2)
-        .zip(Compression::ALL.iter().cycle())
+    for (data, &compression) in
+        samples().into_iter().step_by(2).zip(Compression::ALL.iter().cycle())
     {
-        let container = Container {
-            header: Header {
-                compression,
-                ..Header::default()
-            },
-            payload: data.into(),
-        };
+        let container =
+            Container { header: Header { compression, ..Header::default() }, payload: data.into() };
         let mut file = Vec::new();
         cna_writers::xnb::write_container(&container, &mut file).unwrap();
         assert!(Container::open(&file).unwrap() == container);
@@ -197,16 +169,8 @@ fn fna_expands_awkward_streams() {
     for (index, mut pixels) in samples().into_iter().enumerate() {
         pixels.resize(pixels.len().next_multiple_of(1024).max(1024), 0);
         digests.push(format!("{:x}", sha2::Sha256::digest(&pixels)));
-        let (format, height) = (
-            cna_formats::SurfaceFormat::Color,
-            pixels.len() as u32 / 1024,
-        );
-        let texture = cna_formats::Texture2D {
-            format,
-            width: 256,
-            height,
-            levels: vec![pixels],
-        };
+        let (format, height) = (cna_formats::SurfaceFormat::Color, pixels.len() as u32 / 1024);
+        let texture = cna_formats::Texture2D { format, width: 256, height, levels: vec![pixels] };
         std::fs::write(
             folder.path().join(format!("{index:02}.xnb")),
             crate::file_of(texture, Compression::Lzx),
@@ -215,9 +179,7 @@ fn fna_expands_awkward_streams() {
     }
     let rows = cna_testkit::fna_probe(folder.path());
     assert_eq!(
-        rows.iter()
-            .map(|row| row["sha256"].as_str().unwrap_or(""))
-            .collect::<Vec<_>>(),
+        rows.iter().map(|row| row["sha256"].as_str().unwrap_or("")).collect::<Vec<_>>(),
         digests
     );
 }
@@ -230,18 +192,8 @@ fn we_expand_the_lz4_that_mgcb_writes() {
     std::fs::copy(source, folder.path().join("a.png")).unwrap();
     let build = |output: &str, more: &[&str]| {
         let mut command = std::process::Command::new(cna_testkit::Peer::Mgcb.path());
-        command
-            .current_dir(folder.path())
-            .arg(format!("/outputDir:{output}"))
-            .args(more);
-        assert!(
-            command
-                .args(["/rebuild", "/build:a.png"])
-                .output()
-                .unwrap()
-                .status
-                .success()
-        );
+        command.current_dir(folder.path()).arg(format!("/outputDir:{output}")).args(more);
+        assert!(command.args(["/rebuild", "/build:a.png"]).output().unwrap().status.success());
         cna_formats::xnb::read(&std::fs::read(folder.path().join(output).join("a.xnb")).unwrap())
             .unwrap()
     };

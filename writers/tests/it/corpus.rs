@@ -11,12 +11,7 @@ pub fn files() -> Vec<(String, Vec<u8>)> {
     let files: Vec<_> = paths
         .filter(|path| path.extension().is_some_and(|it| it == "xnb"))
         .map(|path| {
-            let name = path
-                .strip_prefix(&root)
-                .unwrap()
-                .to_str()
-                .unwrap()
-                .replace('\\', "/");
+            let name = path.strip_prefix(&root).unwrap().to_str().unwrap().replace('\\', "/");
             (name, std::fs::read(path).unwrap())
         })
         .collect();
@@ -25,16 +20,8 @@ pub fn files() -> Vec<(String, Vec<u8>)> {
 }
 
 fn payload(xnb: &Xnb) -> Vec<u8> {
-    let header = Header {
-        compression: Compression::None,
-        ..xnb.header
-    };
-    to_vec(&Xnb {
-        header,
-        ..xnb.clone()
-    })
-    .unwrap()
-    .split_off(10)
+    let header = Header { compression: Compression::None, ..xnb.header };
+    to_vec(&Xnb { header, ..xnb.clone() }).unwrap().split_off(10)
 }
 
 #[test]
@@ -64,10 +51,7 @@ fn a_fresh_table_of_readers_is_the_one_that_xna_writes() {
             && !name.contains("older-versions");
         let is_windows = container.header.platform == cna_formats::Platform::Windows;
         if let (true, Ok(xnb)) = (is_xna && is_windows, container.read()) {
-            let fresh = Xnb {
-                readers: Vec::new(),
-                ..xnb
-            };
+            let fresh = Xnb { readers: Vec::new(), ..xnb };
             assert!(payload(&fresh) == *container.payload, "{name}");
             compared += 1;
         }

@@ -15,11 +15,8 @@ use crate::corpus;
 /// FNA's recorded answer for each file of the corpus.
 fn answers() -> HashMap<String, Json> {
     let text = std::fs::read_to_string(cna_testkit::shared("peers/fna-corpus.jsonl")).unwrap();
-    let rows = text
-        .lines()
-        .map(|line| serde_json::from_str::<Json>(line).unwrap());
-    rows.map(|row| (row["asset"].as_str().unwrap().to_owned(), row))
-        .collect()
+    let rows = text.lines().map(|line| serde_json::from_str::<Json>(line).unwrap());
+    rows.map(|row| (row["asset"].as_str().unwrap().to_owned(), row)).collect()
 }
 
 /// Level 0 as the probe gets it: OpenGL pads each row to four bytes, and the last rows do not fit.
@@ -35,9 +32,9 @@ fn read_back(layout: TextureLayout, pixels: &[u8]) -> Vec<u8> {
 }
 
 fn texture<'a>(layout: TextureLayout, faces: impl IntoIterator<Item = &'a Vec<Vec<u8>>>) -> Json {
-    let digest = faces.into_iter().fold(Sha256::new(), |sha, levels| {
-        sha.chain_update(read_back(layout, &levels[0]))
-    });
+    let digest = faces
+        .into_iter()
+        .fold(Sha256::new(), |sha, levels| sha.chain_update(read_back(layout, &levels[0])));
     let [width, height, depth] = layout.size;
     json!({
         "width": width, "height": height, "depth": depth, "format": layout.format.name(), "levels": layout.level_count,
@@ -48,19 +45,11 @@ fn texture<'a>(layout: TextureLayout, faces: impl IntoIterator<Item = &'a Vec<Ve
 
 /// `SpriteFont.MeasureString` of one line.
 fn measure(font: &SpriteFont, text: &str) -> Option<Json> {
-    let find = |character| {
-        font.glyphs
-            .iter()
-            .find(|glyph| glyph.character == character)
-    };
+    let find = |character| font.glyphs.iter().find(|glyph| glyph.character == character);
     let (mut width, mut height) = (0.0, font.line_spacing);
     for (index, character) in text.chars().enumerate() {
         let glyph = find(character).or_else(|| find(font.default_character?))?;
-        width += if index == 0 {
-            glyph.kerning.x.abs()
-        } else {
-            font.spacing + glyph.kerning.x
-        };
+        width += if index == 0 { glyph.kerning.x.abs() } else { font.spacing + glyph.kerning.x };
         width += glyph.kerning.y + glyph.kerning.z;
         height = height.max(glyph.cropping.height);
     }
@@ -68,10 +57,7 @@ fn measure(font: &SpriteFont, text: &str) -> Option<Json> {
 }
 
 fn model(model: &Model, shared: &[Value]) -> Json {
-    let bones = model
-        .bones
-        .iter()
-        .map(|bone| json!({ "name": bone.name, "parent": bone.parent }));
+    let bones = model.bones.iter().map(|bone| json!({ "name": bone.name, "parent": bone.parent }));
     let meshes = model.meshes.iter().map(|mesh| {
         let parts = mesh.parts.iter().map(|part| {
             let Value::VertexBuffer(vertices) = &shared[part.vertex_buffer.unwrap()] else { panic!("no vertices") };
@@ -100,10 +86,7 @@ fn facts(xnb: &Xnb) -> Json {
         }),
         Value::SoundEffect(it) => {
             let format = &it.format;
-            let (channels, block) = (
-                usize::from(format.channels),
-                usize::from(format.block_align),
-            );
+            let (channels, block) = (usize::from(format.channels), usize::from(format.block_align));
             let frames = match format.tag {
                 2 => it.data.len() / block * (block / channels - 6) * 2,
                 1 => it.data.len() * 8 / (channels * usize::from(format.bits_per_sample)),
@@ -141,10 +124,7 @@ fn agrees(ours: &Json, theirs: &Json) -> bool {
 fn what_we_read_agrees_with_fna() {
     let answers = answers();
     let mut compared = 0;
-    for (name, file) in corpus::files()
-        .iter()
-        .filter(|(name, _)| answers[name]["ok"] == true)
-    {
+    for (name, file) in corpus::files().iter().filter(|(name, _)| answers[name]["ok"] == true) {
         let xnb = xnb::read(file).unwrap();
         let (ours, theirs) = (facts(&xnb), &answers[name]);
         assert_eq!(theirs["type"], xnb.root.type_name(), "{name}");
@@ -177,19 +157,9 @@ fn fna_loads_the_recompressed_corpus_as_it_does_the_original() {
     }
     for (name, file) in corpus::files() {
         let container = Container::open(&file).unwrap();
-        let header = Header {
-            compression: Compression::Lzx,
-            ..container.header
-        };
+        let header = Header { compression: Compression::Lzx, ..container.header };
         let mut sink = std::fs::File::create(folder.path().join(name)).unwrap();
-        cna_writers::xnb::write_container(
-            &Container {
-                header,
-                ..container
-            },
-            &mut sink,
-        )
-        .unwrap();
+        cna_writers::xnb::write_container(&Container { header, ..container }, &mut sink).unwrap();
     }
     // FNA fails on these three models, and may then crash when it collects their remains.
     std::fs::remove_dir_all(folder.path().join("xnb/xna/older-versions")).unwrap();
@@ -220,23 +190,12 @@ fn fna_reads_exactly_the_bytes_of_types_that_the_corpus_lacks() {
         depth: 2,
         levels: vec![vec![1; 16], vec![2; 4]],
     };
-    let values = vec![
-        effect.into(),
-        volume.into(),
-        ExternalReference("other".into()).into(),
-        7.into(),
-    ];
+    let values =
+        vec![effect.into(), volume.into(), ExternalReference("other".into()).into(), 7.into()];
     let root = Value::list(Items::Values(Type::Object, values));
-    std::fs::write(
-        folder.path().join("all.xnb"),
-        crate::file_of(root, Compression::None),
-    )
-    .unwrap();
-    std::fs::write(
-        folder.path().join("other.xnb"),
-        crate::file_of("elsewhere", Compression::None),
-    )
-    .unwrap();
+    std::fs::write(folder.path().join("all.xnb"), crate::file_of(root, Compression::None)).unwrap();
+    std::fs::write(folder.path().join("other.xnb"), crate::file_of("elsewhere", Compression::None))
+        .unwrap();
     let row = cna_testkit::fna_probe(folder.path()).remove(0);
     let expected =
         json!([{}, { "width": 2, "height": 1, "depth": 2, "levels": 2 }, "elsewhere", 7]);

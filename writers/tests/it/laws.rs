@@ -17,9 +17,7 @@ impl GameReaders for Game {
         if name.name != "Particle3DSample.ParticleSettings" {
             return arbitrary::enumerations().find(|it| it.name().same_type(name));
         }
-        let reader = format!("{READER_NAMESPACE}ReflectiveReader`1[[{name}]]")
-            .parse()
-            .unwrap();
+        let reader = format!("{READER_NAMESPACE}ReflectiveReader`1[[{name}]]").parse().unwrap();
         Some(Type::Custom(Arc::new(CustomType {
             name: name.clone(),
             reader,
@@ -33,10 +31,7 @@ impl GameReaders for Game {
 
     fn read(&self, _: &Arc<CustomType>, reader: &mut Reader<'_>) -> Result<Vec<Field>, ReadError> {
         use Type::*;
-        let mut fields = vec![
-            Field::Object(reader.object()?),
-            Field::Object(reader.object()?),
-        ];
+        let mut fields = vec![Field::Object(reader.object()?), Field::Object(reader.object()?)];
         let singles = std::iter::repeat_n(Single, 6);
         let types = [Int32, TimeSpan]
             .into_iter()
@@ -62,23 +57,15 @@ fn check_laws(written: &Xnb) {
 }
 
 fn arbitrary_xnb(values: &mut Arbitrary, ty: &Type) -> Xnb {
-    let platforms = Platform::ALL
-        .iter()
-        .filter(|it| **it != Platform::Xbox360)
-        .collect::<Vec<_>>();
+    let platforms = Platform::ALL.iter().filter(|it| **it != Platform::Xbox360).collect::<Vec<_>>();
     let header = Header {
         platform: *values.rng.choice(platforms).unwrap(),
         version: Version::Xna40,
         profile: *values.rng.choice(Profile::ALL).unwrap(),
         compression: *values.rng.choice(Compression::ALL).unwrap(),
     };
-    let shared = (0..SHARED_COUNT)
-        .map(|_| values.value(&Type::Object, 1))
-        .collect();
-    Xnb {
-        shared,
-        ..Xnb::new(header, values.exactly(ty, 3))
-    }
+    let shared = (0..SHARED_COUNT).map(|_| values.value(&Type::Object, 1)).collect();
+    Xnb { shared, ..Xnb::new(header, values.exactly(ty, 3)) }
 }
 
 #[test]
@@ -101,21 +88,13 @@ fn both_laws_hold_for_nested_types() {
 #[test]
 fn both_laws_hold_for_xbox_360_textures() {
     let mut values = Arbitrary::new(1, true);
-    for ty in [
-        Type::Texture2D,
-        Type::TextureCube,
-        Type::Texture3D,
-        Type::SpriteFont,
-    ]
-    .iter()
-    .cycle()
-    .take(200)
+    for ty in [Type::Texture2D, Type::TextureCube, Type::Texture3D, Type::SpriteFont]
+        .iter()
+        .cycle()
+        .take(200)
     {
         check_laws(&Xnb::new(
-            Header {
-                platform: Platform::Xbox360,
-                ..Header::default()
-            },
+            Header { platform: Platform::Xbox360, ..Header::default() },
             values.exactly(ty, 0),
         ));
     }
@@ -123,10 +102,7 @@ fn both_laws_hold_for_xbox_360_textures() {
 
 #[test]
 fn xna_3_1_textures_keep_their_own_format_numbers() {
-    let header = Header {
-        version: Version::Xna31,
-        ..Header::default()
-    };
+    let header = Header { version: Version::Xna31, ..Header::default() };
     let xnb = Xnb::new(header, crate::texture(SurfaceFormat::Dxt5, 4, 4));
     check_laws(&xnb);
     let file = to_vec(&xnb).unwrap();
@@ -154,10 +130,7 @@ fn the_width_of_a_games_enumeration_is_found_from_the_table() {
         let root =
             Arbitrary::new(3, false).exactly(&Type::dictionary(Type::Int32, Type::list(ty)), 2);
         let is_found = |root: &Value| {
-            xnb::read(&file_of(root.clone(), Compression::None))
-                .unwrap()
-                .root
-                == *root
+            xnb::read(&file_of(root.clone(), Compression::None)).unwrap().root == *root
         };
         assert!(is_found(&root), "{root:?}");
     }
@@ -165,36 +138,20 @@ fn the_width_of_a_games_enumeration_is_found_from_the_table() {
 
 #[test]
 fn a_width_that_cannot_be_found_is_not_called_damage() {
-    let Some(Type::Enum(ty)) = arbitrary::enumerations().next() else {
-        panic!()
-    };
+    let Some(Type::Enum(ty)) = arbitrary::enumerations().next() else { panic!() };
     let values = vec![1_u8.into(), 2_i32.into(), Enum { ty, number: 3 }.into()];
-    let error = xnb::read(&file_of(
-        Value::list(Items::Values(Type::Object, values)),
-        Compression::None,
-    ))
-    .unwrap_err();
-    assert!(
-        error.is_unsupported() && error.to_string().contains("ByteKind"),
-        "{error}"
-    );
+    let error =
+        xnb::read(&file_of(Value::list(Items::Values(Type::Object, values)), Compression::None))
+            .unwrap_err();
+    assert!(error.is_unsupported() && error.to_string().contains("ByteKind"), "{error}");
 }
 
 #[test]
 fn a_song_with_a_raw_duration_keeps_it() {
-    let readers = vec![ReaderEntry {
-        name: Type::Song.reader_name().to_string(),
-        version: 0,
-    }];
+    let readers = vec![ReaderEntry { name: Type::Song.reader_name().to_string(), version: 0 }];
     let xnb = Xnb {
         readers,
-        ..Xnb::new(
-            Header::default(),
-            Song {
-                file: "a.ogg".into(),
-                duration_ms: 7,
-            },
-        )
+        ..Xnb::new(Header::default(), Song { file: "a.ogg".into(), duration_ms: 7 })
     };
     check_laws(&xnb);
     assert!(to_vec(&xnb).unwrap().ends_with(b"a.ogg\x07\0\0\0"));
@@ -202,10 +159,7 @@ fn a_song_with_a_raw_duration_keeps_it() {
 
 #[test]
 fn values_that_no_runtime_could_load_are_not_written() {
-    let short = Texture2D {
-        width: 9,
-        ..crate::texture(SurfaceFormat::Color, 2, 2)
-    };
+    let short = Texture2D { width: 9, ..crate::texture(SurfaceFormat::Color, 2, 2) };
     let cases = [
         (Value::from('🎮'), "U+1F3AE does not fit"),
         (short.into(), "has 16 bytes, but its size needs 72"),
@@ -218,9 +172,6 @@ fn values_that_no_runtime_could_load_are_not_written() {
         let mut sink = Vec::new();
         let error =
             cna_writers::xnb::write(&Xnb::new(Header::default(), root), &mut sink).unwrap_err();
-        assert!(
-            error.to_string().contains(message) && sink.is_empty(),
-            "{error}"
-        );
+        assert!(error.to_string().contains(message) && sink.is_empty(), "{error}");
     }
 }

@@ -24,10 +24,7 @@ fn nested_names_are_taken_apart_and_put_together() {
             .unwrap()
             .same_type(&"A`2[[B, X],[C[], Y]], Z".parse().unwrap())
     );
-    assert_eq!(
-        r"Odd\,Name, Game".parse::<TypeName>().unwrap().name,
-        r"Odd\,Name"
-    );
+    assert_eq!(r"Odd\,Name, Game".parse::<TypeName>().unwrap().name, r"Odd\,Name");
 }
 
 #[test]
@@ -52,9 +49,6 @@ fn any_assembly_is_accepted_and_kept() {
             readers: vec![ReaderEntry { name, version: 0 }],
             ..Xnb::new(Header::default(), root)
         };
-        assert_eq!(
-            xnb::read(&cna_writers::xnb::to_vec(&xnb).unwrap()).unwrap(),
-            xnb
-        );
+        assert_eq!(xnb::read(&cna_writers::xnb::to_vec(&xnb).unwrap()).unwrap(), xnb);
     }
 }

@@ -45,11 +45,7 @@ pub(super) struct Unpacker<'a> {
 impl Unpacker<'_> {
     pub fn unpack(&self, file: &Utf8Path, style: Style) -> Asset {
         match self.try_unpack(file, style) {
-            Ok(sources) => Asset {
-                file: file.to_owned(),
-                sources: Some(sources),
-                problem: None,
-            },
+            Ok(sources) => Asset { file: file.to_owned(), sources: Some(sources), problem: None },
             Err(problem) => self.keep(file, problem),
         }
     }
@@ -61,10 +57,7 @@ impl Unpacker<'_> {
             Some(style) => self.unpack(&asset.file, style),
             None => self.keep(
                 &asset.file,
-                self.kept_raw(
-                    &asset.file,
-                    format!("its sources do not give it back: {reason}"),
-                ),
+                self.kept_raw(&asset.file, format!("its sources do not give it back: {reason}")),
             ),
         }
     }
@@ -96,46 +89,30 @@ impl Unpacker<'_> {
         let header = container.header;
         let schema = &self.schemas[&super::manifest::target_of(header)];
         let mut xnb = container.read_with(schema).map_err(unreadable)?;
-        let Export {
-            kind,
-            mut settings,
-            files,
-        } = self
+        let Export { kind, mut settings, files } = self
             .sources_of(&xnb, file, style, schema)
             .map_err(|reason| self.kept_raw(file, reason))?;
 
         xnb.header.compression = Compression::None;
         let mut hasher = blake3::Hasher::new();
-        let plain = Container {
-            header: xnb.header,
-            ..container
-        };
+        let plain = Container { header: xnb.header, ..container };
         cna_writers::xnb::write_container(&plain, &mut hasher)
             .map_err(|error| self.kept_raw(file, error))?;
         let hash = hasher.finalize();
-        let usual = schema
-            .readers([&xnb.root].into_iter().chain(&xnb.shared))
-            .unwrap_or_default();
+        let usual = schema.readers([&xnb.root].into_iter().chain(&xnb.shared)).unwrap_or_default();
         let readers = std::mem::replace(&mut xnb.readers, usual);
         if cna_writers::xnb::write(&xnb, hasher.reset()).is_err() || hasher.finalize() != hash {
             settings.push((
                 "readers",
-                readers
-                    .into_iter()
-                    .map(|reader| reader.name)
-                    .collect::<Vec<_>>()
-                    .into(),
+                readers.into_iter().map(|reader| reader.name).collect::<Vec<_>>().into(),
             ));
         }
 
         let name = file.with_extension("");
-        let paths: Vec<Utf8PathBuf> = files
-            .iter()
-            .map(|(suffix, _)| format!("{name}{suffix}").into())
-            .collect();
-        if let Some(taken) = paths
-            .iter()
-            .find(|path| self.taken.contains(&path.as_str().to_lowercase()))
+        let paths: Vec<Utf8PathBuf> =
+            files.iter().map(|(suffix, _)| format!("{name}{suffix}").into()).collect();
+        if let Some(taken) =
+            paths.iter().find(|path| self.taken.contains(&path.as_str().to_lowercase()))
         {
             return Err(self.kept_raw(file, format!("the game has a file {taken} of its own")));
         }
@@ -143,13 +120,7 @@ impl Unpacker<'_> {
             self.create(&paths[index], |out| out.write_all(contents))
                 .inspect_err(|_| self.discard(&paths[..index]))?;
         }
-        Ok(Sources {
-            files: paths,
-            kind,
-            settings,
-            header,
-            hash,
-        })
+        Ok(Sources { files: paths, kind, settings, header, hash })
     }
 
     fn sources_of(
@@ -162,11 +133,7 @@ impl Unpacker<'_> {
         Ok(match (&xnb.root, export::export(xnb, style)) {
             (_, Some(export)) => export?,
             (Value::Model(_), _) => super::model::sources(xnb, self.root, file, schema)?,
-            _ => Export::new(
-                "data",
-                "xml",
-                cna_data::write_with(&xnb.root, &xnb.shared, schema)?,
-            ),
+            _ => Export::new("data", "xml", cna_data::write_with(&xnb.root, &xnb.shared, schema)?),
         })
     }
 

@@ -19,55 +19,31 @@ const PREAMBLE: &str = "\
 pub(super) fn write(folder: &Utf8Path, assets: &[Asset], loose: &[Utf8PathBuf]) -> Result<()> {
     let unpacked = || assets.iter().filter_map(|asset| asset.sources.as_ref());
     let mut tallies: BTreeMap<[u8; 6], (usize, Header)> = BTreeMap::new();
-    unpacked().for_each(|it| {
-        tallies
-            .entry(it.header.to_bytes())
-            .or_insert((0, it.header))
-            .0 += 1
-    });
-    let commonest = tallies
-        .into_values()
-        .max_by_key(|(tally, _)| *tally)
-        .map(|(_, header)| header);
+    unpacked().for_each(|it| tallies.entry(it.header.to_bytes()).or_insert((0, it.header)).0 += 1);
+    let commonest = tallies.into_values().max_by_key(|(tally, _)| *tally).map(|(_, header)| header);
     let common = header_settings(commonest.unwrap_or_default());
 
     let mut rules: BTreeMap<String, Vec<&Utf8PathBuf>> = BTreeMap::new();
     for sources in unpacked() {
-        let own = header_settings(sources.header)
-            .into_iter()
-            .filter(|setting| !common.contains(setting));
+        let own =
+            header_settings(sources.header).into_iter().filter(|setting| !common.contains(setting));
         let kind = ("as", sources.kind.into());
-        let rule = lines(
-            [kind]
-                .into_iter()
-                .chain(own)
-                .chain(sources.settings.iter().cloned()),
-        );
+        let rule = lines([kind].into_iter().chain(own).chain(sources.settings.iter().cloned()));
         rules.entry(rule).or_default().push(&sources.files[0]);
-        for preview in sources.files[1..]
-            .iter()
-            .filter(|file| file.as_str().ends_with(PREVIEW_SUFFIX))
+        for preview in
+            sources.files[1..].iter().filter(|file| file.as_str().ends_with(PREVIEW_SUFFIX))
         {
-            rules
-                .entry(lines([("as", "ignore".into())]))
-                .or_default()
-                .push(preview);
+            rules.entry(lines([("as", "ignore".into())])).or_default().push(preview);
         }
     }
-    loose.iter().for_each(|file| {
-        rules
-            .entry(lines([("as", "copy".into())]))
-            .or_default()
-            .push(file)
-    });
+    loose
+        .iter()
+        .for_each(|file| rules.entry(lines([("as", "copy".into())])).or_default().push(file));
 
     let files = assets.iter().map(|asset| &asset.file).chain(loose);
     let mut text = PREAMBLE.to_owned() + &lines(folder_settings(files).into_iter().chain(common));
     for (rule, files) in rules {
-        let patterns: Vec<_> = files
-            .iter()
-            .map(|file| Rule::pattern_for(file.as_str()))
-            .collect();
+        let patterns: Vec<_> = files.iter().map(|file| Rule::pattern_for(file.as_str())).collect();
         text += &format!("\n[[rule]]\n{}{rule}", lines([("match", patterns.into())]));
     }
     let path = folder.join(MANIFEST_NAME);
@@ -76,22 +52,15 @@ pub(super) fn write(folder: &Utf8Path, assets: &[Asset], loose: &[Utf8PathBuf]) 
 
 /// Makes room for a game that keeps content in the folders that a build would pass over.
 fn folder_settings<'a>(files: impl Iterator<Item = &'a Utf8PathBuf>) -> Vec<(&'static str, Value)> {
-    let tops: BTreeSet<_> = files
-        .filter_map(|file| file.iter().next())
-        .map(str::to_lowercase)
-        .collect();
+    let tops: BTreeSet<_> =
+        files.filter_map(|file| file.iter().next()).map(str::to_lowercase).collect();
     if !tops.contains("bin") && !tops.contains("obj") {
         return Vec::new();
     }
     let mut outputs =
         std::iter::successors(Some("bin".to_owned()), |name| Some(format!("{name}_")));
-    let output = outputs
-        .find(|name| !tops.contains(name))
-        .expect("the names never end");
-    vec![
-        ("output", output.into()),
-        ("ignored-folders", Value::Array(Vec::new())),
-    ]
+    let output = outputs.find(|name| !tops.contains(name)).expect("the names never end");
+    vec![("output", output.into()), ("ignored-folders", Value::Array(Vec::new()))]
 }
 
 /// The target to build a file with this header for.
@@ -112,18 +81,12 @@ fn header_settings(header: Header) -> Vec<(&'static str, Value)> {
         ("compress", Value::try_from(header.compression)),
         ("xna-version", Value::try_from(header.version)),
     ];
-    values
-        .into_iter()
-        .map(|(key, value)| (key, value.expect("each is a word")))
-        .collect()
+    values.into_iter().map(|(key, value)| (key, value.expect("each is a word"))).collect()
 }
 
 fn lines(settings: impl IntoIterator<Item = (&'static str, Value)>) -> String {
     let line = |(key, value): (&str, Value)| {
         toml::to_string_pretty(&toml::Table::from_iter([(key.to_owned(), value)]))
     };
-    settings
-        .into_iter()
-        .map(|setting| line(setting).expect("plain values serialise"))
-        .collect()
+    settings.into_iter().map(|setting| line(setting).expect("plain values serialise")).collect()
 }

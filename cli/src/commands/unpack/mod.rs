@@ -43,14 +43,9 @@ pub(super) fn unpack(
         add_references(&mut listing);
     }
     let schema = Schema::load(&arguments.schema)?;
-    if output
-        .read_dir()
-        .is_ok_and(|mut entries| entries.next().is_some())
-    {
-        return Err(
-            Diagnostic::error("output-not-empty", format!("{output} is not empty"))
-                .with_help("name a new folder; unpacking never overwrites a file"),
-        );
+    if output.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
+        return Err(Diagnostic::error("output-not-empty", format!("{output} is not empty"))
+            .with_help("name a new folder; unpacking never overwrites a file"));
     }
     std::fs::create_dir_all(output).map_err(|error| Diagnostic::io("create", output, &error))?;
     if !schema.is_empty() {
@@ -71,11 +66,7 @@ pub(super) fn unpack(
         !is_project
     });
 
-    let taken: HashSet<_> = listing
-        .loose
-        .iter()
-        .map(|file| file.as_str().to_lowercase())
-        .collect();
+    let taken: HashSet<_> = listing.loose.iter().map(|file| file.as_str().to_lowercase()).collect();
     let unpacker = Unpacker {
         root: &listing.root,
         output,
@@ -87,16 +78,9 @@ pub(super) fn unpack(
     let pool = rayon::ThreadPoolBuilder::new()
         .num_threads(arguments.jobs.map_or(0, NonZeroUsize::get))
         .stack_size(16 << 20);
-    let pool = pool
-        .build()
-        .map_err(|error| Diagnostic::error("threads", error))?;
+    let pool = pool.build().map_err(|error| Diagnostic::error("threads", error))?;
     let mut assets: Vec<_> = pool.install(|| {
-        problems.par_extend(
-            listing
-                .loose
-                .par_iter()
-                .filter_map(|file| unpacker.copy(file).err()),
-        );
+        problems.par_extend(listing.loose.par_iter().filter_map(|file| unpacker.copy(file).err()));
         listing
             .compiled
             .par_iter()
@@ -104,9 +88,8 @@ pub(super) fn unpack(
             .map(|file| unpacker.unpack(file, Style::Natural))
             .collect()
     });
-    let mut unproven: BTreeSet<_> = (0..assets.len())
-        .filter(|&index| assets[index].sources.is_some())
-        .collect();
+    let mut unproven: BTreeSet<_> =
+        (0..assets.len()).filter(|&index| assets[index].sources.is_some()).collect();
     for next_style in [Some(Style::Exact), None] {
         manifest::write(output, &assets, &listing.loose)?;
         let failures = proof::failures(compiler, output, arguments.jobs, &assets, &unproven)?;
@@ -125,17 +108,10 @@ pub(super) fn unpack(
     manifest::write(output, &assets, &listing.loose)?;
 
     let failed = report(&assets, problems, console);
-    let unpacked = assets
-        .iter()
-        .filter(|asset| asset.sources.is_some())
-        .count();
+    let unpacked = assets.iter().filter(|asset| asset.sources.is_some()).count();
     let (raw, copied) = (assets.len() - unpacked, listing.loose.len());
     console.event(|| json!({"event": "summary", "unpacked": unpacked, "raw": raw, "copied": copied, "failed": failed}));
-    let counts = [
-        (unpacked, "unpacked"),
-        (raw, "kept raw"),
-        (copied, "copied"),
-    ];
+    let counts = [(unpacked, "unpacked"), (raw, "kept raw"), (copied, "copied")];
     console.status(&format!(
         "{output}: {} ({})",
         crate::report::counts(&counts),
@@ -151,13 +127,8 @@ fn report(assets: &[Asset], mut problems: Vec<Diagnostic>, console: &Console) ->
         console.event(|| json!({"event": "unpacked", "file": asset.file, "sources": files}));
         problems.extend(asset.problem.clone());
     }
-    problems
-        .iter()
-        .for_each(|problem| console.diagnostic(problem));
-    problems
-        .iter()
-        .filter(|problem| problem.severity() == Severity::Error)
-        .count()
+    problems.iter().for_each(|problem| console.diagnostic(problem));
+    problems.iter().filter(|problem| problem.severity() == Severity::Error).count()
 }
 
 /// Adds what a lone file refers to, such as a model's textures, as far as that lies in its folder.
@@ -168,9 +139,8 @@ fn add_references(listing: &mut Listing) {
     while let Some(file) = pending.pop() {
         let bytes = std::fs::read(listing.root.join(&file)).unwrap_or_default();
         // FNA looks for a song under other extensions than the one that it names.
-        for need in [Target::Fna, Target::Xna]
-            .into_iter()
-            .flat_map(|target| verify(&bytes, target).needs)
+        for need in
+            [Target::Fna, Target::Xna].into_iter().flat_map(|target| verify(&bytes, target).needs)
         {
             let found = need
                 .candidates
@@ -196,7 +166,5 @@ fn is_inside(root: &Utf8Path, file: &Utf8Path) -> bool {
     let [real_root, real] = [root.join("."), root.join(file)].map(|path| path.canonicalize().ok());
     file.is_relative()
         && !file.starts_with("..")
-        && real
-            .zip(real_root)
-            .is_some_and(|(real, root)| real.starts_with(root))
+        && real.zip(real_root).is_some_and(|(real, root)| real.starts_with(root))
 }

@@ -24,9 +24,8 @@ pub(super) fn sources(
         let found = finder
             .find(file.parent()?, &format!("{reference}.xnb"))
             .filter(|it| super::is_inside(root, &it.path))?;
-        let texture = cna_formats::xnb::read(&std::fs::read(root.join(&found.path)).ok()?)
-            .ok()?
-            .root;
+        let texture =
+            cna_formats::xnb::read(&std::fs::read(root.join(&found.path)).ok()?).ok()?.root;
         let texture = Texture2D::try_from(texture).ok()?;
         if export::becomes_png(&texture) && found.is_exact {
             return Some(format!("{reference}.png"));
@@ -34,16 +33,11 @@ pub(super) fn sources(
         // glTF has no place for the DDS file that the texture becomes.
         let (mut previews, png) = (previews.borrow_mut(), export::preview(&texture).ok()?);
         let next = previews.len();
-        let (suffix, _) = previews
-            .entry(found.path)
-            .or_insert((format!(".{next}{PREVIEW_SUFFIX}"), png));
+        let (suffix, _) =
+            previews.entry(found.path).or_insert((format!(".{next}{PREVIEW_SUFFIX}"), png));
         Some(format!("{stem}{suffix}"))
     };
     let mut files = cna_models::export(xnb, stem, &picture, schema)?;
     files.extend(previews.into_inner().into_values());
-    Ok(Export {
-        kind: cna_models::UNPACKED_KIND,
-        settings: Vec::new(),
-        files,
-    })
+    Ok(Export { kind: cna_models::UNPACKED_KIND, settings: Vec::new(), files })
 }

@@ -19,32 +19,20 @@ pub(super) fn failures(
     assets: &[Asset],
     chosen: &BTreeSet<usize>,
 ) -> Result<BTreeMap<usize, String>> {
-    let sources = chosen
-        .iter()
-        .filter_map(|&index| Some((index, assets[index].sources.as_ref()?)));
-    let by_source: BTreeMap<_, _> = sources
-        .map(|(index, it)| (it.files[0].as_str(), (index, it.hash)))
-        .collect();
+    let sources = chosen.iter().filter_map(|&index| Some((index, assets[index].sources.as_ref()?)));
+    let by_source: BTreeMap<_, _> =
+        sources.map(|(index, it)| (it.files[0].as_str(), (index, it.hash))).collect();
     let mut project = Project::from_manifest(&folder.join(MANIFEST_NAME))?;
     let trial = folder.join(".trial");
     project.output.clone_from(&trial);
     project.sources = Sources::Listed(
-        by_source
-            .keys()
-            .map(|&source| Item {
-                source: source.into(),
-                ..Item::default()
-            })
-            .collect(),
+        by_source.keys().map(|&source| Item { source: source.into(), ..Item::default() }).collect(),
     );
     // The codecs lose nothing, and compressing would take longer than all the rest.
     project.overrides.push(Setting::new("compress", "none"));
 
     let failures = Mutex::new(
-        chosen
-            .iter()
-            .map(|&index| (index, "its name clashes with another's".to_owned()))
-            .collect(),
+        chosen.iter().map(|&index| (index, "its name clashes with another's".to_owned())).collect(),
     );
     let judge = |event: Event<'_>| {
         let (source, failure) = match event {
@@ -57,11 +45,9 @@ pub(super) fn failures(
                 let is_same = hash.ok() == by_source.get(source).map(|it| it.1);
                 (source, (!is_same).then(|| "the bytes differ".to_owned()))
             }
-            Event::Failed {
-                source,
-                diagnostics,
-                ..
-            } => (source, diagnostics.last().map(|it| it.message().to_owned())),
+            Event::Failed { source, diagnostics, .. } => {
+                (source, diagnostics.last().map(|it| it.message().to_owned()))
+            }
             _ => return,
         };
         let failures: &mut BTreeMap<_, _> =
@@ -72,19 +58,8 @@ pub(super) fn failures(
             (None, _) => {}
         }
     };
-    let built = Session::new(
-        compiler,
-        project,
-        Options {
-            jobs,
-            ..Options::default()
-        },
-    )
-    .and_then(|mut session| session.build(&judge));
+    let built = Session::new(compiler, project, Options { jobs, ..Options::default() })
+        .and_then(|mut session| session.build(&judge));
     let _ = std::fs::remove_dir_all(&trial);
-    built.map(|_| {
-        failures
-            .into_inner()
-            .expect("nothing panics under this lock")
-    })
+    built.map(|_| failures.into_inner().expect("nothing panics under this lock"))
 }

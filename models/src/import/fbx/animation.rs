@@ -40,32 +40,19 @@ pub(super) fn add(
         let Some(bone) = placed[node.typed_id as usize] else {
             continue;
         };
-        for (property, keys) in [
-            (Property::Translation, &node.translation_keys),
-            (Property::Scale, &node.scale_keys),
-        ] {
+        for (property, keys) in
+            [(Property::Translation, &node.translation_keys), (Property::Scale, &node.scale_keys)]
+        {
             let values = keys.iter().flat_map(|it| vec3(it.value).to_array());
-            add(
-                bone,
-                property,
-                keys.iter().map(|it| it.time).collect(),
-                values.collect(),
-            );
+            add(bone, property, keys.iter().map(|it| it.time).collect(), values.collect());
         }
         let keys = &node.rotation_keys;
         let values = keys.iter().flat_map(|it| quat(it.value).to_array());
-        add(
-            bone,
-            Property::Rotation,
-            keys.iter().map(|it| it.time).collect(),
-            values.collect(),
-        );
+        add(bone, Property::Rotation, keys.iter().map(|it| it.time).collect(), values.collect());
     }
     let percentages = baked.elements.iter().filter_map(|element| {
-        let found = element
-            .props
-            .iter()
-            .find(|it| it.name == "DeformPercent" && !it.keys.is_empty())?;
+        let found =
+            element.props.iter().find(|it| it.name == "DeformPercent" && !it.keys.is_empty())?;
         Some((element.element_id, &*found.keys))
     });
     let percentages: HashMap<_, _> = percentages.collect();
@@ -76,19 +63,13 @@ pub(super) fn add(
         let targets: Vec<_> = blend_channels(mesh)
             .map(|it| (percentages.get(&it.element.element_id), it.weight))
             .collect();
-        let mut times: Vec<_> = targets
-            .iter()
-            .filter_map(|it| it.0)
-            .flat_map(|it| *it)
-            .map(|it| it.time)
-            .collect();
+        let mut times: Vec<_> =
+            targets.iter().filter_map(|it| it.0).flat_map(|it| *it).map(|it| it.time).collect();
         times.sort_by(f64::total_cmp);
         times.dedup();
         let weights_at = |&time: &f64| {
             targets.iter().map(move |(keys, rest)| {
-                keys.map_or(*rest, |keys| {
-                    ufbx::evaluate_baked_vec3(keys, time).x / 100.0
-                }) as f32
+                keys.map_or(*rest, |keys| ufbx::evaluate_baked_vec3(keys, time).x / 100.0) as f32
             })
         };
         let values = times.iter().flat_map(weights_at).collect();
@@ -96,9 +77,7 @@ pub(super) fn add(
     }
     // Exporters write a take whether or not anything moves.
     let moves = |channel: &Channel| {
-        let mut keys = channel
-            .values
-            .chunks(channel.values.len() / channel.times.len());
+        let mut keys = channel.values.chunks(channel.values.len() / channel.times.len());
         let first = keys.next();
         keys.any(|key| Some(key) != first)
     };

@@ -20,12 +20,7 @@ pub(super) struct Materials<'a, 'f, 'c> {
 
 impl<'a, 'f, 'c> Materials<'a, 'f, 'c> {
     pub fn new(folder: &'a Utf8Path, files: &'a mut Files<'f, 'c>) -> Self {
-        Self {
-            folder,
-            files,
-            materials: HashMap::default(),
-            images: HashMap::default(),
-        }
+        Self { folder, files, materials: HashMap::default(), images: HashMap::default() }
     }
 
     /// The scene's number for a material of `mesh`.
@@ -35,12 +30,7 @@ impl<'a, 'f, 'c> Materials<'a, 'f, 'c> {
         mesh: &ufbx::Mesh,
         scene: &mut Scene,
     ) -> Result<usize> {
-        let sets = mesh
-            .uv_sets
-            .iter()
-            .skip(1)
-            .map(|it| it.name.to_string())
-            .collect();
+        let sets = mesh.uv_sets.iter().skip(1).map(|it| it.name.to_string()).collect();
         let key = (source.element.typed_id, sets);
         if let Some(&known) = self.materials.get(&key) {
             return Ok(known);
@@ -65,10 +55,7 @@ impl<'a, 'f, 'c> Materials<'a, 'f, 'c> {
             (Slot::Emissive, &fbx.emission_color, 0),
             (Slot::SpecularColor, &fbx.specular_color, 0),
         ] {
-            let texture = map
-                .texture
-                .as_ref()
-                .and_then(|it| it.file_textures.get(layer));
+            let texture = map.texture.as_ref().and_then(|it| it.file_textures.get(layer));
             if let Some(texture) = texture.filter(|_| !material.maps.contains_key(&slot))
                 && let Some(image) = self.image(texture, scene)?
             {
@@ -78,10 +65,7 @@ impl<'a, 'f, 'c> Materials<'a, 'f, 'c> {
         let file_of = |map: &MaterialMap| Some(map.texture.as_ref()?.file_index);
         for (map, subject) in [
             (&fbx.bump, "a bump map"),
-            (
-                &fbx.transparency_color,
-                "an opacity map apart from the diffuse map",
-            ),
+            (&fbx.transparency_color, "an opacity map apart from the diffuse map"),
             (&pbr.metalness, "a metalness map"),
             (&pbr.roughness, "a roughness or shininess map"),
         ] {
@@ -90,10 +74,7 @@ impl<'a, 'f, 'c> Materials<'a, 'f, 'c> {
             }
         }
         scene.materials.push(material);
-        Ok(*self
-            .materials
-            .entry(key)
-            .or_insert(scene.materials.len() - 1))
+        Ok(*self.materials.entry(key).or_insert(scene.materials.len() - 1))
     }
 
     fn image(&mut self, texture: &ufbx::Texture, scene: &mut Scene) -> Result<Option<usize>> {
@@ -104,19 +85,9 @@ impl<'a, 'f, 'c> Materials<'a, 'f, 'c> {
             return Ok(known);
         }
         let index = texture.file_index as usize;
-        let image = if texture.element.scene.texture_files[index]
-            .content
-            .is_empty()
-        {
-            let paths = [
-                &texture.relative_filename,
-                &texture.absolute_filename,
-                &texture.filename,
-            ];
-            let path = paths
-                .into_iter()
-                .find(|it| !it.is_empty())
-                .unwrap_or(paths[0]);
+        let image = if texture.element.scene.texture_files[index].content.is_empty() {
+            let paths = [&texture.relative_filename, &texture.absolute_filename, &texture.filename];
+            let path = paths.into_iter().find(|it| !it.is_empty()).unwrap_or(paths[0]);
             self.files.image(self.folder, path, scene)?
         } else {
             let file = self.files.context.source_path().to_string();
@@ -133,11 +104,7 @@ impl<'a, 'f, 'c> Materials<'a, 'f, 'c> {
 
 fn phong(source: &ufbx::Material) -> Phong {
     let number = |map: &MaterialMap, default| {
-        if map.has_value {
-            map.value_vec4.x as f32
-        } else {
-            default
-        }
+        if map.has_value { map.value_vec4.x as f32 } else { default }
     };
     let color = |color: &MaterialMap, factor: &MaterialMap, default: Vec3| {
         let ufbx::Vec4 { x, y, z, .. } = color.value_vec4;
@@ -146,11 +113,7 @@ fn phong(source: &ufbx::Material) -> Phong {
     };
     let (fbx, pbr) = (&source.fbx, &source.pbr);
     let base = color(&pbr.base_color, &pbr.base_factor, Vec3::ONE);
-    let transparency = color(
-        &fbx.transparency_color,
-        &fbx.transparency_factor,
-        Vec3::ZERO,
-    );
+    let transparency = color(&fbx.transparency_color, &fbx.transparency_factor, Vec3::ZERO);
     // Exporters disagree on what the transparency means, but not on the opacity.
     let alpha = match ufbx::find_prop(&source.element.props, "Opacity") {
         Some(opacity) => opacity.value_vec4.x as f32,
@@ -170,11 +133,7 @@ fn phong(source: &ufbx::Material) -> Phong {
 /// `later_sets` names the texture coordinates after the first.
 fn laid_on(texture: &ufbx::Texture, image: usize, later_sets: &[String]) -> TextureUse {
     let address = |mode| {
-        if mode == ufbx::WrapMode::Clamp {
-            Address::Clamp
-        } else {
-            Address::Wrap
-        }
+        if mode == ufbx::WrapMode::Clamp { Address::Clamp } else { Address::Wrap }
     };
     let mut transform = Affine2::IDENTITY;
     if texture.has_uv_transform {
@@ -187,10 +146,7 @@ fn laid_on(texture: &ufbx::Texture, image: usize, later_sets: &[String]) -> Text
     }
     TextureUse {
         image,
-        uv_set: later_sets
-            .iter()
-            .position(|it| *it == *texture.uv_set)
-            .map_or(0, |it| it + 1),
+        uv_set: later_sets.iter().position(|it| *it == *texture.uv_set).map_or(0, |it| it + 1),
         transform,
         sampler: Sampler {
             address_u: address(texture.wrap_u),

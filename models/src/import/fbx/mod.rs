@@ -40,40 +40,22 @@ pub(super) fn import(source: &Source, files: &mut Files) -> Result<Scene> {
 }
 
 pub(super) fn embedded_image(source: &Source, index: usize) -> Result<Vec<u8>> {
-    let options = LoadOpts {
-        ignore_geometry: true,
-        ignore_animation: true,
-        ..options()
-    };
+    let options = LoadOpts { ignore_geometry: true, ignore_animation: true, ..options() };
     let loaded = load(source, options)?;
     let image = loaded.texture_files.get(index);
-    Ok(image
-        .ok_or_else(|| damaged(format!("it has no image {index}")))?
-        .content
-        .to_vec())
+    Ok(image.ok_or_else(|| damaged(format!("it has no image {index}")))?.content.to_vec())
 }
 
 fn load(source: &Source, options: LoadOpts) -> Result<ufbx::SceneRoot> {
     let is_text = !source.bytes.starts_with(b"Kaydara FBX Binary");
-    let text = is_text
-        .then(|| lenient_text(&source.path, &source.bytes))
-        .transpose()?;
+    let text = is_text.then(|| lenient_text(&source.path, &source.bytes)).transpose()?;
     let bytes = text.as_ref().map_or(&source.bytes[..], |it| it.as_bytes());
-    ufbx::load_memory(
-        bytes,
-        LoadOpts {
-            file_format: ufbx::FileFormat::Fbx,
-            ..options
-        },
-    )
-    .map_err(|error| explain(&error))
+    ufbx::load_memory(bytes, LoadOpts { file_format: ufbx::FileFormat::Fbx, ..options })
+        .map_err(|error| explain(&error))
 }
 
 pub(super) fn options<'a>() -> LoadOpts<'a> {
-    let bounded = || ufbx::AllocatorOpts {
-        memory_limit: MOST_BYTES,
-        ..Default::default()
-    };
+    let bounded = || ufbx::AllocatorOpts { memory_limit: MOST_BYTES, ..Default::default() };
     LoadOpts {
         temp_allocator: bounded(),
         result_allocator: bounded(),
@@ -102,24 +84,15 @@ pub(super) fn convert(loaded: &ufbx::Scene, folder: &Utf8Path, files: &mut Files
         let Some(index) = placed[node.element.typed_id as usize] else {
             continue;
         };
-        scene
-            .cameras
-            .extend(node.camera.as_ref().map(|it| camera(it, node, index)));
+        scene.cameras.extend(node.camera.as_ref().map(|it| camera(it, node, index)));
         if let Some(light) = &node.light {
             add_light(light, node, index, &mut scene);
         }
         let Some(mesh) = &node.mesh else { continue };
-        let used = node
-            .materials
-            .iter()
-            .map(|it| materials.add(it, mesh, &mut scene));
+        let used = node.materials.iter().map(|it| materials.add(it, mesh, &mut scene));
         let used = used.collect::<Result<Vec<_>>>()?;
         // A skin's vertices without weights follow their own node, so such meshes are not shared.
-        let key = (
-            mesh.element.typed_id,
-            used,
-            (!mesh.skin_deformers.is_empty()).then_some(index),
-        );
+        let key = (mesh.element.typed_id, used, (!mesh.skin_deformers.is_empty()).then_some(index));
         if !meshes.contains_key(&key) {
             mesh::add(mesh, &key.1, index, &placed, &allowance, &mut scene)?;
         }
@@ -129,10 +102,7 @@ pub(super) fn convert(loaded: &ufbx::Scene, folder: &Utf8Path, files: &mut Files
         animation::add(loaded, stack, &placed, &mut scene)?;
     }
     for (count, subject) in [
-        (
-            loaded.nurbs_surfaces.len() + loaded.nurbs_curves.len(),
-            "a NURBS surface or curve",
-        ),
+        (loaded.nurbs_surfaces.len() + loaded.nurbs_curves.len(), "a NURBS surface or curve"),
         (loaded.line_curves.len(), "a line curve"),
         (loaded.cache_deformers.len(), "a geometry cache"),
         (loaded.constraints.len(), "a constraint"),
@@ -141,13 +111,8 @@ pub(super) fn convert(loaded: &ufbx::Scene, folder: &Utf8Path, files: &mut Files
     }
     for warning in &loaded.metadata.warnings {
         use WarningType::*;
-        if matches!(
-            warning.type_,
-            TruncatedArray | MissingGeometryData | MissingPolygonMapping
-        ) {
-            scene
-                .losses
-                .count(Loss::Approximated, &warning.description, warning.count);
+        if matches!(warning.type_, TruncatedArray | MissingGeometryData | MissingPolygonMapping) {
+            scene.losses.count(Loss::Approximated, &warning.description, warning.count);
         }
     }
     Ok(scene)
@@ -156,28 +121,14 @@ pub(super) fn convert(loaded: &ufbx::Scene, folder: &Utf8Path, files: &mut Files
 /// Adds the nodes, and gives the scene's number for each of `ufbx`'s.
 fn add_nodes(loaded: &ufbx::Scene, scene: &mut Scene) -> Vec<Option<usize>> {
     let mut placed = vec![None; loaded.nodes.len()];
-    let top = loaded
-        .root_node
-        .children
-        .iter()
-        .filter(|it| !is_viewport(it));
+    let top = loaded.root_node.children.iter().filter(|it| !is_viewport(it));
     let mut waiting: Vec<_> = top.rev().map(|it| (it, None)).collect();
     while let Some((node, parent)) = waiting.pop() {
         let local = &node.local_transform;
-        let transform = Transform::from_parts(
-            vec3(local.translation),
-            quat(local.rotation),
-            vec3(local.scale),
-        );
+        let transform =
+            Transform::from_parts(vec3(local.translation), quat(local.rotation), vec3(local.scale));
         let name = Some(node.element.name.to_string());
-        let index = scene.add_node(
-            parent,
-            Node {
-                name,
-                transform,
-                ..Node::default()
-            },
-        );
+        let index = scene.add_node(parent, Node { name, transform, ..Node::default() });
         placed[node.element.typed_id as usize] = Some(index);
         waiting.extend(node.children.iter().rev().map(|it| (it, Some(index))));
     }
@@ -204,11 +155,7 @@ fn camera(camera: &ufbx::Camera, node: &ufbx::Node, bone: usize) -> Camera {
             0.0
         },
         aspect_ratio: camera.aspect_ratio as f32,
-        height: if is_perspective {
-            0.0
-        } else {
-            camera.orthographic_size.y as f32
-        },
+        height: if is_perspective { 0.0 } else { camera.orthographic_size.y as f32 },
         near: camera.near_plane as f32,
         far: camera.far_plane as f32,
     }
@@ -220,18 +167,12 @@ fn add_light(light: &ufbx::Light, node: &ufbx::Node, bone: usize, scene: &mut Sc
         LightType::Spot => LightKind::Spot,
         LightType::Point => LightKind::Point,
         LightType::Area | LightType::Volume => {
-            scene
-                .losses
-                .add(Loss::Approximated, "an area light, as a point");
+            scene.losses.add(Loss::Approximated, "an area light, as a point");
             LightKind::Point
         }
     };
     let half = |degrees: f64| {
-        if kind == LightKind::Spot {
-            (degrees / 2.0).to_radians() as f32
-        } else {
-            0.0
-        }
+        if kind == LightKind::Spot { (degrees / 2.0).to_radians() as f32 } else { 0.0 }
     };
     scene.lights.push(Light {
         name: node.element.name.to_string(),

@@ -48,18 +48,12 @@ impl Elements<'_> {
         let bytes = &*self.bytes;
         Some(match self.component {
             ComponentType::U8 => bytes.iter().map(|&it| it.into()).collect(),
-            ComponentType::U16 => bytes
-                .as_chunks()
-                .0
-                .iter()
-                .map(|it| u16::from_le_bytes(*it).into())
-                .collect(),
-            ComponentType::U32 => bytes
-                .as_chunks()
-                .0
-                .iter()
-                .map(|it| u32::from_le_bytes(*it))
-                .collect(),
+            ComponentType::U16 => {
+                bytes.as_chunks().0.iter().map(|it| u16::from_le_bytes(*it).into()).collect()
+            }
+            ComponentType::U32 => {
+                bytes.as_chunks().0.iter().map(|it| u32::from_le_bytes(*it)).collect()
+            }
             _ => return None,
         })
     }
@@ -91,12 +85,7 @@ impl Document<'_> {
                 vec![0; count * width * component.size()].into()
             }
         };
-        let mut elements = Elements {
-            component,
-            normalized: accessor.normalized,
-            width,
-            bytes,
-        };
+        let mut elements = Elements { component, normalized: accessor.normalized, width, bytes };
         self.substitute(accessor, &mut elements, place)?;
         Ok(elements)
     }
@@ -112,18 +101,13 @@ impl Document<'_> {
         let elements = self.elements(index, place, decoded)?;
         if !widths.contains(&elements.width) {
             let found = elements.width;
-            let fault = format!(
-                "needs {} components, but accessors[{index}] has {found}",
-                widths[0]
-            );
+            let fault =
+                format!("needs {} components, but accessors[{index}] has {found}", widths[0]);
             return Err(invalid(place, fault));
         }
         let values = elements.floats();
         // Without an early exit, the first scan is vectorised.
-        if values
-            .iter()
-            .fold(false, |found, it| found | !it.is_finite())
-        {
+        if values.iter().fold(false, |found, it| found | !it.is_finite()) {
             let element = values.iter().take_while(|it| it.is_finite()).count() / elements.width;
             return Err(invalid(
                 format!("accessors[{index}]"),
@@ -163,9 +147,7 @@ impl Document<'_> {
         let len = count
             .checked_sub(1)
             .map_or(Some(0), |last| last.checked_mul(stride)?.checked_add(size));
-        let span = usize::try_from(offset)
-            .ok()
-            .and_then(|it| bytes.get(it..)?.get(..len?));
+        let span = usize::try_from(offset).ok().and_then(|it| bytes.get(it..)?.get(..len?));
         let span = span.ok_or_else(|| {
             let room = bytes.len();
             invalid(place, format!("has {count} elements at offset {offset}, past the {room} bytes of bufferViews[{view}]"))
@@ -175,8 +157,7 @@ impl Document<'_> {
             return Ok(span.into());
         }
         let mut packed = Vec::with_capacity(count * size);
-        span.chunks(stride)
-            .for_each(|it| packed.extend_from_slice(&it[..size]));
+        span.chunks(stride).for_each(|it| packed.extend_from_slice(&it[..size]));
         Ok(packed.into())
     }
 
@@ -190,46 +171,18 @@ impl Document<'_> {
         let Valid(component) = sparse.indices.component_type else {
             return Err(not_unsigned());
         };
-        let (view, offset) = (
-            sparse.indices.buffer_view.value(),
-            sparse.indices.byte_offset.0,
-        );
+        let (view, offset) = (sparse.indices.buffer_view.value(), sparse.indices.byte_offset.0);
         let bytes = self.packed(view, offset, count, component.0, 1, place)?;
-        let indices = Elements {
-            component: component.0,
-            normalized: false,
-            width: 1,
-            bytes,
-        };
-        let (view, offset) = (
-            sparse.values.buffer_view.value(),
-            sparse.values.byte_offset.0,
-        );
-        let values = self.packed(
-            view,
-            offset,
-            count,
-            elements.component,
-            elements.width,
-            place,
-        )?;
+        let indices = Elements { component: component.0, normalized: false, width: 1, bytes };
+        let (view, offset) = (sparse.values.buffer_view.value(), sparse.values.byte_offset.0);
+        let values = self.packed(view, offset, count, elements.component, elements.width, place)?;
         let (size, total) = (elements.width * elements.component.size(), elements.count());
-        for (index, value) in indices
-            .integers()
-            .ok_or_else(not_unsigned)?
-            .into_iter()
-            .zip(values.chunks(size))
+        for (index, value) in
+            indices.integers().ok_or_else(not_unsigned)?.into_iter().zip(values.chunks(size))
         {
-            let slot = elements
-                .bytes
-                .to_mut()
-                .chunks_exact_mut(size)
-                .nth(index as usize);
+            let slot = elements.bytes.to_mut().chunks_exact_mut(size).nth(index as usize);
             slot.ok_or_else(|| {
-                invalid(
-                    place,
-                    format!("has the index {index}, but there are {total} elements"),
-                )
+                invalid(place, format!("has the index {index}, but there are {total} elements"))
             })?
             .copy_from_slice(value);
         }

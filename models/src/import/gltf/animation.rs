@@ -10,18 +10,10 @@ use crate::tags::{Channel, Clip, Interpolation, Property};
 
 pub(super) fn read(document: &Document, scene: &mut Scene) -> Result<()> {
     for (index, animation) in document.root.animations.iter().enumerate() {
-        let mut clip = Clip {
-            name: animation.name.clone().unwrap_or_default(),
-            ..Clip::default()
-        };
+        let mut clip = Clip { name: animation.name.clone().unwrap_or_default(), ..Clip::default() };
         for (number, channel) in animation.channels.iter().enumerate() {
             let place = &format!("animations[{index}].channels[{number}]");
-            let sampler = item(
-                &animation.samplers,
-                channel.sampler.value(),
-                place,
-                "samplers",
-            )?;
+            let sampler = item(&animation.samplers, channel.sampler.value(), place, "samplers")?;
             let bone = channel.target.node.value();
             let mesh = item(&document.root.nodes, bone, place, "nodes")?.mesh;
             let (property, width, elements_a_value) = match channel.target.path {
@@ -36,10 +28,7 @@ pub(super) fn read(document: &Document, scene: &mut Scene) -> Result<()> {
                 _ => (Property::Weights, 1, 0),
             };
             if elements_a_value == 0 {
-                scene.losses.add(
-                    Loss::Ignored,
-                    "an animation of a property that its node lacks",
-                );
+                scene.losses.add(Loss::Ignored, "an animation of a property that its node lacks");
                 continue;
             }
             let place = &format!("animations[{index}].samplers[{}]", channel.sampler.value());
@@ -67,13 +56,7 @@ pub(super) fn read(document: &Document, scene: &mut Scene) -> Result<()> {
                 ));
             }
             clip.duration = clip.duration.max(times[keys - 1]);
-            clip.channels.push(Channel {
-                bone,
-                property,
-                interpolation,
-                times,
-                values,
-            });
+            clip.channels.push(Channel { bone, property, interpolation, times, values });
         }
         scene.clips.push(clip);
     }

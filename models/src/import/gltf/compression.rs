@@ -24,16 +24,10 @@ impl<'a> Draco<'a> {
         };
         let mut mesh = Mesh::new();
         MeshDecoder::new()
-            .decode(
-                &mut DecoderBuffer::new(document.view(view, place)?),
-                &mut mesh,
-            )
+            .decode(&mut DecoderBuffer::new(document.view(view, place)?), &mut mesh)
             .map_err(|error| invalid(place, format!("has damaged {DRACO} data: {error}")))?;
         document.allowance.spend(mesh.num_faces(), 3, place)?;
-        Ok(Some(Self {
-            mesh,
-            numbers: &extension["attributes"],
-        }))
+        Ok(Some(Self { mesh, numbers: &extension["attributes"] }))
     }
 
     pub fn indices(&self) -> Vec<u32> {
@@ -52,10 +46,7 @@ impl<'a> Draco<'a> {
             return Ok(None);
         };
         let unfit = || invalid(place, format!("does not match its {DRACO} data"));
-        let attribute = self
-            .mesh
-            .attribute_by_unique_id(id as u32)
-            .ok_or_else(unfit)?;
+        let attribute = self.mesh.attribute_by_unique_id(id as u32).ok_or_else(unfit)?;
         let json = document.root.accessors.get(accessor).ok_or_else(unfit)?;
         use gltf::json::validation::Checked::Valid;
         let (Valid(component), Valid(kind)) = (json.component_type, json.type_) else {
@@ -65,29 +56,19 @@ impl<'a> Draco<'a> {
         if attribute.byte_stride() != size as i64 {
             return Err(unfit());
         }
-        document
-            .allowance
-            .spend(self.mesh.num_points(), kind.multiplicity(), place)?;
+        document.allowance.spend(self.mesh.num_points(), kind.multiplicity(), place)?;
         let mut bytes = Vec::with_capacity(self.mesh.num_points() * size);
         for point in 0..self.mesh.num_points() as u32 {
             let value = attribute.mapped_index(PointIndex(point)).0 as usize;
             bytes.extend_from_slice(
-                attribute
-                    .buffer()
-                    .data()
-                    .chunks_exact(size)
-                    .nth(value)
-                    .ok_or_else(unfit)?,
+                attribute.buffer().data().chunks_exact(size).nth(value).ok_or_else(unfit)?,
             );
         }
         Ok(Some(bytes))
     }
 }
 
-#[allow(
-    unsafe_code,
-    reason = "the crate's safe decoders need the stride at compile time"
-)]
+#[allow(unsafe_code, reason = "the crate's safe decoders need the stride at compile time")]
 pub(super) fn decode_meshopt(
     document: &Document,
     extension: &Value,

@@ -58,21 +58,14 @@ impl<'a> Document<'a> {
     }
 
     pub fn converted(glb: &'a [u8], files: &mut Files) -> Result<Self> {
-        Ok(Self {
-            is_converted: true,
-            ..Self::open(glb, files)?
-        })
+        Ok(Self { is_converted: true, ..Self::open(glb, files)? })
     }
 
     /// Parses the source, and reads only the buffers that are inside it.
     pub fn open_alone(file: &'a [u8], files: &mut Files) -> Result<Self> {
         let (mut document, chunk) = Self::parse(file, files)?;
         for index in 0..document.root.buffers.len() {
-            if document.root.buffers[index]
-                .uri
-                .as_deref()
-                .is_none_or(is_data_uri)
-            {
+            if document.root.buffers[index].uri.as_deref().is_none_or(is_data_uri) {
                 document.load_buffer(index, chunk, files)?;
             }
         }
@@ -106,21 +99,16 @@ impl<'a> Document<'a> {
         files: &mut Files,
     ) -> Result<()> {
         let (json, place) = (&self.root.buffers[index], format!("buffers[{index}]"));
-        let is_fallback = compression::MESHOPT
-            .iter()
-            .any(|name| extension!(json, *name)["fallback"] == true);
+        let is_fallback =
+            compression::MESHOPT.iter().any(|name| extension!(json, *name)["fallback"] == true);
         let buffer = match (&json.uri, chunk) {
             _ if is_fallback => return Ok(()),
-            (Some(uri), _) if is_data_uri(uri) => Buffer {
-                bytes: decode_data_uri(uri, &place)?.into(),
-                home: None,
-            },
+            (Some(uri), _) if is_data_uri(uri) => {
+                Buffer { bytes: decode_data_uri(uri, &place)?.into(), home: None }
+            }
             (Some(uri), _) => {
                 let file = files.exactly(&decode_path(uri), &format!("{place}.uri"))?;
-                Buffer {
-                    bytes: files.context.read(&file)?.into(),
-                    home: Some((file, 0)),
-                }
+                Buffer { bytes: files.context.read(&file)?.into(), home: Some((file, 0)) }
             }
             (None, Some((offset, bytes))) if index == 0 => Buffer {
                 bytes: bytes.into(),
@@ -147,9 +135,7 @@ impl<'a> Document<'a> {
             return Ok(bytes);
         }
         let place = format!("bufferViews[{index}]");
-        let mut extensions = compression::MESHOPT
-            .iter()
-            .map(|name| extension!(view, *name));
+        let mut extensions = compression::MESHOPT.iter().map(|name| extension!(view, *name));
         if let Some(meshopt) = extensions.find(|it| !it.is_null()) {
             let bytes = compression::decode_meshopt(self, meshopt, &place)?;
             return Ok(self.decompressed[index].get_or_init(|| bytes));
@@ -160,10 +146,7 @@ impl<'a> Document<'a> {
 
     pub fn span(&self, buffer: usize, offset: u64, len: u64, place: &str) -> Result<&[u8]> {
         let bytes = &item(&self.buffers, buffer, place, "buffers")?.bytes;
-        let size = self.root.buffers[buffer]
-            .byte_length
-            .0
-            .min(bytes.len() as u64);
+        let size = self.root.buffers[buffer].byte_length.0.min(bytes.len() as u64);
         match offset.checked_add(len).filter(|&end| end <= size) {
             Some(end) => Ok(&bytes[offset as usize..end as usize]),
             None => Err(invalid(
@@ -177,12 +160,8 @@ impl<'a> Document<'a> {
     pub fn home_of_view(&self, index: usize) -> Option<(&Utf8PathBuf, u64)> {
         let view = &self.root.buffer_views[index];
         let is_plain = !self.is_converted && self.decompressed[index].get().is_none();
-        let (file, start) = self
-            .buffers
-            .get(view.buffer.value())?
-            .home
-            .as_ref()
-            .filter(|_| is_plain)?;
+        let (file, start) =
+            self.buffers.get(view.buffer.value())?.home.as_ref().filter(|_| is_plain)?;
         Some((file, *start as u64 + view.byte_offset.map_or(0, |it| it.0)))
     }
 }
@@ -203,29 +182,21 @@ fn split(file: &[u8]) -> Result<(&[u8], Option<Chunk<'_>>)> {
     }
     // The `gltf` crate trusts this length, and insists that only known chunks follow the JSON.
     let Some(total) = word(8).filter(|&it| it <= file.len()) else {
-        return Err(damaged(format!(
-            "the GLB file is cut short at {} bytes",
-            file.len()
-        )));
+        return Err(damaged(format!("the GLB file is cut short at {} bytes", file.len())));
     };
     let chunk = |at: usize, kind: &[u8]| {
         let start = at + CHUNK_HEADER_LEN;
         let header = file[..total].get(at..start).filter(|it| it.ends_with(kind));
         let bytes = header.map(|_| file[..total][start..].get(..word(at)?));
         match bytes {
-            Some(None) => Err(damaged(format!(
-                "the GLB chunk at offset {at} overruns the file"
-            ))),
+            Some(None) => Err(damaged(format!("the GLB chunk at offset {at} overruns the file"))),
             found => Ok(found.flatten().map(|bytes| (start, bytes))),
         }
     };
     let (start, json) =
         chunk(HEADER_LEN, b"JSON")?.ok_or_else(|| damaged("the GLB file has no JSON chunk"))?;
     let padding = json.iter().rev().take_while(|&&byte| byte == 0).count();
-    Ok((
-        &json[..json.len() - padding],
-        chunk(start + json.len(), b"BIN\0")?,
-    ))
+    Ok((&json[..json.len() - padding], chunk(start + json.len(), b"BIN\0")?))
 }
 
 fn parse_json(text: &Text, is_binary: bool) -> Result<(Root, usize)> {
@@ -234,19 +205,12 @@ fn parse_json(text: &Text, is_binary: bool) -> Result<(Root, usize)> {
         if is_binary || error.line() == 0 {
             return diagnostic;
         }
-        let lines: usize = text
-            .split_inclusive('\n')
-            .take(error.line() - 1)
-            .map(str::len)
-            .sum();
+        let lines: usize = text.split_inclusive('\n').take(error.line() - 1).map(str::len).sum();
         let at = lines + error.column().saturating_sub(1);
         diagnostic.at(&text.span(at..at))
     };
     let strict = serde_json::from_str::<Root>(text);
-    let primitives = strict
-        .iter()
-        .flat_map(|it| &it.meshes)
-        .flat_map(|it| &it.primitives);
+    let primitives = strict.iter().flat_map(|it| &it.meshes).flat_map(|it| &it.primitives);
     let has_targets = primitives.into_iter().any(|it| it.targets.is_some());
     let strict = match strict {
         Ok(root) if !has_targets => return check_version(root).map(|root| (root, 0)),
@@ -256,18 +220,14 @@ fn parse_json(text: &Text, is_binary: bool) -> Result<(Root, usize)> {
     let targets = each(&mut loose, "meshes")
         .flat_map(|it| each(it, "primitives"))
         .flat_map(|it| each(it, "targets"));
-    let names = targets
-        .filter_map(|it| it.as_object())
-        .flat_map(|it| it.keys());
-    let others = names
-        .filter(|it| !["POSITION", "NORMAL", "TANGENT"].contains(&it.as_str()))
-        .count();
+    let names = targets.filter_map(|it| it.as_object()).flat_map(|it| it.keys());
+    let others =
+        names.filter(|it| !["POSITION", "NORMAL", "TANGENT"].contains(&it.as_str())).count();
     let root = match strict {
         Ok(root) => root,
         Err(error) => {
-            if let Some(version) = loose["asset"]["version"]
-                .as_str()
-                .filter(|it| !it.starts_with("2."))
+            if let Some(version) =
+                loose["asset"]["version"].as_str().filter(|it| !it.starts_with("2."))
             {
                 return Err(wrong_version(version));
             }
@@ -287,11 +247,7 @@ fn parse_json(text: &Text, is_binary: bool) -> Result<(Root, usize)> {
 }
 
 fn each<'v>(object: &'v mut Value, key: &str) -> impl Iterator<Item = &'v mut Value> + use<'v> {
-    object
-        .get_mut(key)
-        .and_then(Value::as_array_mut)
-        .into_iter()
-        .flatten()
+    object.get_mut(key).and_then(Value::as_array_mut).into_iter().flatten()
 }
 
 fn check_version(root: Root) -> Result<Root> {
@@ -303,22 +259,17 @@ fn check_version(root: Root) -> Result<Root> {
 }
 
 fn wrong_version(version: &str) -> Diagnostic {
-    Diagnostic::error(
-        "model-unsupported",
-        format!("the file needs a reader of glTF {version}"),
-    )
-    .with_help("export it as glTF 2.0")
+    Diagnostic::error("model-unsupported", format!("the file needs a reader of glTF {version}"))
+        .with_help("export it as glTF 2.0")
 }
 
 pub(super) fn is_data_uri(uri: &str) -> bool {
-    uri.get(..5)
-        .is_some_and(|it| it.eq_ignore_ascii_case("data:"))
+    uri.get(..5).is_some_and(|it| it.eq_ignore_ascii_case("data:"))
 }
 
 pub(super) fn decode_data_uri(uri: &str, place: &str) -> Result<Vec<u8>> {
-    let (kind, data) = uri
-        .split_once(',')
-        .ok_or_else(|| invalid(place, "has a data URI without data"))?;
+    let (kind, data) =
+        uri.split_once(',').ok_or_else(|| invalid(place, "has a data URI without data"))?;
     if !kind.ends_with(";base64") {
         return Ok(percent_encoding::percent_decode_str(data).collect());
     }

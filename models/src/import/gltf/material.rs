@@ -17,12 +17,7 @@ const DIELECTRIC: f32 = 0.04;
 
 pub(super) fn read(document: &Document, scene: &mut Scene, files: &mut Files) -> Result<()> {
     let images = vec![None; document.root.images.len()];
-    let mut reader = Reader {
-        document,
-        scene,
-        files,
-        images,
-    };
+    let mut reader = Reader { document, scene, files, images };
     for (index, material) in document.root.materials.iter().enumerate() {
         let place = format!("materials[{index}]");
         // The extensions are untyped, so the core is read in the same way.
@@ -47,10 +42,8 @@ impl Reader<'_, '_, '_> {
         let (pbr, extensions) = (&json["pbrMetallicRoughness"], &json["extensions"]);
         let specular = &extensions["KHR_materials_specular"];
         let glossy = &extensions["KHR_materials_pbrSpecularGlossiness"];
-        let strength = float(
-            &extensions["KHR_materials_emissive_strength"]["emissiveStrength"],
-            1.0,
-        );
+        let strength =
+            float(&extensions["KHR_materials_emissive_strength"]["emissiveStrength"], 1.0);
         let mut material = Material {
             name: name_of(json),
             base_color: floats(&pbr["baseColorFactor"], [1.0; 4]).into(),
@@ -83,9 +76,7 @@ impl Reader<'_, '_, '_> {
             (Slot::Specular, &specular["specularTexture"]),
             (Slot::SpecularColor, &specular["specularColorTexture"]),
         ] {
-            material
-                .maps
-                .extend(self.texture(info, place)?.map(|it| (slot, it)));
+            material.maps.extend(self.texture(info, place)?.map(|it| (slot, it)));
         }
         if is_glossy {
             self.convert(glossy, &mut material, index, place)?;
@@ -119,9 +110,7 @@ impl Reader<'_, '_, '_> {
                 convert_specular_glossiness(Vec3::from_slice(&diffuse), specular);
             material.base_color = color.extend(diffuse[3]);
             (material.metallic, material.roughness) = (metallic, 1.0 - glossiness);
-            material
-                .maps
-                .extend(diffuse_map.map(|it| (Slot::BaseColor, it)));
+            material.maps.extend(diffuse_map.map(|it| (Slot::BaseColor, it)));
             return Ok(());
         };
         if specular_map
@@ -132,10 +121,7 @@ impl Reader<'_, '_, '_> {
             self.scene.losses.add(Loss::Approximated, subject);
         }
         (material.base_color, material.metallic, material.roughness) = (Vec4::ONE, 1.0, 1.0);
-        for (slot, label) in [
-            (Slot::BaseColor, "base"),
-            (Slot::MetallicRoughness, "metal"),
-        ] {
+        for (slot, label) in [(Slot::BaseColor, "base"), (Slot::MetallicRoughness, "metal")] {
             let source = |map: Option<TextureUse>| {
                 let image = &self.scene.images[map?.image];
                 Some(Box::new((image.file.clone(), image.data.clone())))
@@ -148,18 +134,8 @@ impl Reader<'_, '_, '_> {
                 specular: specular.extend(glossiness).into(),
             };
             let file = self.files.context.source_path().to_string();
-            material.maps.insert(
-                slot,
-                TextureUse {
-                    image: self.scene.images.len(),
-                    ..layout
-                },
-            );
-            self.scene.images.push(Image {
-                file,
-                data,
-                label: format!("material{index}_{label}"),
-            });
+            material.maps.insert(slot, TextureUse { image: self.scene.images.len(), ..layout });
+            self.scene.images.push(Image { file, data, label: format!("material{index}_{label}") });
         }
         Ok(())
     }
@@ -174,13 +150,10 @@ impl Reader<'_, '_, '_> {
         // The `gltf` crate marks an absent source with the largest number.
         let core = Some(texture.source.value()).filter(|&it| it != u32::MAX as usize);
         let other = |name: &str| number(&extension!(texture, name)["source"]);
-        let Some(source) = core
-            .or_else(|| other("EXT_texture_webp"))
-            .or_else(|| other("MSFT_texture_dds"))
+        let Some(source) =
+            core.or_else(|| other("EXT_texture_webp")).or_else(|| other("MSFT_texture_dds"))
         else {
-            self.scene
-                .losses
-                .add(Loss::Ignored, "a texture without an image that can be read");
+            self.scene.losses.add(Loss::Ignored, "a texture without an image that can be read");
             return Ok(None);
         };
         let image = match *item(&self.images, source, place, "images")? {
@@ -188,9 +161,7 @@ impl Reader<'_, '_, '_> {
             None => self.image(source)?,
         };
         self.images[source] = Some(image);
-        let sampler = texture
-            .sampler
-            .map(|it| item(&root.samplers, it.value(), place, "samplers"));
+        let sampler = texture.sampler.map(|it| item(&root.samplers, it.value(), place, "samplers"));
         let sampler = sampler.transpose()?.map(read_sampler).unwrap_or_default();
         let moved = &info["extensions"]["KHR_texture_transform"];
         // The rotation is counter-clockwise on the image, whose V points down.
@@ -203,19 +174,11 @@ impl Reader<'_, '_, '_> {
             .or(number(&info["texCoord"]))
             .unwrap_or(0)
             .min(u16::MAX.into());
-        Ok(image.map(|image| TextureUse {
-            image,
-            uv_set,
-            transform,
-            sampler,
-        }))
+        Ok(image.map(|image| TextureUse { image, uv_set, transform, sampler }))
     }
 
     fn image(&mut self, index: usize) -> Result<Option<usize>> {
-        let (json, place) = (
-            &self.document.root.images[index],
-            &format!("images[{index}]"),
-        );
+        let (json, place) = (&self.document.root.images[index], &format!("images[{index}]"));
         let own = self.files.context.source_path().to_string();
         let (file, data) = match (json.uri.as_deref(), json.buffer_view) {
             (_, Some(view)) => {
@@ -231,18 +194,12 @@ impl Reader<'_, '_, '_> {
                 return self.files.image(&folder, uri, self.scene);
             }
             (Some(uri), _) => (
-                self.files
-                    .exactly(&decode_path(uri), &format!("{place}.uri"))?
-                    .into(),
+                self.files.exactly(&decode_path(uri), &format!("{place}.uri"))?.into(),
                 ImageData::Whole,
             ),
             (None, None) => return Err(invalid(place, "has neither a uri nor a bufferView")),
         };
-        self.scene.images.push(Image {
-            file,
-            data,
-            label: format!("image{index}"),
-        });
+        self.scene.images.push(Image { file, data, label: format!("image{index}") });
         Ok(Some(self.scene.images.len() - 1))
     }
 }
@@ -265,11 +222,7 @@ fn read_sampler(json: &gltf::json::texture::Sampler) -> Sampler {
     Sampler {
         address_u: address(json.wrap_s),
         address_v: address(json.wrap_t),
-        mag_filter: if is_sharp {
-            Filter::Point
-        } else {
-            Filter::Linear
-        },
+        mag_filter: if is_sharp { Filter::Point } else { Filter::Linear },
         min_filter,
         mip_filter,
     }

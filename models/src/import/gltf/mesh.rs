@@ -15,45 +15,23 @@ use crate::tags::Topology;
 const VARIANTS: &str = "KHR_materials_variants";
 
 pub(super) fn read(document: &Document, scene: &mut Scene) -> Result<()> {
-    scene.variants = list(&extension!(document.root, VARIANTS)["variants"])
-        .iter()
-        .map(name_of)
-        .collect();
+    scene.variants =
+        list(&extension!(document.root, VARIANTS)["variants"]).iter().map(name_of).collect();
     let others = document.other_morph_attributes;
-    scene.losses.count(
-        Loss::Attribute,
-        "morphed colours or texture coordinates",
-        others,
-    );
+    scene.losses.count(Loss::Attribute, "morphed colours or texture coordinates", others);
     for (index, json) in document.root.meshes.iter().enumerate() {
-        let mut mesh = Mesh {
-            name: json.name.clone(),
-            ..Mesh::default()
-        };
+        let mut mesh = Mesh { name: json.name.clone(), ..Mesh::default() };
         for (number, primitive) in json.primitives.iter().enumerate() {
             let place = format!("meshes[{index}].primitives[{number}]");
-            mesh.primitives
-                .push(read_primitive(document, primitive, &place, scene)?);
+            mesh.primitives.push(read_primitive(document, primitive, &place, scene)?);
         }
-        let targets = json
-            .primitives
-            .iter()
-            .flat_map(|it| &it.targets)
-            .map(Vec::len)
-            .max();
+        let targets = json.primitives.iter().flat_map(|it| &it.targets).map(Vec::len).max();
         mesh.weights = json.weights.clone().unwrap_or_default();
         mesh.weights.resize(targets.unwrap_or(0), 0.0);
-        let extras = json
-            .extras
-            .as_ref()
-            .and_then(|it| serde_json::from_str::<Value>(it.get()).ok());
-        let names = extras
-            .iter()
-            .flat_map(|it| list(&it["targetNames"]))
-            .take(mesh.weights.len());
-        mesh.target_names = names
-            .map(|it| it.as_str().unwrap_or_default().into())
-            .collect();
+        let extras =
+            json.extras.as_ref().and_then(|it| serde_json::from_str::<Value>(it.get()).ok());
+        let names = extras.iter().flat_map(|it| list(&it["targetNames"])).take(mesh.weights.len());
+        mesh.target_names = names.map(|it| it.as_str().unwrap_or_default().into()).collect();
         scene.meshes.push(mesh);
     }
     Ok(())
@@ -76,13 +54,7 @@ fn read_primitive(
     }
     let material = json.material.map(|it| material(it.value())).transpose()?;
     let draco = Draco::decode(document, extension!(json, DRACO), place)?;
-    let mut reader = Reader {
-        document,
-        json,
-        place,
-        draco,
-        vertex_count: None,
-    };
+    let mut reader = Reader { document, json, place, draco, vertex_count: None };
     let mut geometry = reader.vertices(&mut scene.losses)?;
     reader.targets(&mut geometry)?;
     let Valid(mode) = json.mode else {
@@ -90,20 +62,12 @@ fn read_primitive(
     };
     let indices = reader.indices(geometry.vertex_count())?;
     // Draco gives a list even of a strip.
-    let mode = if reader.draco.is_some() {
-        Mode::Triangles
-    } else {
-        mode
-    };
+    let mode = if reader.draco.is_some() { Mode::Triangles } else { mode };
     (geometry.topology, geometry.indices) = as_list(mode, indices);
     let spare = geometry.indices.len() % geometry.topology.corners();
     geometry.indices.truncate(geometry.indices.len() - spare);
     scene.losses.count(Loss::Incomplete, "", spare);
-    Ok(Primitive {
-        geometry,
-        material,
-        variants,
-    })
+    Ok(Primitive { geometry, material, variants })
 }
 
 struct Reader<'a> {
@@ -130,10 +94,9 @@ impl Reader<'_> {
         let count = values.len() / width;
         match *self.vertex_count.get_or_insert(count) {
             expected if expected == count => Ok((values, width)),
-            expected => Err(invalid(
-                place,
-                format!("has {count} elements, but POSITION has {expected}"),
-            )),
+            expected => {
+                Err(invalid(place, format!("has {count} elements, but POSITION has {expected}")))
+            }
         }
     }
 
@@ -144,9 +107,7 @@ impl Reader<'_> {
     ) -> Result<Option<(Vec<f32>, usize)>> {
         let name = format!("attributes.{}", semantic.to_string());
         let accessor = self.json.attributes.get(&Valid(semantic));
-        accessor
-            .map(|it| self.values(&name, it.value(), widths))
-            .transpose()
+        accessor.map(|it| self.values(&name, it.value(), widths)).transpose()
     }
 
     fn vertices(&mut self, losses: &mut Losses) -> Result<Geometry> {
@@ -154,9 +115,7 @@ impl Reader<'_> {
         let positions = self.attribute(Semantic::Positions, &[3])?;
         geometry.set(
             Usage::Position,
-            positions
-                .ok_or_else(|| invalid(self.place, "has no POSITION"))?
-                .0,
+            positions.ok_or_else(|| invalid(self.place, "has no POSITION"))?.0,
         );
         if let Some((normals, _)) = self.attribute(Semantic::Normals, &[3])? {
             geometry.set(Usage::Normal, normals);
@@ -166,28 +125,18 @@ impl Reader<'_> {
             match semantic {
                 Valid(Semantic::TexCoords(set)) => {
                     // Assimp keeps the third coordinate that some formats have.
-                    let widths: &[_] = if self.document.is_converted {
-                        &[2, 3]
-                    } else {
-                        &[2]
-                    };
-                    let (mut values, width) = self
-                        .attribute(Semantic::TexCoords(*set), widths)?
-                        .unwrap_or_default();
+                    let widths: &[_] = if self.document.is_converted { &[2, 3] } else { &[2] };
+                    let (mut values, width) =
+                        self.attribute(Semantic::TexCoords(*set), widths)?.unwrap_or_default();
                     if width == 3 {
-                        values = values
-                            .as_chunks()
-                            .0
-                            .iter()
-                            .flat_map(|&[u, v, _]| [u, v])
-                            .collect();
+                        values =
+                            values.as_chunks().0.iter().flat_map(|&[u, v, _]| [u, v]).collect();
                     }
                     geometry.set(Usage::TexCoord(*set as usize), values);
                 }
                 Valid(Semantic::Colors(set)) => {
-                    let (mut values, width) = self
-                        .attribute(Semantic::Colors(*set), &[4, 3])?
-                        .unwrap_or_default();
+                    let (mut values, width) =
+                        self.attribute(Semantic::Colors(*set), &[4, 3])?.unwrap_or_default();
                     if width == 3 {
                         values = values
                             .as_chunks()
@@ -203,15 +152,10 @@ impl Reader<'_> {
                     let lacking =
                         || invalid(place, format!("has JOINTS_{set} but no WEIGHTS_{set}"));
                     weights.push(
-                        self.attribute(Semantic::Weights(*set), &[4])?
-                            .ok_or_else(lacking)?
-                            .0,
+                        self.attribute(Semantic::Weights(*set), &[4])?.ok_or_else(lacking)?.0,
                     );
-                    joints.push(
-                        self.attribute(Semantic::Joints(*set), &[4])?
-                            .unwrap_or_default()
-                            .0,
-                    );
+                    joints
+                        .push(self.attribute(Semantic::Joints(*set), &[4])?.unwrap_or_default().0);
                 }
                 Valid(Semantic::Extras(name)) => losses.add(Loss::Attribute, &format!("_{name}")),
                 Invalid => losses.add(Loss::Attribute, "one with a name that glTF does not define"),
@@ -222,11 +166,7 @@ impl Reader<'_> {
         if geometry.has(Usage::Normal)
             && let Some((values, _)) = self.attribute(Semantic::Tangents, &[4])?
         {
-            let frames = values
-                .as_chunks()
-                .0
-                .iter()
-                .zip(geometry.vectors(Usage::Normal));
+            let frames = values.as_chunks().0.iter().zip(geometry.vectors(Usage::Normal));
             let (tangents, binormals) = frames
                 .map(|(&[x, y, z, sign], normal)| {
                     (Vec3::new(x, y, z), normal.cross(Vec3::new(x, y, z)) * sign)
@@ -251,24 +191,9 @@ impl Reader<'_> {
     fn targets(&mut self, geometry: &mut Geometry) -> Result<()> {
         for (index, target) in self.json.targets.iter().flatten().enumerate() {
             for (name, accessor, base, usage) in [
-                (
-                    "POSITION",
-                    target.positions,
-                    Usage::Position,
-                    Usage::MorphPosition(index),
-                ),
-                (
-                    "NORMAL",
-                    target.normals,
-                    Usage::Normal,
-                    Usage::MorphNormal(index),
-                ),
-                (
-                    "TANGENT",
-                    target.tangents,
-                    Usage::Tangent,
-                    Usage::MorphTangent(index),
-                ),
+                ("POSITION", target.positions, Usage::Position, Usage::MorphPosition(index)),
+                ("NORMAL", target.normals, Usage::Normal, Usage::MorphNormal(index)),
+                ("TANGENT", target.tangents, Usage::Tangent, Usage::MorphTangent(index)),
             ] {
                 if let Some(accessor) = accessor.filter(|_| geometry.has(base)) {
                     let name = format!("targets[{index}].{name}");
@@ -319,10 +244,7 @@ fn as_list(mode: Mode, mut indices: Vec<u32>) -> (Topology, Vec<u32>) {
             if mode == Mode::LineLoop && indices.len() > 1 {
                 indices.push(indices[0]);
             }
-            (
-                Topology::Lines,
-                indices.windows(2).flatten().copied().collect(),
-            )
+            (Topology::Lines, indices.windows(2).flatten().copied().collect())
         }
         Mode::TriangleStrip => {
             let triangles = indices.windows(3).enumerate();
@@ -330,10 +252,7 @@ fn as_list(mode: Mode, mut indices: Vec<u32>) -> (Topology, Vec<u32>) {
             (Topology::Triangles, list.collect())
         }
         Mode::TriangleFan => {
-            let list = indices
-                .windows(2)
-                .skip(1)
-                .flat_map(|it| [it[0], it[1], indices[0]]);
+            let list = indices.windows(2).skip(1).flat_map(|it| [it[0], it[1], indices[0]]);
             (Topology::Triangles, list.collect())
         }
     }

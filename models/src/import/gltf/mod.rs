@@ -47,17 +47,10 @@ pub(super) fn import(file: &[u8], files: &mut Files) -> Result<Scene> {
 }
 
 pub(super) fn read_scene(document: &Document, files: &mut Files) -> Result<Scene> {
-    let mut scene = Scene {
-        convention: Convention::Gltf,
-        ..Scene::default()
-    };
+    let mut scene = Scene { convention: Convention::Gltf, ..Scene::default() };
     let is_lacking = |name: &&String| !SUPPORTED.contains(&name.as_str());
     if let Some(name) = document.root.extensions_required.iter().find(is_lacking) {
-        let state = if name == TRANSMISSION {
-            "only approximated"
-        } else {
-            "not supported"
-        };
+        let state = if name == TRANSMISSION { "only approximated" } else { "not supported" };
         let message = format!("the file requires the extension {name}, which is {state}");
         return Err(Diagnostic::error("model-extension-required", message)
             .with_help("export it without that extension, or with a fallback for it"));
@@ -72,9 +65,9 @@ pub(super) fn read_scene(document: &Document, files: &mut Files) -> Result<Scene
     nodes::read(document, &mut scene)?;
     match animation::read(document, &mut scene) {
         // Assimp writes NaN for the times of some formats, which is no fault of the file's.
-        Err(_) if document.is_converted => scene
-            .losses
-            .add(Loss::Ignored, "an animation that Assimp could not convert"),
+        Err(_) if document.is_converted => {
+            scene.losses.add(Loss::Ignored, "an animation that Assimp could not convert")
+        }
         result => result?,
     }
     Ok(scene)
@@ -99,12 +92,8 @@ pub(crate) fn invalid(place: impl Display, fault: impl Display) -> Diagnostic {
 /// The entry of the list called `name` that `place` refers to.
 pub(crate) fn item<'a, T>(list: &'a [T], index: usize, place: &str, name: &str) -> Result<&'a T> {
     let count = list.len();
-    list.get(index).ok_or_else(|| {
-        invalid(
-            place,
-            format!("refers to {name}[{index}], but there are {count}"),
-        )
-    })
+    list.get(index)
+        .ok_or_else(|| invalid(place, format!("refers to {name}[{index}], but there are {count}")))
 }
 
 fn number(value: &Value) -> Option<usize> {

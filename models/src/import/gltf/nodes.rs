@@ -19,56 +19,34 @@ const LIGHTS: &str = "KHR_lights_punctual";
 pub(super) fn read(document: &Document, scene: &mut Scene) -> Result<()> {
     let root = &document.root;
     for (index, skin) in root.skins.iter().enumerate() {
-        scene
-            .skins
-            .push(read_skin(document, skin, &format!("skins[{index}]"))?);
+        scene.skins.push(read_skin(document, skin, &format!("skins[{index}]"))?);
     }
     // Meshes may be drawn many times, so each is scanned once.
     let joints_used: Vec<_> = scene
         .meshes
         .iter()
         .map(|mesh| {
-            let joints = mesh
-                .primitives
-                .iter()
-                .filter_map(|it| it.geometry.get(Usage::Joints));
-            joints
-                .flatten()
-                .fold(0, |most, &it| most.max(it as usize + 1))
+            let joints = mesh.primitives.iter().filter_map(|it| it.geometry.get(Usage::Joints));
+            joints.flatten().fold(0, |most, &it| most.max(it as usize + 1))
         })
         .collect();
     for (index, json) in root.nodes.iter().enumerate() {
         let place = &format!("nodes[{index}]");
-        let (mesh, skin) = (
-            json.mesh.map(|it| it.value()),
-            json.skin.map(|it| it.value()),
-        );
-        let used = mesh
-            .map(|it| item(&joints_used, it, place, "meshes"))
-            .transpose()?;
-        let joints = skin
-            .map(|it| item(&scene.skins, it, place, "skins"))
-            .transpose()?;
+        let (mesh, skin) = (json.mesh.map(|it| it.value()), json.skin.map(|it| it.value()));
+        let used = mesh.map(|it| item(&joints_used, it, place, "meshes")).transpose()?;
+        let joints = skin.map(|it| item(&scene.skins, it, place, "skins")).transpose()?;
         if let (Some(&used), Some(count)) = (used, joints.map(|it| it.bones.len()))
             && used > count
         {
             return Err(invalid(
                 place,
-                format!(
-                    "has a mesh that uses joint {}, but its skin has {count}",
-                    used - 1
-                ),
+                format!("has a mesh that uses joint {}, but its skin has {count}", used - 1),
             ));
         }
         scene.nodes.push(Node {
             name: json.name.clone(),
             transform: transform_of(json),
-            children: json
-                .children
-                .iter()
-                .flatten()
-                .map(|it| it.value())
-                .collect(),
+            children: json.children.iter().flatten().map(|it| it.value()).collect(),
             mesh,
             skin: skin.filter(|_| used.is_some_and(|&it| it > 0)),
             weights: json.weights.clone(),
@@ -87,12 +65,7 @@ pub(super) fn read(document: &Document, scene: &mut Scene) -> Result<()> {
             scene.cameras.push(read_camera(camera, index, place)?);
         }
         if let Some(light) = number(&extension!(json, LIGHTS)["light"]) {
-            let light = item(
-                list(&extension!(root, LIGHTS)["lights"]),
-                light,
-                place,
-                "lights",
-            )?;
+            let light = item(list(&extension!(root, LIGHTS)["lights"]), light, place, "lights")?;
             scene.lights.push(read_light(light, index, place)?);
         }
         let instances = &extension!(json, "EXT_mesh_gpu_instancing")["attributes"];
@@ -128,9 +101,7 @@ fn choose_roots(document: &Document, scene: &mut Scene) -> Result<Vec<bool>> {
             parents[child] = Some(index);
         }
     }
-    let tops: Vec<_> = (0..parents.len())
-        .filter(|&it| parents[it].is_none())
-        .collect();
+    let tops: Vec<_> = (0..parents.len()).filter(|&it| parents[it].is_none()).collect();
     let mut top_of = vec![None; parents.len()];
     let mut waiting: Vec<_> = tops.iter().map(|&it| (it, it)).collect();
     while let Some((node, top)) = waiting.pop() {
@@ -145,11 +116,7 @@ fn choose_roots(document: &Document, scene: &mut Scene) -> Result<Vec<bool>> {
     let top_of: Vec<_> = top_of.into_iter().flatten().collect();
 
     let root = &document.root;
-    let listed = match root
-        .scene
-        .map(|it| it.value())
-        .or((!root.scenes.is_empty()).then_some(0))
-    {
+    let listed = match root.scene.map(|it| it.value()).or((!root.scenes.is_empty()).then_some(0)) {
         Some(index) => item(&root.scenes, index, "scene", "scenes")?
             .nodes
             .iter()
@@ -186,21 +153,12 @@ fn read_skin(document: &Document, json: &json::Skin, place: &str) -> Result<Skin
         let given = bytemuck::cast_slice(&values).get(..bones.len());
         matrices.copy_from_slice(given.ok_or_else(|| invalid(place, "are fewer than the joints"))?);
     }
-    Ok(Skin {
-        name: json.name.clone().unwrap_or_default(),
-        bones,
-        inverse_bind_matrices: matrices,
-    })
+    Ok(Skin { name: json.name.clone().unwrap_or_default(), bones, inverse_bind_matrices: matrices })
 }
 
 fn read_camera(json: &json::Camera, bone: usize, place: &str) -> Result<Camera> {
     let name = json.name.clone().unwrap_or_default();
-    let camera = Camera {
-        name,
-        bone,
-        transform: Matrix::IDENTITY,
-        ..Camera::default()
-    };
+    let camera = Camera { name, bone, transform: Matrix::IDENTITY, ..Camera::default() };
     match (&json.perspective, &json.orthographic) {
         (Some(it), _) => Ok(Camera {
             field_of_view: it.yfov,
@@ -262,53 +220,30 @@ fn add_instances(
     let (mut count, mut lists) = (None, [const { Vec::new() }; 3]);
     for (name, accessor) in names {
         let accessor = number(accessor).unwrap_or(usize::MAX);
-        let found = item(&document.root.accessors, accessor, place, "accessors")?
-            .count
-            .0;
+        let found = item(&document.root.accessors, accessor, place, "accessors")?.count.0;
         if *count.get_or_insert(found) != found {
             return Err(invalid(place, "have attributes of different lengths"));
         }
         if found.saturating_add(scene.nodes.len() as u64) > MOST_NODES as u64 {
             return Err(too_large(format!("{place} pass the limit")));
         }
-        match ["TRANSLATION", "ROTATION", "SCALE"]
-            .iter()
-            .position(|it| it == name)
-        {
+        match ["TRANSLATION", "ROTATION", "SCALE"].iter().position(|it| it == name) {
             Some(at) => lists[at] = document.floats(accessor, &[[3, 4, 3][at]], place, None)?.0,
             None => scene.losses.add(Loss::Attribute, name),
         }
     }
     let Some(count) = count else { return Ok(()) };
-    let template = Node {
-        children: Vec::new(),
-        ..scene.nodes[node].clone()
-    };
+    let template = Node { children: Vec::new(), ..scene.nodes[node].clone() };
     scene.nodes[node].mesh = None;
     for instance in 0..count as usize {
         let vector = |at: usize, default| {
-            lists[at]
-                .as_chunks()
-                .0
-                .get(instance)
-                .map_or(default, |&it| Vec3::from_array(it))
+            lists[at].as_chunks().0.get(instance).map_or(default, |&it| Vec3::from_array(it))
         };
-        let rotation = lists[1]
-            .as_chunks()
-            .0
-            .get(instance)
-            .map_or(Quat::IDENTITY, |&it| unit(it));
+        let rotation = lists[1].as_chunks().0.get(instance).map_or(Quat::IDENTITY, |&it| unit(it));
         let transform =
             Transform::from_parts(vector(0, Vec3::ZERO), rotation, vector(2, Vec3::ONE));
         let name = template.name.as_ref().map(|it| format!("{it}_{instance}"));
-        scene.add_node(
-            Some(node),
-            Node {
-                name,
-                transform,
-                ..template.clone()
-            },
-        );
+        scene.add_node(Some(node), Node { name, transform, ..template.clone() });
     }
     Ok(())
 }

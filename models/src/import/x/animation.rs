@@ -22,17 +22,13 @@ pub(super) fn read(
         if object.template != "animationset" {
             continue;
         }
-        let mut clip = Clip {
-            name: object.name.clone(),
-            ..Clip::default()
-        };
+        let mut clip = Clip { name: object.name.clone(), ..Clip::default() };
         for animation in object.children_of("animation") {
             let target = animation.children_of("").next().map_or("", |it| &it.name);
             let Some(&bone) = frames.get(target) else {
-                scene.losses.add(
-                    Loss::Ignored,
-                    &format!("an animation of `{target}`, which is no frame"),
-                );
+                scene
+                    .losses
+                    .add(Loss::Ignored, &format!("an animation of `{target}`, which is no frame"));
                 continue;
             };
             for keys in animation.children_of("animationkey") {
@@ -72,51 +68,27 @@ fn add_channels(
     clip.duration = clip.duration.max(last);
     let mut add = |property, values| {
         let (times, interpolation) = (times.clone(), Interpolation::Linear);
-        clip.channels.push(Channel {
-            bone,
-            property,
-            interpolation,
-            times,
-            values,
-        });
+        clip.channels.push(Channel { bone, property, interpolation, times, values });
     };
     match kind {
         // The file has the inverse of each rotation, with W first.
         0 => add(
             Property::Rotation,
-            values
-                .as_chunks()
-                .0
-                .iter()
-                .flat_map(|&[w, x, y, z]| [x, y, -z, w])
-                .collect(),
+            values.as_chunks().0.iter().flat_map(|&[w, x, y, z]| [x, y, -z, w]).collect(),
         ),
         1 => add(Property::Scale, values),
         2 => add(Property::Translation, mirrored(values)),
         _ => {
-            let poses: Vec<_> = values
-                .chunks(16)
-                .map(|it| Transform::from_matrix(matrix(it)))
-                .collect();
+            let poses: Vec<_> =
+                values.chunks(16).map(|it| Transform::from_matrix(matrix(it))).collect();
             add(
                 Property::Translation,
-                poses
-                    .iter()
-                    .flat_map(|it| it.translation.to_array())
-                    .collect(),
+                poses.iter().flat_map(|it| it.translation.to_array()).collect(),
             );
-            add(
-                Property::Rotation,
-                poses.iter().flat_map(|it| it.rotation.to_array()).collect(),
-            );
-            add(
-                Property::Scale,
-                poses.iter().flat_map(|it| it.scale.to_array()).collect(),
-            );
+            add(Property::Rotation, poses.iter().flat_map(|it| it.rotation.to_array()).collect());
+            add(Property::Scale, poses.iter().flat_map(|it| it.scale.to_array()).collect());
             let sheared = poses.iter().filter(|it| it.shears()).count();
-            scene
-                .losses
-                .count(Loss::Approximated, "a key that shears", sheared);
+            scene.losses.count(Loss::Approximated, "a key that shears", sheared);
         }
     }
     Ok(())

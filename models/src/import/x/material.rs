@@ -24,31 +24,20 @@ impl Reader<'_, '_, '_> {
             specular: color(5),
             emissive: color(8),
         };
-        let mut material = Material {
-            name: object.name.clone(),
-            ..Material::from_phong(phong)
-        };
-        let textures = [Slot::BaseColor, Slot::Second]
-            .into_iter()
-            .zip(object.children_of("texturefilename"));
-        for (slot, child) in textures.chain(
-            [Slot::Normal]
-                .into_iter()
-                .zip(object.children_of("normalmapfilename")),
-        ) {
+        let mut material = Material { name: object.name.clone(), ..Material::from_phong(phong) };
+        let textures =
+            [Slot::BaseColor, Slot::Second].into_iter().zip(object.children_of("texturefilename"));
+        for (slot, child) in
+            textures.chain([Slot::Normal].into_iter().zip(object.children_of("normalmapfilename")))
+        {
             let image = self.image(child.strings.first())?;
-            material
-                .maps
-                .extend(image.map(|it| (slot, TextureUse::of(it))));
+            material.maps.extend(image.map(|it| (slot, TextureUse::of(it))));
         }
         if let Some(instance) = object.children_of("effectinstance").next() {
             material.effect = self.effect(instance)?;
         }
         self.scene.materials.push(material);
-        Ok(*self
-            .materials
-            .entry(object.offset)
-            .or_insert(self.scene.materials.len() - 1))
+        Ok(*self.materials.entry(object.offset).or_insert(self.scene.materials.len() - 1))
     }
 
     fn image(&mut self, path: Option<&String>) -> Result<Option<usize>, Fault> {
@@ -75,18 +64,15 @@ impl Reader<'_, '_, '_> {
             };
             let value = match &*child.template {
                 "effectparamfloats" => Some(Parameter::Value(numbers(child.fields().list(1)?))),
-                "effectparamdword" => Some(Parameter::Value(
-                    (child.fields().take(1)?[0] as u32 as i32).into(),
-                )),
+                "effectparamdword" => {
+                    Some(Parameter::Value((child.fields().take(1)?[0] as u32 as i32).into()))
+                }
                 "effectparamstring" => self.image(child.strings.get(1))?.map(Parameter::Image),
                 _ => None,
             };
             parameters.extend(value.map(|it| (name.clone(), it)));
         }
-        Ok(Some(CustomEffect {
-            file: file.into(),
-            parameters,
-        }))
+        Ok(Some(CustomEffect { file: file.into(), parameters }))
     }
 }
 

@@ -86,9 +86,7 @@ impl<'a> Reader<'a, '_, '_> {
             format!("the mesh `{}`", object.name),
         )?;
         for attribute in &mut whole.attributes {
-            let own = normal_corners
-                .as_ref()
-                .filter(|_| attribute.usage == Usage::Normal);
+            let own = normal_corners.as_ref().filter(|_| attribute.usage == Usage::Normal);
             *attribute = attribute.gathered(own.unwrap_or(&faces.corners));
         }
         let primitives = self.primitives(object, &faces, &whole)?;
@@ -108,10 +106,7 @@ impl<'a> Reader<'a, '_, '_> {
     ) -> Result<Vec<Primitive>, Fault> {
         let (mut materials, mut choices) = (Vec::new(), Vec::new());
         if let Some(list) = object.children_of("meshmateriallist").next() {
-            for child in list
-                .children
-                .iter()
-                .filter(|it| matches!(&*it.template, "" | "material"))
+            for child in list.children.iter().filter(|it| matches!(&*it.template, "" | "material"))
             {
                 let material = self.resolve(child, "material");
                 let material = material.ok_or_else(|| {
@@ -157,10 +152,9 @@ impl<'a> Reader<'a, '_, '_> {
         for weights in object.children_of("skinweights") {
             let name = weights.strings.first().map_or("", String::as_str);
             let Some(&bone) = self.frames.get(name) else {
-                self.scene.losses.add(
-                    Loss::Ignored,
-                    &format!("the weights of `{name}`, which is no frame"),
-                );
+                self.scene
+                    .losses
+                    .add(Loss::Ignored, &format!("the weights of `{name}`, which is no frame"));
                 continue;
             };
             let mut fields = weights.fields();
@@ -172,8 +166,7 @@ impl<'a> Reader<'a, '_, '_> {
                 influences[vertex].push((skin.bones.len() as u32, weight));
             }
             skin.bones.push(bone);
-            skin.inverse_bind_matrices
-                .push(to_xna(matrix(&fields.floats(16)?)));
+            skin.inverse_bind_matrices.push(to_xna(matrix(&fields.floats(16)?)));
         }
         let listed = |vertex: usize, listed: &mut Vec<_>| listed.extend(&influences[vertex]);
         whole.set_influences(listed, own_joint(&mut skin, node), &mut self.scene.losses);
@@ -223,10 +216,9 @@ impl<'a> Reader<'a, '_, '_> {
                 (7, 2 | 3, 0) => Usage::Binormal,
                 (10, 3 | 4, _) => Usage::Color(set),
                 _ => {
-                    self.scene.losses.add(
-                        Loss::Attribute,
-                        &format!("Direct3D's usage {usage} of type {kind}"),
-                    );
+                    self.scene
+                        .losses
+                        .add(Loss::Attribute, &format!("Direct3D's usage {usage} of type {kind}"));
                     continue;
                 }
             };
@@ -236,20 +228,12 @@ impl<'a> Reader<'a, '_, '_> {
                     let [blue, green, red, alpha] = (vertex[0] as u32).to_le_bytes();
                     values.extend([red, green, blue, alpha].map(|it| f32::from(it) / 255.0));
                 } else {
-                    let floats = vertex[..usage.width()]
-                        .iter()
-                        .map(|&it| f32::from_bits(it as u32));
+                    let floats =
+                        vertex[..usage.width()].iter().map(|&it| f32::from_bits(it as u32));
                     values.extend(floats.map(|it| if it.is_finite() { it } else { 0.0 }));
                 }
             }
-            attributes.push((
-                usage,
-                if usage.width() == 3 {
-                    mirrored(values)
-                } else {
-                    values
-                },
-            ));
+            attributes.push((usage, if usage.width() == 3 { mirrored(values) } else { values }));
         }
         Ok(attributes)
     }
@@ -267,10 +251,5 @@ fn flexible_elements(flags: usize, whole: &Geometry) -> Vec<[usize; 3]> {
     let first = usize::from(whole.has(Usage::TexCoord(0)));
     let uvs = (0..(flags >> 8 & 15).min(8))
         .map(|set| [[1, 2, 3, 0][flags >> (16 + 2 * set) & 3], 5, first + set]);
-    fixed
-        .into_iter()
-        .filter(|it| flags & it.0 != 0)
-        .map(|it| it.1)
-        .chain(uvs)
-        .collect()
+    fixed.into_iter().filter(|it| flags & it.0 != 0).map(|it| it.1).chain(uvs).collect()
 }

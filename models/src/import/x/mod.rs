@@ -19,12 +19,8 @@ use crate::scene::{MOST_NODES, Node, Scene, Transform};
 
 pub(super) fn import(source: &Source, files: &mut Files) -> Result<Scene> {
     let is_text = !matches!(source.bytes.get(8..12), Some(b"bin " | b"bzip" | b"tzip"));
-    let text = is_text
-        .then(|| lenient_text(&source.path, &source.bytes))
-        .transpose()?;
-    let bytes = text
-        .as_ref()
-        .map_or(&source.bytes[..], |it| it.trim_start().as_bytes());
+    let text = is_text.then(|| lenient_text(&source.path, &source.bytes)).transpose()?;
+    let bytes = text.as_ref().map_or(&source.bytes[..], |it| it.trim_start().as_bytes());
     let explain = |error| explain(error, text.as_ref());
     let objects = parse_x(bytes).map_err(explain)?;
     let mut reader = Reader {
@@ -79,9 +75,8 @@ impl<'a> Reader<'a, '_, '_> {
         self.add_nodes(objects, None, &mut meshes)?;
         // A mesh at the top that frames refer to is drawn only in them.
         let placed: foldhash::HashSet<_> = meshes.iter().map(|it| it.1.offset).collect();
-        for mesh in objects
-            .iter()
-            .filter(|it| it.template == "mesh" && !placed.contains(&it.offset))
+        for mesh in
+            objects.iter().filter(|it| it.template == "mesh" && !placed.contains(&it.offset))
         {
             meshes.push((self.add_node(None, mesh, Transform::default())?, mesh));
         }
@@ -93,10 +88,7 @@ impl<'a> Reader<'a, '_, '_> {
         for (node, object) in meshes {
             if let Entry::Vacant(slot) = built.entry(object.offset) {
                 self.add_mesh(object, node)?;
-                slot.insert((
-                    Some(self.scene.meshes.len() - 1),
-                    self.scene.nodes[node].skin,
-                ));
+                slot.insert((Some(self.scene.meshes.len() - 1), self.scene.nodes[node].skin));
             }
             (self.scene.nodes[node].mesh, self.scene.nodes[node].skin) = built[&object.offset];
         }
@@ -106,9 +98,7 @@ impl<'a> Reader<'a, '_, '_> {
     fn index(&mut self, objects: &'a [XObject]) {
         for object in objects {
             if matches!(&*object.template, "mesh" | "material") && !object.name.is_empty() {
-                self.named
-                    .entry((&object.template, &object.name))
-                    .or_insert(object);
+                self.named.entry((&object.template, &object.name)).or_insert(object);
             }
             self.index(&object.children);
         }
@@ -159,14 +149,7 @@ impl<'a> Reader<'a, '_, '_> {
             return Err(too_large("its frames pass the limit"));
         }
         let name = Some(object.name.clone());
-        Ok(self.scene.add_node(
-            parent,
-            Node {
-                name,
-                transform,
-                ..Node::default()
-            },
-        ))
+        Ok(self.scene.add_node(parent, Node { name, transform, ..Node::default() }))
     }
 }
 
@@ -178,10 +161,6 @@ fn matrix(floats: &[f32]) -> Mat4 {
 
 /// Makes vectors of three floats right-handed, without making zeros negative.
 fn mirrored(mut floats: Vec<f32>) -> Vec<f32> {
-    floats
-        .as_chunks_mut::<3>()
-        .0
-        .iter_mut()
-        .for_each(|it| it[2] = 0.0 - it[2]);
+    floats.as_chunks_mut::<3>().0.iter_mut().for_each(|it| it[2] = 0.0 - it[2]);
     floats
 }

@@ -41,10 +41,7 @@ pub struct XObject {
 
 /// Parses a text, binary or compressed X file into its top-level objects.
 pub fn parse_x(file: &[u8]) -> Result<Vec<XObject>, XError> {
-    let error = |offset, reason: &str| XError {
-        offset,
-        reason: reason.into(),
-    };
+    let error = |offset, reason: &str| XError { offset, reason: reason.into() };
     let Some(header) = file.get(..HEADER_LEN).filter(|it| it.starts_with(b"xof ")) else {
         return Err(error(0, "it does not start with `xof `"));
     };
@@ -73,19 +70,13 @@ fn expand(file: &[u8]) -> Result<Vec<u8>, XError> {
     let mut at = HEADER_LEN + 4;
     let mut state = Box::<DecompressorOxide>::default();
     while at < file.len() {
-        let error = |reason: &str| XError {
-            offset: at,
-            reason: reason.into(),
-        };
+        let error = |reason: &str| XError { offset: at, reason: reason.into() };
         let damaged = || error("a compressed block is damaged or cut short");
         let &[a, b, c, d, b'C', b'K', ref rest @ ..] = &file[at..] else {
             return Err(damaged());
         };
         let [len, stored] = [[a, b], [c, d]].map(|it| usize::from(u16::from_le_bytes(it)));
-        let block = stored
-            .checked_sub(2)
-            .and_then(|it| rest.get(..it))
-            .ok_or_else(damaged)?;
+        let block = stored.checked_sub(2).and_then(|it| rest.get(..it)).ok_or_else(damaged)?;
         let start = expanded.len();
         if start + len > MOST_EXPANDED {
             return Err(error("it expands to more than 1 GiB"));
@@ -128,11 +119,7 @@ fn read_body(tokens: &mut Tokens, object: &mut XObject, depth: usize) -> Result<
             }
             Token::Open => {
                 let name = read_name(tokens, &Token::Close, offset)?;
-                object.children.push(XObject {
-                    name,
-                    offset,
-                    ..XObject::default()
-                });
+                object.children.push(XObject { name, offset, ..XObject::default() });
             }
             Token::Name(template) => {
                 let template = template.to_ascii_lowercase();
@@ -141,12 +128,7 @@ fn read_body(tokens: &mut Tokens, object: &mut XObject, depth: usize) -> Result<
                     while !matches!(tokens.next(&mut Vec::new())?, Token::Close | Token::End) {}
                     continue;
                 }
-                let mut child = XObject {
-                    template,
-                    name,
-                    offset,
-                    ..XObject::default()
-                };
+                let mut child = XObject { template, name, offset, ..XObject::default() };
                 read_body(tokens, &mut child, depth + 1)?;
                 object.children.push(child);
             }
@@ -167,10 +149,7 @@ fn read_name(tokens: &mut Tokens, end: &Token, offset: usize) -> Result<String, 
             _ => break,
         }
     }
-    Err(XError {
-        offset,
-        reason: "this is no number, and starts no object or reference".into(),
-    })
+    Err(XError { offset, reason: "this is no number, and starts no object or reference".into() })
 }
 
 /// The numbers of an object, read in order.
@@ -181,23 +160,15 @@ pub(super) struct Fields<'a> {
 
 impl XObject {
     pub(super) fn fields(&self) -> Fields<'_> {
-        Fields {
-            object: self,
-            rest: &self.numbers,
-        }
+        Fields { object: self, rest: &self.numbers }
     }
 
     pub(super) fn children_of(&self, template: &'static str) -> impl Iterator<Item = &Self> {
-        self.children
-            .iter()
-            .filter(move |it| it.template == template)
+        self.children.iter().filter(move |it| it.template == template)
     }
 
     pub(super) fn error(&self, fault: impl std::fmt::Display) -> XError {
-        XError {
-            offset: self.offset,
-            reason: format!("this {} {fault}", self.template),
-        }
+        XError { offset: self.offset, reason: format!("this {} {fault}", self.template) }
     }
 }
 
@@ -223,9 +194,9 @@ impl<'a> Fields<'a> {
             {
                 Ok(number as usize)
             }
-            number => Err(self.object.error(format!(
-                "has {number} where a whole number below {limit} belongs"
-            ))),
+            number => Err(self
+                .object
+                .error(format!("has {number} where a whole number below {limit} belongs"))),
         }
     }
 

@@ -28,12 +28,7 @@ pub(super) struct Tokens<'a> {
 
 impl<'a> Tokens<'a> {
     pub fn new(bytes: &'a [u8], at: usize, float_len: Option<usize>) -> Self {
-        Self {
-            bytes,
-            at,
-            start: at,
-            float_len,
-        }
+        Self { bytes, at, start: at, float_len }
     }
 
     pub fn next(&mut self, numbers: &mut Vec<f64>) -> Result<Token, XError> {
@@ -44,26 +39,19 @@ impl<'a> Tokens<'a> {
     }
 
     pub fn error(&self, reason: impl Into<String>) -> XError {
-        XError {
-            offset: self.start,
-            reason: reason.into(),
-        }
+        XError { offset: self.start, reason: reason.into() }
     }
 
     fn take_while(&mut self, wanted: impl Fn(u8) -> bool) -> &'a [u8] {
         let rest = &self.bytes[self.at..];
-        let len = rest
-            .iter()
-            .position(|&it| !wanted(it))
-            .unwrap_or(rest.len());
+        let len = rest.iter().position(|&it| !wanted(it)).unwrap_or(rest.len());
         self.at += len;
         &rest[..len]
     }
 
     fn take(&mut self, len: usize) -> Result<&'a [u8], XError> {
-        let taken = self.bytes[self.at..]
-            .get(..len)
-            .ok_or_else(|| self.error("the file is cut short"))?;
+        let taken =
+            self.bytes[self.at..].get(..len).ok_or_else(|| self.error("the file is cut short"))?;
         self.at += len;
         Ok(taken)
     }
@@ -112,9 +100,7 @@ impl<'a> Tokens<'a> {
 
     /// The text of the last token, if the file is text.
     pub fn last_word(&self) -> Option<String> {
-        self.float_len
-            .is_none()
-            .then(|| string(&self.bytes[self.start..self.at]))
+        self.float_len.is_none().then(|| string(&self.bytes[self.start..self.at]))
     }
 
     fn counted(&mut self, size: usize) -> Result<&'a [u8], XError> {
@@ -124,11 +110,7 @@ impl<'a> Tokens<'a> {
 
     fn binary(&mut self, float_len: usize, numbers: &mut Vec<f64>) -> Result<Token, XError> {
         let integers = |bytes: &'a [u8]| {
-            bytes
-                .as_chunks()
-                .0
-                .iter()
-                .map(|it| f64::from(u32::from_le_bytes(*it)))
+            bytes.as_chunks().0.iter().map(|it| f64::from(u32::from_le_bytes(*it)))
         };
         loop {
             self.start = self.at;
@@ -142,11 +124,7 @@ impl<'a> Tokens<'a> {
                 5 => return self.take(16).map(|_| Token::Other),
                 6 => numbers.extend(integers(self.counted(4)?)),
                 7 if float_len == 8 => numbers.extend(
-                    self.counted(8)?
-                        .as_chunks()
-                        .0
-                        .iter()
-                        .map(|it| f64::from_le_bytes(*it)),
+                    self.counted(8)?.as_chunks().0.iter().map(|it| f64::from_le_bytes(*it)),
                 ),
                 7 => numbers.extend(
                     self.counted(4)?

@@ -25,17 +25,11 @@ struct Start {
 }
 
 const fn four(cuts: [f32; 3]) -> Start {
-    Start {
-        cuts,
-        three_colors: false,
-    }
+    Start { cuts, three_colors: false }
 }
 
 const fn three(first: f32, second: f32) -> Start {
-    Start {
-        cuts: [first, first, second],
-        three_colors: true,
-    }
+    Start { cuts: [first, first, second], three_colors: true }
 }
 
 const BEFORE: f32 = -1.0;
@@ -107,11 +101,8 @@ pub(super) fn encode<S: Simd>(
     let all_flat = is_flat.all_true();
 
     let zero = pixels.splat(0.0);
-    let mut best = Fit::<S> {
-        ends: [[zero; 3]; 2],
-        three_colors: has_clear,
-        error: pixels.splat(f32::MAX),
-    };
+    let mut best =
+        Fit::<S> { ends: [[zero; 3]; 2], three_colors: has_clear, error: pixels.splat(f32::MAX) };
     let starts = &STARTS[..if all_flat { FLAT_STARTS } else { effort.starts }];
     // The last turn has no start: it goes on from the best so far.
     for turn in 0..starts.len() + usize::from(!all_flat) {
@@ -125,11 +116,7 @@ pub(super) fn encode<S: Simd>(
             fit.three_colors = S::mask32s::splat(simd, start.three_colors);
             allowed &= fit.three_colors | !has_clear;
         }
-        let rounds = if start.is_some() {
-            1 + effort.rounds_each
-        } else {
-            effort.rounds_last
-        };
+        let rounds = if start.is_some() { 1 + effort.rounds_each } else { effort.rounds_last };
         for round in 0..rounds {
             let groups = match start {
                 Some(start) if round == 0 => pixels.cut(&positions, start.cuts),
@@ -202,26 +189,13 @@ impl<S: Simd> Pixels<S> {
         for pixel in 0..16 {
             let is_visible = blocks[pixel].simd_ge(least_visible);
             let counted = is_visible.select(blocks[pixel] & 0xFF_FFFF | 1 << 24, nothing);
-            let (red, green, blue) = (
-                counted & 0xFF,
-                (counted >> 8) & 0xFF,
-                (counted >> 16) & 0xFF,
-            );
-            colors[pixel] = [
-                to_float::<S>(red),
-                to_float::<S>(green),
-                to_float::<S>(blue),
-            ];
+            let (red, green, blue) =
+                (counted & 0xFF, (counted >> 8) & 0xFF, (counted >> 16) & 0xFF);
+            colors[pixel] = [to_float::<S>(red), to_float::<S>(green), to_float::<S>(blue)];
             tallies[pixel] = [counted & 0x0100_00FF | green << 12, blue];
             total = [total[0] + tallies[pixel][0], total[1] + blue];
         }
-        Self {
-            simd,
-            colors,
-            tallies,
-            total_tally: total,
-            total: Group::new(total),
-        }
+        Self { simd, colors, tallies, total_tally: total, total: Group::new(total) }
     }
 
     #[inline(always)]
@@ -250,17 +224,13 @@ impl<S: Simd> Pixels<S> {
         let [red, green, blue] = covariance;
         let trace = red[0] + green[1] + blue[2];
         // Power iteration, from the row of the channel that varies most.
-        let (red_over_green, blue_over_both) = (
-            red[0].simd_gt(green[1]),
-            blue[2].simd_gt(red[0].max(green[1])),
-        );
+        let (red_over_green, blue_over_both) =
+            (red[0].simd_gt(green[1]), blue[2].simd_gt(red[0].max(green[1])));
         let scale = self.splat(1.0) / (trace + 1.0);
         let mut axis = green;
         for channel in 0..3 {
-            axis[channel] = blue_over_both.select(
-                blue[channel],
-                red_over_green.select(red[channel], green[channel]),
-            );
+            axis[channel] = blue_over_both
+                .select(blue[channel], red_over_green.select(red[channel], green[channel]));
         }
         for _ in 0..3 {
             axis = [
@@ -273,9 +243,7 @@ impl<S: Simd> Pixels<S> {
         let mut positions = [centre; 16];
         let (mut least, mut most) = (centre, centre);
         for (pixel, position) in positions.iter_mut().enumerate() {
-            *position = self
-                .is_clear(pixel)
-                .select(centre, dot::<S>(self.colors[pixel], axis));
+            *position = self.is_clear(pixel).select(centre, dot::<S>(self.colors[pixel], axis));
             (least, most) = (least.min(*position), most.max(*position));
         }
         let scale = self.splat(1.0) / (most - least + 1e-6);
@@ -358,20 +326,14 @@ fn widen<S: Simd>(stored: S::f32s, channel: usize) -> S::f32s {
 fn ramp<S: Simd>(first: S::f32s, last: S::f32s, share: S::f32s) -> [S::f32s; 4] {
     // Thirds round down, and the margin keeps a whole one from falling just short.
     let step = (last - first) * share;
-    [
-        first,
-        (first + 0.1 + step).floor(),
-        (last + 0.1 - step).floor(),
-        last,
-    ]
+    [first, (first + 0.1 + step).floor(), (last + 0.1 - step).floor(), last]
 }
 
 impl<S: Simd> Fit<S> {
     #[inline(always)]
     fn share(&self) -> S::f32s {
         let simd = self.error.token();
-        self.three_colors
-            .select(S::f32s::splat(simd, 0.5), S::f32s::splat(simd, 1.0 / 3.0))
+        self.three_colors.select(S::f32s::splat(simd, 0.5), S::f32s::splat(simd, 1.0 / 3.0))
     }
 
     #[inline(always)]
@@ -391,11 +353,7 @@ impl<S: Simd> Fit<S> {
 
     #[inline(always)]
     fn keep_if(&mut self, better: S::mask32s, other: &Self) {
-        for (own, &other) in self
-            .ends
-            .as_flattened_mut()
-            .iter_mut()
-            .zip(other.ends.as_flattened())
+        for (own, &other) in self.ends.as_flattened_mut().iter_mut().zip(other.ends.as_flattened())
         {
             *own = better.select(other, *own);
         }
@@ -412,12 +370,7 @@ impl<S: Simd> Fit<S> {
         let simd = self.error.token();
         let zero = S::f32s::splat(simd, 0.0);
         let (far, near) = (self.share(), zero + 1.0 - self.share());
-        let counts = [
-            groups[0].count,
-            groups[1].count,
-            groups[2].count,
-            groups[3].count,
-        ];
+        let counts = [groups[0].count, groups[1].count, groups[2].count, groups[3].count];
         // The normal equations' matrix.
         let first_first = counts[0] + counts[1] * near * near + counts[2] * far * far + PULL;
         let last_last = counts[3] + counts[2] * near * near + counts[1] * far * far + PULL;
@@ -441,12 +394,7 @@ impl<S: Simd> Fit<S> {
             let ideal_first =
                 (towards_first * last_last - towards_last * first_last) * per_determinant;
             let nearest_first = (ideal_first * (top / 255.0)).round_ties_even();
-            let minus_twice = [
-                sums[0] * -2.0,
-                sums[1] * -2.0,
-                sums[2] * -2.0,
-                sums[3] * -2.0,
-            ];
+            let minus_twice = [sums[0] * -2.0, sums[1] * -2.0, sums[2] * -2.0, sums[3] * -2.0];
 
             let (mut least_error, mut best) = (zero + f32::MAX, (zero, zero));
             for first_offset in [0.0, -1.0, 1.0] {
@@ -479,9 +427,7 @@ impl<S: Simd> Fit<S> {
         let weights = [pixels.splat(2048.0), pixels.splat(32.0), pixels.splat(1.0)];
         let first = to_integer::<S>(exact_dot::<S>(self.ends[0], weights));
         let last = to_integer::<S>(exact_dot::<S>(self.ends[1], weights));
-        let swapped = self
-            .three_colors
-            .select(first.simd_gt(last), first.simd_lt(last));
+        let swapped = self.three_colors.select(first.simd_gt(last), first.simd_lt(last));
         // Equal ends mean three colours to a decoder, but then the first code is always chosen.
         let zero = S::u32s::splat(pixels.simd, 0);
         let flip = swapped.select(zero + 1, zero);
@@ -495,10 +441,8 @@ impl<S: Simd> Fit<S> {
         }
         let mut codes = zero;
         for (pixel, &color) in pixels.colors.iter().enumerate() {
-            let (mut code, mut best_score) = (
-                color_codes[0],
-                exact_dot::<S>(color, palette[0]) - halves[0],
-            );
+            let (mut code, mut best_score) =
+                (color_codes[0], exact_dot::<S>(color, palette[0]) - halves[0]);
             for choice in 1..4 {
                 let score = exact_dot::<S>(color, palette[choice]) - halves[choice];
                 code = score.simd_gt(best_score).select(color_codes[choice], code);
@@ -506,9 +450,6 @@ impl<S: Simd> Fit<S> {
             }
             codes |= pixels.is_clear(pixel).select(zero + 3, code) << (2 * pixel as u32);
         }
-        [
-            swapped.select(last | first << 16, first | last << 16),
-            codes,
-        ]
+        [swapped.select(last | first << 16, first | last << 16), codes]
     }
 }

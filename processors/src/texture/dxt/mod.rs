@@ -43,19 +43,10 @@ fn compress_with(
     let block_len = format.block().len;
     let mut bytes = vec![0; format.level_len(width as u32, (pixels.len() / width) as u32)];
     let blocks_per_task = PIXELS_PER_TASK / 16;
-    bytes
-        .par_chunks_mut(blocks_per_task * block_len)
-        .enumerate()
-        .for_each(|(task, bytes)| {
-            let run = Run {
-                format,
-                quality,
-                width,
-                pixels,
-                first_block: task * blocks_per_task,
-            };
-            dispatch!(level, simd => run.compress(simd, bytes));
-        });
+    bytes.par_chunks_mut(blocks_per_task * block_len).enumerate().for_each(|(task, bytes)| {
+        let run = Run { format, quality, width, pixels, first_block: task * blocks_per_task };
+        dispatch!(level, simd => run.compress(simd, bytes));
+    });
     bytes
 }
 
@@ -106,11 +97,7 @@ impl Run<'_> {
                 for block_row in gathered[..4 * lanes].as_chunks_mut::<4>().0 {
                     let row = &self.pixels[(top + y).min(last_row) * width..][..width];
                     *block_row = std::array::from_fn(|x| row[(left + x).min(width - 1)]);
-                    (left, top) = if left + 4 < width {
-                        (left + 4, top)
-                    } else {
-                        (0, top + 4)
-                    };
+                    (left, top) = if left + 4 < width { (left + 4, top) } else { (0, top + 4) };
                 }
                 &gathered[..]
             };
@@ -162,11 +149,7 @@ mod tests {
         ];
         #[cfg(not(target_arch = "x86_64"))]
         let levels = [Some(Level::baseline())];
-        for format in [
-            SurfaceFormat::Dxt1,
-            SurfaceFormat::Dxt3,
-            SurfaceFormat::Dxt5,
-        ] {
+        for format in [SurfaceFormat::Dxt1, SurfaceFormat::Dxt3, SurfaceFormat::Dxt5] {
             for quality in [TextureQuality::Default, TextureQuality::Best] {
                 let expected = compress_with(best, format, quality, 77, &pixels);
                 for level in levels.into_iter().flatten() {

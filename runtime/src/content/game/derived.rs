@@ -50,9 +50,7 @@ pub fn is<T: Asset>(value: &Value, context: &mut LoadContext<'_>) -> bool {
             let own = types.entry_of(&own);
             types.entry_of(&it.ty).is_ok_and(|index| own == Ok(index))
         }
-        (own, _) => value
-            .type_of()
-            .is_some_and(|it| fits(&own.name(), &it.name())),
+        (own, _) => value.type_of().is_some_and(|it| fits(&own.name(), &it.name())),
     }
 }
 

@@ -22,20 +22,14 @@ impl Objects {
             && let Ok(entry) = context.types.entry_of(&instance.ty)
             && let Method::Function(_) = context.types.entries[entry].method
             && let [Field::Raw(Value::UInt64(index))] = instance.fields[..]
-            && let Some((object, keeper)) = context
-                .objects
-                .0
-                .get_mut(index as usize)
-                .and_then(Option::take)
+            && let Some((object, keeper)) =
+                context.objects.0.get_mut(index as usize).and_then(Option::take)
             && let Ok(object) = object.downcast()
         {
             context.resources.adopt(&keeper);
             return Ok(*object);
         }
-        Err(LoadErrorKind::wrong_type(
-            std::any::type_name::<T>(),
-            &value,
-        ))
+        Err(LoadErrorKind::wrong_type(std::any::type_name::<T>(), &value))
     }
 }
 
@@ -89,8 +83,7 @@ impl ContentReader<'_, '_> {
 
     fn with<T>(&self, work: impl FnOnce(&mut LoadContext<'_>) -> T) -> T {
         let (mut work, mut result) = (Some(work), None);
-        self.context
-            .lend(&mut |context| result = work.take().map(|work| work(context)));
+        self.context.lend(&mut |context| result = work.take().map(|work| work(context)));
         result.expect("the context is lent once")
     }
 }
@@ -125,10 +118,7 @@ pub(in crate::content) fn read(
         return Ok(container.read()?);
     }
     let readers = container.readers()?;
-    let readers: Vec<_> = readers
-        .iter()
-        .filter_map(|it| it.name.parse().ok())
-        .collect();
+    let readers: Vec<_> = readers.iter().filter_map(|it| it.name.parse().ok()).collect();
     check_members(&readers, context)?;
     let game = Game {
         context: RefCell::new(context),
@@ -152,12 +142,9 @@ fn target<'a>(reader: &'a TypeName, generic: &str) -> Option<&'a TypeName> {
 /// should be an `i32` is often caught here, though its bytes would pass.
 fn check_members(readers: &[TypeName], context: &LoadContext<'_>) -> Result<(), LoadErrorKind> {
     let types = &context.types;
-    let classes = readers
-        .iter()
-        .filter_map(|it| target(it, "ReflectiveReader`1"));
-    let mut entries: Vec<_> = classes
-        .filter_map(|it| <[_; 1]>::try_from(types.by_name(it)).ok())
-        .collect();
+    let classes = readers.iter().filter_map(|it| target(it, "ReflectiveReader`1"));
+    let mut entries: Vec<_> =
+        classes.filter_map(|it| <[_; 1]>::try_from(types.by_name(it)).ok()).collect();
     entries.sort_unstable();
     entries.dedup();
     for [index] in entries {
@@ -185,10 +172,7 @@ impl GameReaders for Game<'_, '_> {
             let own = types.enums.iter().find(|it| fits(&it.name, name))?;
             return Some(Type::Enum(own.clone()));
         }
-        let entry = types
-            .by_name(name)
-            .first()
-            .map(|index| &types.entries[*index]);
+        let entry = types.by_name(name).first().map(|index| &types.entries[*index]);
         Some(Type::Custom(Arc::new(CustomType {
             name: name.clone(),
             reader: name.clone().reflective_reader(),
@@ -197,20 +181,14 @@ impl GameReaders for Game<'_, '_> {
     }
 
     fn type_read_by(&self, reader: &TypeName) -> Option<Type> {
-        let ty = CustomType {
-            name: reader.clone(),
-            reader: reader.clone(),
-            is_value_type: false,
-        };
+        let ty = CustomType { name: reader.clone(), reader: reader.clone(), is_value_type: false };
         (!reader.name.starts_with(READER_NAMESPACE)).then(|| Type::Custom(Arc::new(ty)))
     }
 
     fn read(&self, ty: &Arc<CustomType>, reader: &mut Reader<'_>) -> Result<Vec<Field>, ReadError> {
         let method = {
             let types = &mut self.context.borrow_mut().types;
-            types
-                .entry_of(ty)
-                .map(|index| types.entries[index].method.clone())
+            types.entry_of(ty).map(|index| types.entries[index].method.clone())
         };
         match method.map_err(|why| reader.input.error(ReadErrorKind::GameType(why)))? {
             Method::Members(members) => members.iter().map(|it| field(it, reader)).collect(),
@@ -233,17 +211,12 @@ impl Game<'_, '_> {
         let outer = self.context.borrow().resources.keeper.clone();
         let keeper = outer.clone().unwrap_or_default();
         self.context.borrow_mut().resources.keeper = Some(keeper.clone());
-        let object = read(&mut ContentReader {
-            reader,
-            context: self,
-        });
+        let object = read(&mut ContentReader { reader, context: self });
         let mut context = self.context.borrow_mut();
         context.resources.keeper = outer;
         let object = object.map_err(|error| {
             self.failure.set(self.failure.take().or(Some(error)));
-            reader
-                .input
-                .error(ReadErrorKind::Invalid("a registered reader failed"))
+            reader.input.error(ReadErrorKind::Invalid("a registered reader failed"))
         })?;
         let objects = &mut context.objects.0;
         objects.push(Some((object, keeper)));

@@ -31,20 +31,13 @@ impl<T: Asset> Shared<T> {
     /// The resource. There is none if the member is null, while the asset is still loading, and
     /// once the asset has been dropped.
     pub fn get(&self) -> Option<Arc<T>> {
-        self.table.upgrade()?.get()?[self.place?]
-            .clone()
-            .downcast()
-            .ok()
+        self.table.upgrade()?.get()?[self.place?].clone().downcast().ok()
     }
 }
 
 impl<T> Clone for Shared<T> {
     fn clone(&self) -> Self {
-        Self {
-            table: self.table.clone(),
-            keeper: self.keeper.clone(),
-            ..*self
-        }
+        Self { table: self.table.clone(), keeper: self.keeper.clone(), ..*self }
     }
 }
 
@@ -102,15 +95,11 @@ pub(in crate::content) struct Resources {
 
 impl Resources {
     fn place_of<T: Asset>(&mut self, index: usize) -> usize {
-        *self
-            .places
-            .entry((index, TypeId::of::<T>()))
-            .or_insert_with(|| {
-                let convert: Convert =
-                    |value, context| Ok(Arc::new(T::from_value(value, context)?));
-                self.wanted.push((index, convert));
-                self.wanted.len() - 1
-            })
+        *self.places.entry((index, TypeId::of::<T>())).or_insert_with(|| {
+            let convert: Convert = |value, context| Ok(Arc::new(T::from_value(value, context)?));
+            self.wanted.push((index, convert));
+            self.wanted.len() - 1
+        })
     }
 
     /// Lets an object that was read earlier keep the table if it is now joining the asset itself.

@@ -86,10 +86,7 @@ pub(super) fn fits(pattern: &TypeName, name: &TypeName) -> bool {
         _ => return false,
     }
     let without_arity = |it: &TypeName| {
-        let parts = it
-            .name
-            .split('+')
-            .map(|it| it.split('`').next().unwrap_or(it));
+        let parts = it.name.split('+').map(|it| it.split('`').next().unwrap_or(it));
         parts.collect::<Vec<_>>().join("+")
     };
     let (own, full) = (without_arity(pattern), without_arity(name));
@@ -122,14 +119,9 @@ impl Types {
             reader: named(reader, arguments),
             is_value_type,
         });
-        self.met
-            .insert(Arc::as_ptr(&ty).addr(), (ty.clone(), self.entries.len()));
-        self.declared
-            .insert(TypeId::of::<T>(), Type::Custom(ty.clone()));
-        self.entries.push(Entry {
-            ty: ty.clone(),
-            method,
-        });
+        self.met.insert(Arc::as_ptr(&ty).addr(), (ty.clone(), self.entries.len()));
+        self.declared.insert(TypeId::of::<T>(), Type::Custom(ty.clone()));
+        self.entries.push(Entry { ty: ty.clone(), method });
         Type::Custom(ty)
     }
 
@@ -140,12 +132,7 @@ impl Types {
         read: impl Fn(&mut ContentReader<'_, '_>) -> Result<T, LoadErrorKind> + Send + Sync + 'static,
     ) {
         let method = Method::Function(Arc::new(move |input| Ok(Box::new(read(input)?))));
-        self.add::<T>(
-            [value_type.unwrap_or_default(), reader],
-            value_type.is_some(),
-            &[],
-            method,
-        );
+        self.add::<T>([value_type.unwrap_or_default(), reader], value_type.is_some(), &[], method);
     }
 
     /// The entries that could be the file's type of this name. One that says more of it wins.
@@ -213,12 +200,8 @@ impl Types {
         self.of::<T>().unwrap_or_else(|| {
             // It is entered first, since its members may lead back to it.
             let index = self.entries.len();
-            let ty = self.add::<T>(
-                [name, reader],
-                is_value_type,
-                arguments,
-                Method::Members([].into()),
-            );
+            let ty =
+                self.add::<T>([name, reader], is_value_type, arguments, Method::Members([].into()));
             self.entries[index].method = Method::Members(members(self).into());
             ty
         })
@@ -230,19 +213,14 @@ impl Types {
             let (name, underlying) = (named(name, &[]), Integer::declare(self));
             let ty = Arc::new(EnumType { name, underlying });
             self.enums.push(ty.clone());
-            self.declared
-                .insert(TypeId::of::<T>(), Type::Enum(ty.clone()));
+            self.declared.insert(TypeId::of::<T>(), Type::Enum(ty.clone()));
             Type::Enum(ty)
         })
     }
 
     #[doc(hidden)]
     pub fn choice<T: 'static>(&mut self, variants: fn(&mut Self)) -> Type {
-        if self
-            .declared
-            .insert(TypeId::of::<T>(), Type::Object)
-            .is_none()
-        {
+        if self.declared.insert(TypeId::of::<T>(), Type::Object).is_none() {
             variants(self);
         }
         Type::Object
