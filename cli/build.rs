@@ -1,4 +1,4 @@
-//! Gives the compiler a digest of its own source code.
+//! Gives the compiler a digest of its own source code, and says how to link it.
 //!
 //! Two builds from git can share a version number and still make different bytes. With the digest,
 //! neither trusts the other's outputs, while builds of the same code share a cache on any machine.
@@ -28,5 +28,21 @@ fn main() -> std::io::Result<()> {
         }
     }
     println!("cargo::rustc-env=SOURCE_DIGEST={:016x}", digest.finish());
+    link_cpp_library_statically();
     Ok(())
+}
+
+/// meshoptimizer needs three functions of the C++ library. Loading all of it at each start would be
+/// a tenth of a small build. Where the archive is not installed, the shared library serves.
+fn link_cpp_library_statically() {
+    if std::env::var("CARGO_CFG_TARGET_OS").as_deref() != Ok("linux") {
+        return;
+    }
+    let mut compiler = cc::Build::new().cpp(true).get_compiler().to_command();
+    let answer = compiler.arg("-print-file-name=libstdc++.a").output().map(|it| it.stdout);
+    let archive = String::from_utf8(answer.unwrap_or_default()).unwrap_or_default();
+    if let Some(folder) = Path::new(archive.trim()).parent().filter(|it| it.is_absolute()) {
+        println!("cargo::rustc-link-search=native={}", folder.display());
+        println!("cargo::rustc-link-lib=static:-bundle=stdc++");
+    }
 }
