@@ -144,6 +144,8 @@ impl<'a> Parser<'a> {
         self.position = len.map_or(self.text.len(), |len| start + len);
         match self.text[start..self.position].trim_ascii() {
             "" => Err(self.error("a missing name")),
+            // .NET's metadata ends a name there, and XML has no way to write it.
+            word if word.contains('\0') => Err(self.error("a NUL character")),
             word => Ok(word),
         }
     }
@@ -181,5 +183,15 @@ impl<'a> Parser<'a> {
         let argument = self.qualified()?;
         self.close()?;
         Ok(argument)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_nul_is_in_no_name() {
+        for name in ["A\0B", "A.B, C\0", "List`1[[A\0]]"] {
+            assert_eq!(name.parse::<super::TypeName>().unwrap_err().problem, "a NUL character");
+        }
     }
 }
