@@ -1,7 +1,9 @@
 //! Builds one stale asset: from the cache or through its parts, then into the output folder.
 
-use std::io::{self, BufReader, Write};
+use std::io::{self, BufReader, Read, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use camino::Utf8Path;
 
 use crate::budget::Budget;
 use crate::cache::Cache;
@@ -45,6 +47,7 @@ impl Executor<'_> {
             // A decoder that panics on a strange file must not take the other assets with it.
             catch_unwind(AssertUnwindSafe(|| self.make(&recipe, &mut context, &mut record)))
                 .unwrap_or_else(|panic| Err(internal_error(&*panic)))
+                .map_err(|error| lfs_pointer(&self.world.root.join(&job.source)).unwrap_or(error))
                 .map_err(|error| error.or_in_file(&job.source))
         });
         let Trace { inputs, queries, outputs, requests, diagnostics } = context.trace;
@@ -177,6 +180,17 @@ impl Executor<'_> {
             None => Ok(true),
         }
     }
+}
+
+/// The real reason for a failure, if `source` is only Git LFS's stand-in for the file.
+fn lfs_pointer(source: &Utf8Path) -> Option<Diagnostic> {
+    const SIGNATURE: &[u8] = b"version https://git-lfs";
+    let mut head = [0; SIGNATURE.len()];
+    Opened::new(source.parent()?, source.file_name()?).ok()?.file.read_exact(&mut head).ok()?;
+    (head == SIGNATURE).then(|| {
+        Diagnostic::error("lfs-pointer", "the file is a Git LFS pointer")
+            .with_help("run `git lfs pull`")
+    })
 }
 
 fn internal_error(panic: &(dyn std::any::Any + Send)) -> Diagnostic {

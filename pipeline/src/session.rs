@@ -38,6 +38,16 @@ pub struct Options {
     pub memory: Option<u64>,
 }
 
+impl Options {
+    /// Starts the threads that these options ask for.
+    pub fn thread_pool(&self) -> Result<rayon::ThreadPool> {
+        let threads = self.jobs.map_or(0, NonZeroUsize::get);
+        let pool =
+            rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_LEN).build();
+        pool.map_err(|error| Diagnostic::error("threads", format!("cannot start threads: {error}")))
+    }
+}
+
 /// Builds one project, any number of times.
 pub struct Session<'c> {
     pub(crate) planner: Planner<'c>,
@@ -68,13 +78,7 @@ impl<'c> Session<'c> {
             )
             .with_help("choose another; without one, output goes to `bin` inside it"));
         }
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(options.jobs.map_or(0, NonZeroUsize::get))
-            .stack_size(STACK_LEN)
-            .build()
-            .map_err(|error| {
-                Diagnostic::error("threads", format!("cannot start threads: {error}"))
-            })?;
+        let pool = options.thread_pool()?;
         let memory = (MEMORY_PER_THREAD * pool.current_num_threads() as u64).min(MOST_MEMORY);
         Ok(Self {
             planner,

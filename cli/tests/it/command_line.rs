@@ -21,7 +21,7 @@ fn a_failed_asset_has_status_1_and_the_others_are_built() {
     assert_eq!((run.status, run.stdout.as_str()), (1, ""));
     assert_eq!(
         run.stderr,
-        "error[image-damaged]: the image cannot be read: it is a Git LFS pointer\n--> Content/bad.png\n = help: run `git lfs pull`\n\n"
+        "error[lfs-pointer]: the file is a Git LFS pointer\n--> Content/bad.png\n = help: run `git lfs pull`\n\n"
     );
     assert_eq!(studio.outputs(), ["good.xnb"]);
 }
@@ -54,4 +54,13 @@ fn inspect_describes_a_file_in_words_and_in_json() {
     let json = studio.run(&["inspect", "--json", "Content/bin/a.xnb"]).succeeded().stdout;
     assert_eq!(serde_json::from_str::<serde_json::Value>(&json).unwrap()["asset"]["width"], 8);
     studio.run(&["inspect", "Content/a.png"]).assert(1, &["PNG"]);
+}
+
+#[test]
+fn a_git_lfs_pointer_is_named_whatever_it_stands_for() {
+    let studio = Studio::new();
+    for name in ["a.tga", "b.wav", "c.fbx", "d.fx"] {
+        studio.write(name, "version https://git-lfs.github.com/spec/v1\n");
+    }
+    assert_eq!(studio.try_build(&[]).codes(), ["lfs-pointer"; 4]);
 }

@@ -72,9 +72,6 @@ fn identify(bytes: &[u8], extension: &str) -> Result<ImageFormat> {
         }
         Ok(format) if format.reading_enabled() => Ok(format),
         _ if bytes.is_empty() => Err(damaged("the file is empty")),
-        _ if bytes.starts_with(b"version https://git-lfs") => {
-            Err(damaged("it is a Git LFS pointer").with_help("run `git lfs pull`"))
-        }
         _ if bytes.starts_with(b"XNB") => Err(damaged("it is a compiled XNB file")
             .with_help("give it the extension .xnb, and it will be copied")),
         _ if extension == "tga" => Ok(ImageFormat::Tga),

@@ -52,9 +52,6 @@ impl Importer for ModelImporter {
         if source.bytes.is_empty() {
             return Err(damaged("the file is empty"));
         }
-        if source.bytes.starts_with(b"version https://git-lfs") {
-            return Err(damaged("it is a Git LFS pointer").with_help("run `git lfs pull`"));
-        }
         // The scene, and then the buffers that are made of it.
         context.reserve(2 * source.bytes.len() as u64);
         let files = &mut Files::new(context, &settings.allow_folders);

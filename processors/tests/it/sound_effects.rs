@@ -297,7 +297,8 @@ fn bad_files_and_settings_are_refused_by_name() {
     let code = |bytes: &[u8], settings| build(bytes, settings).error().code().to_owned();
     assert_eq!(code(&pcm_wav(1, 8000, &[], None), json!({})), "audio-empty");
     assert_eq!(code(&wav(&WaveFormat::pcm(1, 3, 16), &[0; 8], None), json!({})), "audio-limit");
-    assert_eq!(code(b"version https://git-lfs.github.com/spec/v1\n", json!({})), "audio-unknown");
+    assert_eq!(code(b"version https://git-lfs.github.com/spec/v1\n", json!({})), "lfs-pointer");
+    assert_eq!(code(b"plain text, and no kind of sound at all\n", json!({})), "audio-unknown");
     assert_eq!(code(&source("tagged/full_test.mp3"), json!({ "encoding": "keep" })), "bad-setting");
     let cut = build(&source("tagged/full_test.mp3")[..8000], json!({}));
     assert_eq!(cut.codes(), ["audio-damaged"]);

@@ -10,14 +10,14 @@ mod model;
 mod proof;
 
 use std::collections::{BTreeSet, HashSet};
-use std::num::NonZeroUsize;
 use std::time::Instant;
 
 use cna_data::Schema;
 use cna_formats::verify::verify;
 use cna_formats::{ReferenceKind, Target};
 use cna_pipeline::{
-    Compiler, Diagnostic, FileFinder, MANIFEST_NAME, Result, Severity, Utf8Path, Utf8PathBuf,
+    Compiler, Diagnostic, FileFinder, MANIFEST_NAME, Options, Result, Severity, Utf8Path,
+    Utf8PathBuf,
 };
 use cna_writers::export::Style;
 use rayon::prelude::*;
@@ -75,10 +75,8 @@ pub(super) fn unpack(
             .map(|target| (target, schema.for_target(target)))
             .into(),
     };
-    let pool = rayon::ThreadPoolBuilder::new()
-        .num_threads(arguments.jobs.map_or(0, NonZeroUsize::get))
-        .stack_size(16 << 20);
-    let pool = pool.build().map_err(|error| Diagnostic::error("threads", error))?;
+    let options = Options { jobs: arguments.jobs, ..Options::default() };
+    let pool = options.thread_pool()?;
     let mut assets: Vec<_> = pool.install(|| {
         problems.par_extend(listing.loose.par_iter().filter_map(|file| unpacker.copy(file).err()));
         listing
@@ -92,7 +90,7 @@ pub(super) fn unpack(
         (0..assets.len()).filter(|&index| assets[index].sources.is_some()).collect();
     for next_style in [Some(Style::Exact), None] {
         manifest::write(output, &assets, &listing.loose)?;
-        let failures = proof::failures(compiler, output, arguments.jobs, &assets, &unproven)?;
+        let failures = proof::failures(compiler, output, &options, &assets, &unproven)?;
         unproven.clear();
         let retried: Vec<_> = pool.install(|| {
             let retry = |(index, reason): (usize, String)| {

@@ -1,7 +1,6 @@
 //! Builds unpacked sources, to see that they give their assets back.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::num::NonZeroUsize;
 use std::sync::Mutex;
 
 use cna_pipeline::{
@@ -15,7 +14,7 @@ use super::asset::Asset;
 pub(super) fn failures(
     compiler: &Compiler,
     folder: &Utf8Path,
-    jobs: Option<NonZeroUsize>,
+    options: &Options,
     assets: &[Asset],
     chosen: &BTreeSet<usize>,
 ) -> Result<BTreeMap<usize, String>> {
@@ -58,7 +57,7 @@ pub(super) fn failures(
             (None, _) => {}
         }
     };
-    let built = Session::new(compiler, project, Options { jobs, ..Options::default() })
+    let built = Session::new(compiler, project, options.clone())
         .and_then(|mut session| session.build(&judge));
     let _ = std::fs::remove_dir_all(&trial);
     built.map(|_| failures.into_inner().expect("nothing panics under this lock"))
