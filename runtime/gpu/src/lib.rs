@@ -1,0 +1,1 @@
+//! The cna runtime's renderer on wgpu.

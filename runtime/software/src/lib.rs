@@ -1,0 +1,1 @@
+//! The cna runtime's renderer that needs no GPU.
