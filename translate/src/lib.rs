@@ -1,0 +1,1 @@
+//! Direct3D 9 shaders as WGSL and GLSL.
