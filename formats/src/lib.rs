@@ -29,6 +29,7 @@ mod media;
 mod model;
 pub mod pixels;
 mod reference;
+pub mod samples;
 mod surface;
 mod system;
 mod target;

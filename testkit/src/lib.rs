@@ -1,6 +1,7 @@
 //! What the tests and benchmarks of several crates share.
 
 mod peers;
+pub mod signal;
 
 use std::path::{Path, PathBuf};
 

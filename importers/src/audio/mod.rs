@@ -4,15 +4,16 @@ mod asf;
 pub mod ffmpeg;
 mod mp4;
 mod packets;
-pub mod samples;
 mod wave;
 
 use std::fs::File;
 use std::io::{BufReader, Read, Seek};
 use std::time::Duration;
 
+use cna_formats::samples;
 use cna_pipeline::{Context, Diagnostic, Importer, NoSettings, Result, Source, Utf8PathBuf};
 
+pub use samples::Planes;
 pub use wave::Wave;
 
 /// Extensions of files that are sound effects unless the project says otherwise.
@@ -22,9 +23,6 @@ pub const SONG_EXTENSIONS: &[&str] = &["mp3", "ogg", "oga", "flac", "m4a", "aac"
 
 const RATES: std::ops::RangeInclusive<u32> = 1000..=768_000;
 const MOST_CHANNELS: usize = 32;
-
-/// A stretch of sound: the samples of each channel, with full scale at 1.
-pub type Planes = Vec<Vec<f32>>;
 
 /// The kinds of file that some runtime streams as a song.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]

@@ -6,48 +6,37 @@
 //! Each SIMD lane encodes a block of its own. The decoder's integers all fit a float exactly, so
 //! the encoder follows it without drift, and the bytes are the same with every instruction set.
 
-use cna_formats::WaveFormat;
-use cna_importers::audio::samples::{MS_ADAPTATION, MS_PREDICTORS, MS_SMALLEST_STEP};
+use cna_formats::samples::{MS_ADAPTATION, MS_PREDICTORS, MS_SMALLEST_STEP};
 use fearless_simd::{Level, dispatch, prelude::*};
 use rayon::prelude::*;
 
-/// What XNA and XACT use. XAudio2 plays only powers of two from 32 to 512.
-pub const FRAMES_PER_BLOCK: usize = 128;
-/// One channel's share of a block: a seven-byte header that holds two samples, then the rest.
-const BYTES_PER_CHANNEL: usize = 7 + (FRAMES_PER_BLOCK - 2) / 2;
+/// What XNA uses, and XACT unless it is told otherwise.
+pub const FRAMES_PER_BLOCK: u16 = 128;
+/// The frames in the blocks that XAudio2 plays.
+pub const BLOCK_SIZES: [u16; 5] = [32, 64, 128, 256, 512];
 /// FAudio and Windows keep the step in 16 bits, and would wrap a larger one.
 const LARGEST_STEP: f32 = i16::MAX as f32;
 /// Adding this rounds a small float to an integer, which is then in the low bits.
 const ROUNDER: f32 = (3 << 22) as f32;
 const BLOCKS_PER_TASK: usize = 64;
 
-/// The header of what [`encode`] makes.
-pub fn format(channels: u16, sample_rate: u32) -> WaveFormat {
-    let block_align = channels * BYTES_PER_CHANNEL as u16;
-    let counts = [FRAMES_PER_BLOCK as i32, MS_PREDICTORS.len() as i32];
-    let numbers = counts.iter().chain(MS_PREDICTORS.as_flattened());
-    let codec_data: Vec<u8> = numbers.flat_map(|&number| (number as i16).to_le_bytes()).collect();
-    let format = WaveFormat {
-        tag: WaveFormat::MS_ADPCM,
-        block_align,
-        bytes_per_second: sample_rate * u32::from(block_align) / FRAMES_PER_BLOCK as u32,
-        ..WaveFormat::pcm(channels, sample_rate, 4)
-    };
-    format.with_codec_data(&codec_data)
+/// Encodes one or two channels whose length is a multiple of `block_frames`, which is even.
+pub fn encode(planes: &[Vec<i16>], block_frames: u16) -> Vec<u8> {
+    encode_with(Level::new(), planes, block_frames.into())
 }
 
-/// Encodes one or two channels whose length is a multiple of [`FRAMES_PER_BLOCK`].
-pub fn encode(planes: &[Vec<i16>]) -> Vec<u8> {
-    encode_with(Level::new(), planes)
+/// One channel's share of a block: a seven-byte header that holds two samples, then the rest.
+fn share(frames: usize) -> usize {
+    7 + (frames - 2) / 2
 }
 
-fn encode_with(level: Level, planes: &[Vec<i16>]) -> Vec<u8> {
-    let block_len = BYTES_PER_CHANNEL * planes.len();
-    let mut data = vec![0; planes[0].len() / FRAMES_PER_BLOCK * block_len];
+fn encode_with(level: Level, planes: &[Vec<i16>], frames: usize) -> Vec<u8> {
+    let (channels, block_len) = (planes.len(), share(frames) * planes.len());
+    let mut data = vec![0; planes[0].len() / frames * block_len];
     data.par_chunks_mut(BLOCKS_PER_TASK * block_len).enumerate().for_each(|(task, data)| {
         for (channel, plane) in planes.iter().enumerate() {
-            let blocks = &plane.as_chunks().0[task * BLOCKS_PER_TASK..];
-            dispatch!(level, simd => encode_channel(simd, blocks, channel, planes.len(), data));
+            let plane = &plane[task * BLOCKS_PER_TASK * frames..];
+            dispatch!(level, simd => encode_channel(simd, plane, frames, channel, channels, data));
         }
     });
     data
@@ -57,23 +46,23 @@ fn encode_with(level: Level, planes: &[Vec<i16>]) -> Vec<u8> {
 #[inline(always)]
 fn encode_channel<S: Simd>(
     simd: S,
-    blocks: &[[i16; FRAMES_PER_BLOCK]],
+    plane: &[i16],
+    frames: usize,
     channel: usize,
     channels: usize,
     data: &mut [u8],
 ) {
-    let (lanes, block_len) = (S::f32s::LEN, BYTES_PER_CHANNEL * channels);
+    let (lanes, block_len) = (S::f32s::LEN, share(frames) * channels);
     let zero = S::f32s::splat(simd, 0.0);
-    for (blocks, data) in blocks.chunks(lanes).zip(data.chunks_mut(lanes * block_len)) {
-        let mut samples = [zero; FRAMES_PER_BLOCK];
-        for (lane, block) in blocks.iter().enumerate() {
+    let (mut samples, mut codes) = (vec![zero; frames], vec![zero; frames - 2]);
+    for (blocks, data) in plane.chunks(lanes * frames).zip(data.chunks_mut(lanes * block_len)) {
+        for (lane, block) in blocks.chunks(frames).enumerate() {
             for (across, &sample) in samples.iter_mut().zip(block) {
                 across.as_mut_slice()[lane] = sample.into();
             }
         }
         let (predictor, mut decoder) = best_predictor(simd, &samples);
         let first_step = decoder.step;
-        let mut codes = [zero; FRAMES_PER_BLOCK - 2];
         for (code, &sample) in codes.iter_mut().zip(&samples[2..]) {
             *code = decoder.follow(simd, sample);
         }
@@ -96,10 +85,7 @@ fn encode_channel<S: Simd>(
 
 /// The number of the predictor that leaves the least error, and a decoder about to start with it.
 #[inline(always)]
-fn best_predictor<S: Simd>(
-    simd: S,
-    samples: &[S::f32s; FRAMES_PER_BLOCK],
-) -> (S::f32s, Decoder<S>) {
+fn best_predictor<S: Simd>(simd: S, samples: &[S::f32s]) -> (S::f32s, Decoder<S>) {
     let zero = S::f32s::splat(simd, 0.0);
     let mut trials = [Decoder::new(simd, [zero; 2], samples); MS_PREDICTORS.len()];
     for (trial, [a, b]) in trials.iter_mut().zip(MS_PREDICTORS) {
@@ -136,7 +122,7 @@ struct Decoder<S: Simd> {
 impl<S: Simd> Decoder<S> {
     /// The first step suits the errors of the first few predictions.
     #[inline(always)]
-    fn new(simd: S, weights: [S::f32s; 2], samples: &[S::f32s; FRAMES_PER_BLOCK]) -> Self {
+    fn new(simd: S, weights: [S::f32s; 2], samples: &[S::f32s]) -> Self {
         let zero = S::f32s::splat(simd, 0.0);
         let mut step = zero + MS_SMALLEST_STEP as f32;
         for three in samples.windows(3).take(4) {
@@ -183,18 +169,18 @@ mod tests {
             16 => [i16::MIN, i16::MAX][index / 3 % 2],
             shift => random.i16(..) >> (shift * 7 % 16),
         };
-        (0..FRAMES_PER_BLOCK * 101).map(sample).collect()
+        (0..128 * 101).map(sample).collect()
     }
 
     #[test]
     fn every_instruction_set_gives_the_same_bytes() {
         let planes = [harsh(), harsh().into_iter().rev().collect()];
-        assert!(encode(&planes) == encode_with(Level::baseline(), &planes));
+        assert!(encode(&planes, 128) == encode_with(Level::baseline(), &planes, 128));
     }
 
     #[test]
     fn the_step_never_outgrows_sixteen_bits() {
-        for block in encode(&[harsh()]).chunks(BYTES_PER_CHANNEL) {
+        for block in encode(&[harsh()], 128).chunks(share(128)) {
             let mut step = i32::from(i16::from_le_bytes([block[1], block[2]]));
             for code in
                 block[7..].iter().flat_map(|&byte| [byte as i8 >> 4, (byte << 4) as i8 >> 4])

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use cna_formats::{SoundEffect, Target, WaveFormat};
-use cna_importers::audio::{self, Sound, Wave, samples};
+use cna_formats::{SoundEffect, Target, WaveFormat, samples};
+use cna_importers::audio::{self, Sound, Wave};
 use cna_pipeline::{Context, Diagnostic, Processor, Result, Settings};
 use serde::{Deserialize, Serialize};
 
@@ -263,8 +263,8 @@ fn decode(sound: Sound, marked_loop: Option<Range<u64>>, context: &mut Context) 
 
 fn convert(clip: Clip, settings: &SoundEffectSettings, context: &mut Context) -> SoundEffect {
     let rate = settings.rate(clip.rate);
-    let compressed =
-        settings.wants_adpcm().then(|| clip.retimed(rate, adpcm::FRAMES_PER_BLOCK)).flatten();
+    let block = adpcm::FRAMES_PER_BLOCK;
+    let compressed = settings.wants_adpcm().then(|| clip.retimed(rate, block.into())).flatten();
     let is_adpcm = compressed.is_some();
     if settings.wants_adpcm() && !is_adpcm {
         let message =
@@ -285,7 +285,7 @@ fn convert(clip: Clip, settings: &SoundEffectSettings, context: &mut Context) ->
     let planes: Vec<Vec<i16>> =
         clip.planes.into_iter().map(|plane| plane.into_iter().map(quantise).collect()).collect();
     let (format, data) = if is_adpcm {
-        (adpcm::format(channels as u16, clip.rate), adpcm::encode(&planes))
+        (samples::ms_adpcm_format(channels as u16, clip.rate, block), adpcm::encode(&planes, block))
     } else {
         let mut data = vec![0; 2 * channels * frames];
         for (channel, plane) in planes.iter().enumerate() {

@@ -1,0 +1,129 @@
+//! The sound card, through miniaudio, which loads the system's library at run time.
+
+use std::sync::Weak;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::Duration;
+
+use maudio::audio::sample_rate::SampleRate;
+use maudio::backend::Backend;
+use maudio::context::ContextBuilder;
+use maudio::device::device_builder::{DeviceBuilder, DeviceBuilderOps};
+use maudio::device::{Device, DeviceOps};
+use rtrb::{Consumer, Producer, RingBuffer};
+
+use crate::device::{CHORE_PERIOD, Inner, RATE, play_to_nobody};
+use crate::mixer::{BLOCK, Mixer};
+use crate::{AudioDevice, AudioError};
+
+/// Each system has only some of these. Without a list, miniaudio would end with one that is silent.
+const BACKENDS: [Backend; 8] = [
+    Backend::Wasapi,
+    Backend::DSound,
+    Backend::CoreAudio,
+    Backend::Sndio,
+    Backend::Oss,
+    Backend::PulseAudio,
+    Backend::Alsa,
+    Backend::Aaudio,
+];
+const RETRY_PERIOD: Duration = Duration::from_secs(2);
+
+impl AudioDevice {
+    /// The system's default output, in stereo at 48 kHz.
+    ///
+    /// If that is unplugged later, sounds go on in silence and on time, and are heard again when
+    /// there is an output to open.
+    pub fn open() -> Result<Self, AudioError> {
+        let (device, mixer) = Self::with_mixer(RATE);
+        let (report, outcome) = mpsc::channel();
+        // A device must be closed by the thread that opened it on Windows.
+        device.spawn(move |device| match Output::open() {
+            Ok(output) => run(&device, mixer, output, report),
+            Err(error) => drop(report.send(Err(error.to_string()))),
+        });
+        let outcome = outcome.recv().unwrap_or_else(|error| Err(error.to_string()));
+        outcome.map(|()| device).map_err(AudioError::NoDevice)
+    }
+
+    /// [`open`](Self::open), or else [`silent`](Self::silent).
+    pub fn open_or_silent() -> Self {
+        Self::open().unwrap_or_else(|_| Self::silent())
+    }
+}
+
+fn run(device: &Weak<Inner>, mut mixer: Mixer, first: Output, report: Sender<Result<(), String>>) {
+    let set_connected = |to| device.upgrade().map(|device| device.is_connected.set(to));
+    let mut output = Some(first);
+    loop {
+        if let Some(output) = output {
+            set_connected(true);
+            let _ = report.send(Ok(()));
+            let Some(returned) = output.play(device, mixer) else { return };
+            mixer = returned;
+            set_connected(false);
+        }
+        if !play_to_nobody(device, &mut mixer, RETRY_PERIOD) {
+            return;
+        }
+        output = Output::open().ok();
+    }
+}
+
+/// A running sound card, whose callback borrows the mixer until the card is closed.
+struct Output {
+    card: Device<f32>,
+    lend: Producer<Mixer>,
+    returned: Receiver<Mixer>,
+}
+
+struct Callback {
+    lent: Consumer<Mixer>,
+    mixer: Option<Mixer>,
+    give_back: Sender<Mixer>,
+}
+
+impl Callback {
+    fn fill(&mut self, samples: &mut [f32]) {
+        self.mixer = self.mixer.take().or_else(|| self.lent.pop().ok());
+        match &mut self.mixer {
+            Some(mixer) => mixer.mix(samples.as_chunks_mut().0),
+            None => samples.fill(0.0),
+        }
+    }
+}
+
+impl Drop for Callback {
+    fn drop(&mut self) {
+        if let Some(mixer) = self.mixer.take().or_else(|| self.lent.pop().ok()) {
+            let _ = self.give_back.send(mixer);
+        }
+    }
+}
+
+impl Output {
+    fn open() -> maudio::MaResult<Self> {
+        let ((lend, lent), (give_back, returned)) = (RingBuffer::new(1), mpsc::channel());
+        let mut callback = Callback { lent, mixer: None, give_back };
+        let context = ContextBuilder::new().preferred_backends(BACKENDS).build()?;
+        let mut card = DeviceBuilder::playback()
+            .f32()
+            .context(&context)
+            .playback_channels(2)
+            .sample_rate(SampleRate::Sr48000)
+            .period_size_frames(BLOCK as u32)
+            .with_callback(move |_, samples| callback.fill(samples))?;
+        card.device_start()?;
+        Ok(Self { card, lend, returned })
+    }
+
+    /// Gives the mixer back when the card stops. `None` if the device was dropped first.
+    fn play(mut self, device: &Weak<Inner>, mixer: Mixer) -> Option<Mixer> {
+        self.lend.push(mixer).ok()?;
+        while self.card.is_started() {
+            device.upgrade()?.do_chores();
+            std::thread::sleep(CHORE_PERIOD);
+        }
+        drop(self.card);
+        self.returned.try_recv().ok()
+    }
+}

@@ -1,0 +1,67 @@
+//! Real output, through an ALSA configuration of the test's own. Each test runs again in a child
+//! process, whose environment names that configuration.
+#![cfg(target_os = "linux")]
+
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+use cna_audio::*;
+
+const IS_CHILD: &str = "CNA_AUDIO_CHILD";
+
+fn run_child(test: &str, folder: &Path, configuration: &str) {
+    cna_testkit::write_file(folder.join("alsa.conf"), configuration);
+    let output = Command::new(std::env::current_exe().unwrap())
+        .args(["--exact", test])
+        .env(IS_CHILD, "1")
+        .env("HOME", folder)
+        .env("XDG_RUNTIME_DIR", folder)
+        .env("PULSE_SERVER", format!("unix:{}/none", folder.display()))
+        .env("ALSA_CONFIG_PATH", folder.join("alsa.conf"))
+        .output()
+        .unwrap();
+    assert!(String::from_utf8_lossy(&output.stdout).contains(" 1 passed"), "{output:?}");
+}
+
+fn play_to_the_end(device: &AudioDevice) {
+    let ramp: Vec<i16> = (1..=4800).collect();
+    SoundEffect::from_pcm(&ramp, 48_000, 1).unwrap().play(device).unwrap();
+    while device.voice_count() > 0 {
+        std::thread::sleep(Duration::from_millis(1));
+    }
+}
+
+#[test]
+fn a_missing_device_is_an_error_or_silence() {
+    if std::env::var_os(IS_CHILD).is_none() {
+        let folder = tempfile::tempdir().unwrap();
+        return run_child("device::a_missing_device_is_an_error_or_silence", folder.path(), "");
+    }
+    assert!(matches!(AudioDevice::open(), Err(AudioError::NoDevice(_))));
+    let device = AudioDevice::open_or_silent();
+    play_to_the_end(&device);
+    assert!(!device.is_connected());
+}
+
+#[test]
+fn the_mix_reaches_alsa() {
+    if std::env::var_os(IS_CHILD).is_some() {
+        let device = AudioDevice::open().unwrap();
+        assert!(device.is_connected());
+        play_to_the_end(&device);
+        let end = device.frames_mixed() + 48_000;
+        while device.frames_mixed() < end {
+            std::thread::yield_now();
+        }
+        return;
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("played");
+    let configuration =
+        format!("pcm.default {{ type file slave.pcm {{ type null }} format raw file {file:?} }}");
+    run_child("device::the_mix_reaches_alsa", folder.path(), &configuration);
+    let played: Vec<f32> = bytemuck::pod_collect_to_vec(&std::fs::read(file).unwrap());
+    let heard = played.into_iter().filter(|&sample| sample != 0.0);
+    assert!(heard.eq((1..=4800).flat_map(|number| [number as f32 / 32768.0; 2])));
+}
