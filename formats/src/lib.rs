@@ -32,6 +32,7 @@ mod reference;
 pub mod samples;
 mod surface;
 mod system;
+pub mod tags;
 mod target;
 mod texture;
 mod value;

@@ -3,13 +3,13 @@
 //! [`ModelImporter`] reads any of the formats into a [`Scene`](scene::Scene), and
 //! [`ModelProcessor`] makes a `Model` of it. The processor asks the build for each image as an
 //! asset of the kind [`TEXTURE_KIND`], which [`ModelImageImporter`] and [`ModelTextureProcessor`]
-//! make. What `Model` has no field for rides in the [`tags`].
+//! make. What `Model` has no field for rides in the [`tags`](cna_formats::tags).
 
 mod export;
 mod import;
 mod process;
 pub mod scene;
-pub mod tags;
+use cna_formats::tags;
 mod texture;
 
 pub use export::{ExportError, TAGS_EXTENSION, UNPACKED_KIND, UnpackedImporter, export};

@@ -1,8 +1,8 @@
 //! Fills a shader's constant registers from an effect's parameters.
 
 use super::{
-    Constant, Declaration, Parameter, ParameterClass, ParameterValue, RegisterFile, RegisterSet,
-    Shader,
+    Constant, Declaration, Parameter, ParameterClass, ParameterKind, ParameterValue, RegisterFile,
+    RegisterSet, Shader,
 };
 
 /// The constant registers of one stage.
@@ -24,17 +24,22 @@ impl Constants {
         if let Some(preshader) = &shader.preshader {
             preshader.run(parameters, &mut constants);
         }
+        constants.define(shader);
+        constants
+    }
+
+    /// Sets the registers that `shader` gives fixed values.
+    pub fn define(&mut self, shader: &Shader) {
         for (register, words) in &shader.definitions {
             let index = register.index.into();
             for (lane, &word) in words.iter().enumerate() {
                 match register.file {
-                    RegisterFile::ConstBool => constants.set_bool(index, words[0] != 0),
-                    RegisterFile::ConstInt => constants.set_int(index, lane, word as i32),
-                    _ => constants.set_float(index, lane, f32::from_bits(word)),
+                    RegisterFile::ConstBool => self.set_bool(index, words[0] != 0),
+                    RegisterFile::ConstInt => self.set_int(index, lane, word as i32),
+                    _ => self.set_float(index, lane, f32::from_bits(word)),
                 }
             }
         }
-        constants
     }
 
     /// A float register; zero if it was never set.
@@ -43,7 +48,9 @@ impl Constants {
     }
 
     pub(super) fn set_float(&mut self, index: usize, lane: usize, value: f32) {
-        self.floats.resize(self.floats.len().max(index + 1), [0.0; 4]);
+        if index >= self.floats.len() {
+            self.floats.resize(index + 1, [0.0; 4]);
+        }
         self.floats[index][lane] = value;
     }
 
@@ -60,32 +67,78 @@ impl Constants {
     }
 
     pub(super) fn load(&mut self, table: &[Constant], parameters: &[Parameter]) {
-        for constant in table {
-            let parameter = super::find(parameters, &constant.declaration.name);
-            let Some(ParameterValue::Numbers(words)) = parameter.map(|it| &it.value) else {
-                continue;
-            };
-            if constant.declaration.component_count() > words.len() {
-                continue;
+        for placement in Placement::all(table, parameters) {
+            if let ParameterValue::Numbers(words) = &parameters[placement.parameter].value {
+                placement.store(words, self);
             }
-            let mut words = words.iter();
-            let first = usize::from(constant.first);
-            constant.declaration.lay_out(constant.set, &mut 0, &mut |leaf, register, lane| {
-                let value = leaf.kind.decode(words.next().copied().unwrap_or(0));
-                match constant.set {
-                    _ if register >= constant.count.into() => {}
-                    RegisterSet::Float => self.set_float(first + register, lane, value),
-                    RegisterSet::Bool => self.set_bool(first + register, value != 0.0),
-                    RegisterSet::Int => {
-                        // A lone count is a whole loop register: it starts at 0 and steps by 1.
-                        if lane == 0 {
-                            self.set_int(first + register, 2, 1);
-                        }
-                        self.set_int(first + register, lane, value as i32);
-                    }
-                    RegisterSet::Sampler => {}
+        }
+    }
+}
+
+/// Where the numbers of one parameter go among the registers, worked out once for many draws.
+#[derive(Debug, Clone)]
+pub struct Placement {
+    /// The parameter's place in the effect.
+    pub parameter: usize,
+    set: RegisterSet,
+    moves: Vec<Move>,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Move {
+    word: u32,
+    register: u16,
+    lane: u8,
+    kind: ParameterKind,
+}
+
+impl Placement {
+    /// One for each row of `table` that names a parameter with enough numbers.
+    pub fn all(table: &[Constant], parameters: &[Parameter]) -> Vec<Self> {
+        table.iter().filter_map(|constant| Self::new(constant, parameters)).collect()
+    }
+
+    fn new(constant: &Constant, parameters: &[Parameter]) -> Option<Self> {
+        let declaration = &constant.declaration;
+        let parameter = parameters.iter().position(|it| it.declaration.name == declaration.name)?;
+        let ParameterValue::Numbers(words) = &parameters[parameter].value else {
+            return None;
+        };
+        if declaration.component_count() > words.len() {
+            return None;
+        }
+        let (mut moves, mut word) = (Vec::new(), 0);
+        declaration.lay_out(constant.set, &mut 0, &mut |leaf, register, lane| {
+            if register < constant.count.into() {
+                let register = constant.first.saturating_add(register as u16);
+                moves.push(Move { word, register, lane: lane as u8, kind: leaf.kind });
+            }
+            word += 1;
+        });
+        Some(Self { parameter, set: constant.set, moves })
+    }
+
+    /// Puts the parameter's present [numbers](ParameterValue::Numbers) in their registers.
+    pub fn store(&self, words: &[u32], constants: &mut Constants) {
+        let values = self.moves.iter().map(|it| {
+            let value = it.kind.decode(words[it.word as usize]);
+            (usize::from(it.register), usize::from(it.lane), value)
+        });
+        match self.set {
+            RegisterSet::Float => {
+                values.for_each(|(index, lane, value)| constants.set_float(index, lane, value));
+            }
+            RegisterSet::Bool => {
+                values.for_each(|(index, _, value)| constants.set_bool(index, value != 0.0));
+            }
+            RegisterSet::Int => values.for_each(|(index, lane, value)| {
+                // A lone count is a whole loop register: it starts at 0 and steps by 1.
+                if lane == 0 {
+                    constants.set_int(index, 2, 1);
                 }
-            });
+                constants.set_int(index, lane, value as i32);
+            }),
+            RegisterSet::Sampler => {}
         }
     }
 }

@@ -15,7 +15,7 @@ mod read_shader;
 mod states;
 mod validate;
 
-pub use bind::Constants;
+pub use bind::{Constants, Placement};
 pub use bytecode::*;
 pub use bytes::EffectError;
 pub use preshader::*;

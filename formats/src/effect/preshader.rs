@@ -123,7 +123,12 @@ impl Preshader {
     pub fn run(&self, parameters: &[Parameter], outputs: &mut Constants) {
         let mut inputs = Constants::default();
         inputs.load(&self.inputs, parameters);
-        let mut temps: Vec<f64> = Vec::new();
+        self.execute(&inputs, &mut Vec::new(), outputs);
+    }
+
+    /// Like [`run`](Self::run), with its inputs in their registers and `temps` to work in.
+    pub fn execute(&self, inputs: &Constants, temps: &mut Vec<f64>, outputs: &mut Constants) {
+        temps.clear();
         for step in &self.steps {
             let fetch = |bank, at: usize| match bank {
                 Bank::Literal => self.literals.get(at).copied().unwrap_or(0.0),

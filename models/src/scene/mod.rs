@@ -35,7 +35,7 @@ pub enum Convention {
     Gltf,
 }
 
-/// Everything in a model's file. A "bone" in the types from [`tags`](crate::tags) is a node here.
+/// Everything in a model's file. A "bone" in the types from [`tags`](cna_formats::tags) is a node here.
 #[derive(Debug, Clone, Default)]
 #[allow(missing_docs, reason = "the fields' types describe them")]
 pub struct Scene {

@@ -3,7 +3,7 @@
 use cna_formats::VertexElementUsage::{Color, Normal, TextureCoordinate};
 use cna_formats::{BasicEffect, SkinnedEffect, Vector3};
 use cna_models::parse_x;
-use cna_models::tags::Topology;
+use cna_formats::tags::Topology;
 use cna_testkit::{corpus, repository};
 use glam::{Vec3, vec3, vec4};
 use serde_json::json;

@@ -6,7 +6,7 @@ use cna_formats::VertexElementUsage::{self, BlendIndices, BlendWeight, Position}
 use cna_formats::{
     Matrix, Model, ModelMesh, ModelMeshPart, Value, VertexBuffer, VertexElementFormat, Xnb,
 };
-use cna_models::tags::{Interpolation, MeshTag, ModelTag, PartTag, Property, Tagged};
+use cna_formats::tags::{Interpolation, MeshTag, ModelTag, PartTag, Property, Tagged};
 use glam::{Mat4, Quat, Vec3, Vec4};
 
 pub struct Built {

@@ -1,7 +1,7 @@
 //! Posed vertices, against values worked out from the glTF specification.
 
 use cna_formats::SkinnedEffect;
-use cna_models::tags::Interpolation;
+use cna_formats::tags::Interpolation;
 use cna_testkit::corpus;
 use glam::{Mat4, Quat, Vec3, vec3};
 use gltf::animation::util::ReadOutputs;

@@ -17,8 +17,6 @@ pub struct Area {
 /// What to fill, and with what. A part that the targets lack is never given.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Clear {
-    /// Where. It is not empty.
-    pub area: Area,
     /// The colour of every target.
     pub color: Option<[f32; 4]>,
     /// The depth, from 0 to 1.

@@ -155,7 +155,7 @@ pub trait Renderer: Send {
     /// contents are kept. The depth buffer is the first one's, and all faces of a cube share one.
     fn set_targets(&mut self, targets: &[Target]) -> Result<()>;
 
-    /// Fills part or all of the current targets, whatever the states of earlier draws.
+    /// Fills the whole of the current targets, whatever the states of earlier draws.
     fn clear(&mut self, clear: &Clear) -> Result<()>;
 
     /// Draws. No texture that it samples is a current target.

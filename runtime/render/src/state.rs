@@ -5,6 +5,8 @@
 //! let outline = RasterizerState { fill_mode: FillMode::WireFrame, ..RasterizerState::CULL_NONE };
 //! ```
 
+pub use cna_formats::CompareFunction;
+
 /// What a colour is multiplied by before it is blended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[allow(missing_docs, reason = "XNA's names; an inverse is 1 minus the value")]
@@ -122,20 +124,6 @@ impl BlendState {
     pub fn blends(&self) -> bool {
         (self.color, self.alpha) != (Self::OPAQUE.color, Self::OPAQUE.alpha)
     }
-}
-
-/// When a new value passes, compared with the stored one.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-#[allow(missing_docs, reason = "each is named for its test")]
-pub enum CompareFunction {
-    Always,
-    Never,
-    Less,
-    LessEqual,
-    Equal,
-    GreaterEqual,
-    Greater,
-    NotEqual,
 }
 
 /// What becomes of a stored stencil value.

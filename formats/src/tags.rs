@@ -2,9 +2,9 @@
 //!
 //! These declarations are the schema; `docs/model-tags.md` gives it to those who read it from C#.
 //! A record is a `Dictionary<string, object>` whose keys are its fields' names in Pascal case. A
-//! field that has its type's default value is left out. Only `cna-formats` is used here.
+//! field that has its type's default value is left out.
 
-use cna_formats::{
+use crate::{
     Dictionary, ExternalReference, Items, Matrix, Quaternion, Type, Value, Vector3, Vector4,
 };
 
