@@ -1,1 +1,18 @@
-//! The cna runtime's renderer that needs no GPU.
+//! The `cna` runtime's renderer that needs no window, driver or GPU.
+//!
+//! `docs/software-renderer.md` describes how it works.
+
+mod geometry;
+mod math;
+mod programs;
+mod queue;
+mod raster;
+mod renderer;
+mod shader;
+mod simd;
+mod store;
+mod texture;
+#[cfg(feature = "window")]
+mod window;
+
+pub use renderer::SoftwareRenderer;
