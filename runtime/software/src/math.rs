@@ -35,6 +35,26 @@ pub fn log2<S: Simd>(x: f32x16<S>) -> f32x16<S> {
     polynomial(ratio * ratio, series).mul_add(ratio, float(exponent))
 }
 
+/// 1 / √x for a positive number.
+#[inline(always)]
+pub fn inverse_sqrt<S: Simd>(x: f32x16<S>) -> f32x16<S> {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx512) = x.simd.level().as_avx512() {
+        use std::arch::x86_64::{__m512, _mm512_rsqrt14_ps};
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn estimate(_avx512: Avx512, x: __m512) -> __m512 {
+                _mm512_rsqrt14_ps(x)
+            }
+        );
+        // One step of Newton's method, which an infinity would spoil.
+        let x = splat(x.simd, f32::MAX).min(x);
+        let root: f32x16<S> = estimate(avx512, x.into()).simd_into(x.simd);
+        return (x * root).mul_add(root, -1.0).mul_add(root * -0.5, root);
+    }
+    splat(x.simd, 1.0) / x.sqrt()
+}
+
 /// The angle in turns, from -0.5 to 0.5.
 #[inline(always)]
 fn turns<S: Simd>(radians: f32x16<S>) -> f32x16<S> {

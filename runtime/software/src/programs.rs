@@ -13,12 +13,13 @@ use crate::store::Store;
 const MAX_PROGRAMS: usize = 2048;
 
 /// All that a [`Program`] depends on.
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 struct Key {
     shaders: [u32; 2],
     input: u32,
     targets: u8,
-    statics: Vec<[i32; 4]>,
+    /// Most shaders have none, and comparing empty lists is slow on some processors.
+    statics: Option<Vec<[i32; 4]>>,
 }
 
 #[derive(Default)]
@@ -47,18 +48,16 @@ impl Programs {
         input: &VertexInput,
         targets: u8,
     ) -> Result<Arc<Program>> {
-        let mut key = Key {
-            shaders: stages.map(|it| it.shader.0),
-            input: input.id,
-            targets,
-            statics: Vec::new(),
-        };
+        let mut statics = None;
         for Stage { shader, constants, .. } in stages {
-            key.statics.extend(self.shaders[shader.0].1.iter().map(|it| match it.file {
-                RegisterFile::ConstInt => constants.ints[usize::from(it.index)],
-                _ => [constants.bools[usize::from(it.index)].into(); 4],
-            }));
+            for register in &self.shaders[shader.0].1 {
+                statics.get_or_insert_with(Vec::new).push(match register.file {
+                    RegisterFile::ConstInt => constants.ints[usize::from(register.index)],
+                    _ => [constants.bools[usize::from(register.index)].into(); 4],
+                });
+            }
         }
+        let key = Key { shaders: stages.map(|it| it.shader.0), input: input.id, targets, statics };
         if let Some((_, program)) = self.last.as_ref().filter(|it| it.0 == key) {
             return Ok(program.clone());
         }

@@ -8,7 +8,7 @@ use std::cell::Cell;
 
 use bytemuck::{Pod, Zeroable};
 pub use fearless_simd::prelude::*;
-pub use fearless_simd::{Level, f32x4, f32x16, i32x16, mask32x16, u16x32, u32x16};
+pub use fearless_simd::{Level, f32x4, f32x16, i16x32, i32x8, i32x16, mask32x16, u16x32, u32x16};
 
 /// Runs `$body` with the widest instruction set of `$level`. On x86 it leaves out SSE4, which
 /// would add a third to the crate's build time.
@@ -47,6 +47,23 @@ macro_rules! four {
 pub(crate) use {four, vectorized};
 
 pub const LANES: usize = 16;
+
+/// Whether a vector is one register, whose lanes can be permuted freely.
+pub const fn is_wide<S: Simd>() -> bool {
+    S::f32s::LEN == LANES
+}
+
+/// Asks for memory to be brought into the cache.
+#[inline(always)]
+#[allow(unsafe_code, unused_variables, reason = "an SSE instruction")]
+pub fn prefetch<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has SSE, and any address may be prefetched.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(address.cast());
+    }
+}
 
 /// A vector in memory. Integers are kept as their bits.
 #[derive(Debug, Clone, Copy, Default, Pod, Zeroable)]
@@ -141,6 +158,27 @@ pub fn within_quads<S: Simd>(value: f32x16<S>, from: [i32; 4]) -> f32x16<S> {
     let bytes = four!(it => from[it] * 0x0404_0404 + 0x0302_0100);
     let bytes: [u8; 64] = bytemuck::cast([bytes; 4]);
     value.swizzle_dyn_within_blocks(bytes)
+}
+
+/// Picks each lane from those of two vectors, by the low five bits of its index.
+#[inline(always)]
+pub fn permute<S: Simd>(low: i32x16<S>, high: i32x16<S>, indices: i32x16<S>) -> i32x16<S> {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx512) = low.simd.level().as_avx512() {
+        use std::arch::x86_64::{__m512i, _mm512_permutex2var_epi32};
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn pick(_avx512: Avx512, low: __m512i, high: __m512i, indices: __m512i) -> __m512i {
+                _mm512_permutex2var_epi32(low, indices, high)
+            }
+        );
+        return pick(avx512, low.into(), high.into(), indices.into()).simd_into(low.simd);
+    }
+    let both = [low.to_array(), high.to_array()];
+    if indices.simd_eq(indices[0]).all_true() {
+        return splat_int(low.simd, both.as_flattened()[indices[0] as usize & 31]);
+    }
+    gather(bytemuck::cast_slice(&both), indices & 31)
 }
 
 /// Turns sixteen rows of four numbers into four vectors.

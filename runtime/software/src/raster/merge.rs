@@ -40,7 +40,7 @@ impl<'a> Merger<'a> {
     }
 
     #[inline(never)]
-    pub fn run(&self, level: Level, batch: &[Fragment], colors: [Column; 4], tile: &mut [Lanes]) {
+    pub fn run(&self, level: Level, batch: &[Fragment], colors: &[Column; 4], tile: &mut [Lanes]) {
         let BlendEquation { source, destination, function } = self.blend.color;
         let is_usual = self.channels == 15
             && matches!(self.format.precision, Some(Precision::RGBA | Precision::BGRA))
@@ -63,7 +63,7 @@ impl<'a> Merger<'a> {
         &self,
         simd: S,
         batch: &[Fragment],
-        colors: [Column; 4],
+        colors: &[Column; 4],
         tile: &mut [Lanes],
         [source_factor, kept_factor]: [[f32; 2]; 2],
     ) {
@@ -91,7 +91,7 @@ impl<'a> Merger<'a> {
     }
 
     #[inline(always)]
-    fn any<S: Simd>(&self, simd: S, batch: &[Fragment], colors: [Column; 4], tile: &mut [Lanes]) {
+    fn any<S: Simd>(&self, simd: S, batch: &[Fragment], colors: &[Column; 4], tile: &mut [Lanes]) {
         let (texel, blends, one) = (self.format.texel, self.blend.blends(), splat(simd, 1.0));
         let precision = self.format.precision.unwrap_or(Precision::Single);
         for (vector, fragment) in batch.iter().enumerate() {

@@ -10,7 +10,7 @@ mod shade;
 
 use cna_render::DrawState;
 
-use crate::geometry::{Chunk, Kind};
+use crate::geometry::{Chunk, Kind, Primitive};
 use crate::queue::{Fill, Job, Scene};
 use crate::simd::*;
 use crate::texture::format::Format;
@@ -21,6 +21,9 @@ const MAX_SHAPES: usize = 64;
 const MAX_FRAGMENTS: usize = 256;
 /// Room for one more primitive to cover the whole tile.
 const FRAGMENT_ROOM: usize = MAX_FRAGMENTS + TILE_BLOCKS * TILE_BLOCKS;
+
+/// How many primitives ahead vertices are prefetched.
+const LOOK_AHEAD: usize = 8;
 
 /// One tile of each of the current surfaces. Those that are missing are empty.
 pub struct Tile<'a> {
@@ -79,6 +82,8 @@ struct Shape {
 
 /// A thread's working memory.
 pub struct Scratch {
+    /// The tile's primitives, each with the number of its chunk.
+    listed: Vec<(Primitive, u32)>,
     columns: Vec<Lanes>,
     fragments: Box<[Fragment; FRAGMENT_ROOM]>,
     fragment_count: usize,
@@ -91,6 +96,7 @@ pub struct Scratch {
 impl Default for Scratch {
     fn default() -> Self {
         Self {
+            listed: Vec::new(),
             columns: Vec::new(),
             fragments: Box::new([Fragment::default(); FRAGMENT_ROOM]),
             fragment_count: 0,
@@ -161,25 +167,39 @@ impl Tile<'_> {
         let across = scene.grid.tiles_across();
         let corner = [self.number % across, self.number / across].map(|it| (it * TILE) as i32);
         let mut current: Option<Pass> = None;
-        for chunk in chunks {
-            for &number in chunk.bin(self.number) {
-                let primitive = &chunk.primitives[number as usize];
-                let is_fill = primitive.kind == Kind::Fill;
-                if let Some(pass) = current.take_if(|it| is_fill || it.number != primitive.job) {
-                    pass.shade(scratch, self);
-                }
-                if is_fill {
-                    self.fill(scene, &scene.queue.fills[primitive.job as usize]);
-                    continue;
-                }
-                let pass =
-                    current.get_or_insert_with(|| Pass::new(scene, formats, primitive.job, corner));
-                pass.cover(simd, primitive, &chunk.rows, scratch);
-                if scratch.fragment_count >= MAX_FRAGMENTS || scratch.shape_count == MAX_SHAPES {
-                    pass.shade(scratch, self);
+        // Primitives and vertices lie far apart, so their loads are started well ahead.
+        let mut listed = std::mem::take(&mut scratch.listed);
+        for (at, chunk) in chunks.iter().enumerate() {
+            listed.extend(
+                chunk.bin(self.number).iter().map(|&it| (chunk.primitives[it as usize], at as u32)),
+            );
+        }
+        for (at, (primitive, chunk)) in listed.iter().enumerate() {
+            let chunk = &chunks[*chunk as usize];
+            if let Some((later, chunk)) = listed.get(at + LOOK_AHEAD) {
+                for vertex in later.vertices {
+                    let first = chunks[*chunk as usize].rows.as_ptr().wrapping_add(vertex as usize);
+                    prefetch(first);
+                    prefetch(first.wrapping_add(3));
                 }
             }
+            let is_fill = primitive.kind == Kind::Fill;
+            if let Some(pass) = current.take_if(|it| is_fill || it.number != primitive.job) {
+                pass.shade(scratch, self);
+            }
+            if is_fill {
+                self.fill(scene, &scene.queue.fills[primitive.job as usize]);
+                continue;
+            }
+            let pass =
+                current.get_or_insert_with(|| Pass::new(scene, formats, primitive.job, corner));
+            pass.cover(simd, primitive, &chunk.rows, scratch);
+            if scratch.fragment_count >= MAX_FRAGMENTS || scratch.shape_count == MAX_SHAPES {
+                pass.shade(scratch, self);
+            }
         }
+        listed.clear();
+        scratch.listed = listed;
         if let Some(pass) = current {
             pass.shade(scratch, self);
         }

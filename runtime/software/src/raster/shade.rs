@@ -59,7 +59,7 @@ impl Pass<'_> {
                         merger.run(
                             level,
                             batch,
-                            color.map(|it| columns.get(it)),
+                            &four!(it => columns.get(color[it])),
                             tile.colors[target],
                         );
                     }
@@ -74,7 +74,7 @@ impl Pass<'_> {
 
     /// Runs the pixel shader. If that saves time, the quads that are covered are first moved together.
     fn run_shader(&self, batch: &[Fragment], columns: Columns, environment: &Environment) {
-        let (code, cost) = (&self.job.program.pixel, self.job.program.pixel_cost);
+        let (code, cost) = (&self.job.program.pixel, self.job.program.pixel.cost);
         // Moving the four quads of a vector costs about as much as four steps.
         let moving = 4 * (code.inputs.len() + code.outputs.len());
         if cost <= 2 * moving {

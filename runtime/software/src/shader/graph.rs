@@ -54,6 +54,11 @@ pub enum Op {
 }
 
 impl Op {
+    /// Whether its first two operands can change places.
+    pub fn commutes(self) -> bool {
+        matches!(self, Self::Add | Self::Mul | Self::Mad | Self::Min | Self::Max | Self::Eq)
+    }
+
     /// The result for operands that are the same in every lane.
     #[inline]
     pub fn evaluate(self, [a, b, c]: [f32; 3]) -> f32 {
@@ -280,7 +285,7 @@ impl Graph {
         if let [Some(a), Some(b), Some(c)] = operands.map(|it| self.number(it)) {
             return self.literal(op.evaluate([a, b, c]));
         }
-        if matches!(op, Op::Add | Op::Mul | Op::Mad | Op::Min | Op::Max | Op::Eq) {
+        if op.commutes() {
             operands[..2].sort_by_key(|&it| (self.number(it).is_some(), self[it].uniform, it));
         }
         self.simplify(op, operands).unwrap_or_else(|| self.intern(Node::Math(op, operands)))
@@ -298,6 +303,8 @@ impl Graph {
             (Saturate, ..) if matches!(self[a].node, Node::Math(Saturate, _)) => a,
             (Add | Sub, Some(0.0), ..) | (Mul, Some(1.0), ..) => a,
             (Mul, Some(0.0), ..) => Value::ZERO,
+            (Mul, _, Some(a), Some(b)) => self.binary(Mul, a, b),
+            (Mad, _, Some(a), Some(b)) => self.math(Mad, [a, b, c]),
             (Add, _, _, Some(b)) => self.binary(Sub, a, b),
             (Add, _, Some(a), _) => self.binary(Sub, b, a),
             (Sub, _, _, Some(b)) => self.binary(Add, a, b),

@@ -4,6 +4,8 @@ mod arithmetic;
 mod graph;
 mod lower;
 mod machine;
+mod operations;
+mod order;
 mod schedule;
 
 use cna_formats::effect::*;
@@ -36,8 +38,6 @@ pub struct Program {
     pub discard: Option<u32>,
     /// For each stage, whether it chooses constant registers as it runs.
     pub indexes_constants: [bool; 2],
-    /// Roughly how many simple steps the pixel stage is worth.
-    pub pixel_cost: usize,
 }
 
 /// The declared samplers, in order.
@@ -198,7 +198,7 @@ impl Program {
                     |it| matches!(it, Step::Fetch(it) if matches!(it.fetch, Fetch::Constant(_))),
                 )
             }),
-            pixel_cost: pixel_code.steps.iter().map(cost).sum(),
+
             vertex: vertex_code,
             pixel: pixel_code,
         })
@@ -221,13 +221,4 @@ fn fetched_attributes(
             .then(|| (attribute, input.streams[usize::from(attribute.stream)], columns))
     });
     fetched.collect()
-}
-
-fn cost(step: &Step) -> usize {
-    match step {
-        Step::Enter(_) => 200,
-        Step::Fetch(_) => 40,
-        Step::Math(Op::Rcp | Op::Rsq | Op::Exp | Op::Log | Op::Sin | Op::Cos, ..) => 6,
-        _ => 1,
-    }
 }

@@ -7,13 +7,17 @@ use cna_render::Result;
 
 use super::graph::{Fetch, Graph, Input, Node, Op, Value};
 use super::lower::fault;
+use super::machine::PITCH;
+use super::operations::{FORMS, Operation, Place};
+use super::order::{last_uses, order};
 
 /// The most values that may be needed at once. Direct3D's registers hold a few hundred.
 const MAX_COLUMNS: u32 = 4096;
-/// A branch with fewer steps costs less than the test that would skip it.
+/// A branch that is worth fewer operations costs less than the test that would skip it.
 const SHORTEST_SKIP: usize = 5;
+const FETCH_COST: usize = 40;
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Operand {
     Column(u32),
     Uniform(u32),
@@ -29,15 +33,27 @@ pub struct FetchStep {
 
 #[derive(Debug)]
 pub enum Step {
-    /// Writes a column, which may be an operand too.
-    Math(Op, u32, [Operand; 3]),
+    Math(Vec<Operation>),
     Fetch(Box<FetchStep>),
     /// Skips this many steps if the operand is 0 everywhere.
     Skip(Operand, usize),
     /// Starts a loop of this many passes.
     Enter(u32),
-    /// Goes back this many steps, unless the passes are over or the column is 0 everywhere.
-    Repeat(u32, usize),
+    /// Goes back, unless the passes are over or the column is 0 everywhere.
+    Repeat {
+        running: u32,
+        steps: usize,
+        cost: usize,
+    },
+}
+
+impl Operand {
+    fn place(self) -> (Place, u32) {
+        match self {
+            Self::Column(column) => (Place::Column, column * PITCH as u32),
+            Self::Uniform(uniform) => (Place::Uniform, uniform),
+        }
+    }
 }
 
 /// One stage, ready to run.
@@ -49,6 +65,8 @@ pub struct Code {
     /// The column of each value that was asked for.
     pub outputs: Vec<u32>,
     pub columns: u32,
+    /// Roughly how many additions it is worth, counting one pass of each loop.
+    pub cost: usize,
 }
 
 #[derive(Debug)]
@@ -111,61 +129,13 @@ impl Uniforms {
     }
 }
 
-/// The nodes that `roots` depend on, in order.
-fn needed(graph: &Graph, roots: &[Value]) -> Vec<Value> {
-    let mut companions = HashMap::<_, Vec<_>>::new();
-    for value in graph.values() {
-        if let Node::Store([owner, ..]) | Node::End(owner) = graph[value].node {
-            companions.entry(owner).or_default().push(value);
-        }
-    }
-    let (mut is_needed, mut pending) = (vec![false; graph.len()], roots.to_vec());
-    pending.push(Value::ZERO);
-    while let Some(value) = pending.pop() {
-        if !std::mem::replace(&mut is_needed[value.index()], true) {
-            pending.extend(graph[value].node.operands());
-            pending.extend(graph[value].region);
-            pending.extend(companions.get(&value).into_iter().flatten());
-        }
-    }
-    graph.values().filter(|it| is_needed[it.index()]).collect()
-}
-
-/// For each node, the values that nothing reads after it.
-fn last_uses(graph: &Graph, order: &[Value], roots: &[Value]) -> HashMap<Value, Vec<Value>> {
-    let mut ends = HashMap::new();
-    for &value in order {
-        if let Node::End(region) = graph[value].node {
-            ends.insert(region, value);
-        }
-    }
-    let mut last: Vec<Option<Value>> = vec![None; graph.len()];
-    for &user in order.iter().filter(|&&it| !matches!(graph[it].node, Node::Part(..))) {
-        for &used in graph[user].node.operands().iter().filter(|&&it| !graph[it].uniform) {
-            // What a loop reads from outside it is read again in its next pass.
-            let regions = std::iter::successors(Some(user), |&it| graph[it].region);
-            let is_input = matches!(graph[used].node, Node::Input(_));
-            let loops = regions
-                .filter(|&it| (is_input || it > used) && matches!(graph[it].node, Node::Loop(..)));
-            let until = loops.last().map_or(user, |it| ends[&it]);
-            last[used.index()] = last[used.index()].max(Some(until));
-        }
-    }
-    roots.iter().for_each(|it| last[it.index()] = None);
-    let mut released = HashMap::<_, Vec<_>>::new();
-    for &value in order {
-        if let Some(user) = last[value.index()] {
-            released.entry(user).or_default().push(value);
-        }
-    }
-    released
-}
-
 #[derive(Default)]
 struct Scheduler {
     code: Code,
     operands: HashMap<Value, Operand>,
     free: Vec<u32>,
+    /// The column that the last operation wrote, if the next can go on from it.
+    held: Option<Operand>,
 }
 
 impl Scheduler {
@@ -183,7 +153,7 @@ impl Scheduler {
             Operand::Column(column) => column,
             uniform => {
                 let column = self.allocate();
-                self.code.steps.push(Step::Math(Op::Copy, column, [uniform; 3]));
+                self.compute(column, Op::Copy, [uniform; 3], &[]);
                 column
             }
         }
@@ -197,17 +167,77 @@ impl Scheduler {
         }
     }
 
+    fn push(&mut self, step: Step) {
+        self.code.steps.push(step);
+        self.held = None;
+    }
+
+    /// Adds an operation, after which nothing reads the values that are `released`.
+    fn compute(&mut self, to: u32, op: Op, [a, b, c]: [Operand; 3], released: &[Value]) {
+        let mut best: Option<(_, _, _, _)> = None;
+        for operands in [[a, b, c], [b, a, c]].into_iter().take(1 + usize::from(op.commutes())) {
+            for &(form, _, places) in FORMS.iter().filter(|it| it.1 == op) {
+                let placed = || operands.into_iter().zip(places.iter().copied());
+                let Some((held, _)) = placed().find(|it| it.1 == Place::Accumulator) else {
+                    continue;
+                };
+                if placed().all(|(it, place)| {
+                    if place == Place::Accumulator { it == held } else { it.place().0 == place }
+                }) {
+                    let others: Vec<_> =
+                        placed().filter(|it| it.1 != Place::Accumulator).map(|it| it.0).collect();
+                    let loads = (
+                        Some(held) != self.held,
+                        others.len(),
+                        matches!(held, Operand::Uniform(_)),
+                    );
+                    if best.as_ref().is_none_or(|(least, ..)| loads < *least) {
+                        best = Some((loads, form, held, others));
+                    }
+                }
+            }
+        }
+        let (_, form, held, others) = best.expect("every operation has a form");
+        let (load_from, load) =
+            if Some(held) == self.held { (Place::Accumulator, 0) } else { held.place() };
+        let operands = [0, 1].map(|at| others.get(at).map_or(0, |it| it.place().1));
+        let operation = Operation {
+            form,
+            load_from,
+            load,
+            operands,
+            stores: true,
+            store: Operand::Column(to).place().1,
+        };
+        match (self.held, self.code.steps.last_mut()) {
+            (Some(last), Some(Step::Math(operations))) => {
+                let is_spent =
+                    released.iter().any(|it| self.operands[it] == last) && !others.contains(&last);
+                operations.last_mut().expect("no step is empty").stores = !is_spent;
+                operations.push(operation);
+            }
+            _ => self.code.steps.push(Step::Math(vec![operation])),
+        }
+        self.held = Some(Operand::Column(to));
+        self.code.cost += if matches!(op, Op::Rcp | Op::Rsq | Op::Exp | Op::Log | Op::Sin | Op::Cos)
+        {
+            5
+        } else {
+            1
+        };
+    }
+
     fn math(&mut self, value: Value, op: Op, operands: [Value; 3], released: &[Value]) {
         self.release(released);
         let column = self.allocate();
-        self.code.steps.push(Step::Math(op, column, operands.map(|it| self.operands[&it])));
+        self.compute(column, op, operands.map(|it| self.operands[&it]), released);
         self.operands.insert(value, Operand::Column(column));
     }
 }
 
 /// Makes the code that computes `roots`, and adds what it needs to `uniforms`.
 pub fn schedule(graph: &Graph, roots: &[Value], uniforms: &mut Uniforms) -> Result<Code> {
-    let order = needed(graph, roots);
+    let order = order(graph, roots);
     let released = last_uses(graph, &order, roots);
     let mut it = Scheduler::default();
     let (mut inputs, mut parts) = (Vec::new(), HashMap::new());
@@ -225,8 +255,7 @@ pub fn schedule(graph: &Graph, roots: &[Value], uniforms: &mut Uniforms) -> Resu
         it.code.inputs.push(input);
     }
     let mut starts = Vec::new();
-    for &value in &order {
-        let released = released.get(&value).map_or(&[][..], Vec::as_slice);
+    for (&value, released) in order.iter().zip(&released) {
         match graph[value].node {
             _ if graph[value].uniform => {
                 uniforms.add(graph, value);
@@ -241,11 +270,7 @@ pub fn schedule(graph: &Graph, roots: &[Value], uniforms: &mut Uniforms) -> Resu
                     _ => (Op::Select, [lanes, stored, variable]),
                 };
                 let column = it.column(variable);
-                it.code.steps.push(Step::Math(
-                    op,
-                    column,
-                    operands.map(|value| it.operands[&value]),
-                ));
+                it.compute(column, op, operands.map(|value| it.operands[&value]), released);
                 it.release(released);
             }
             Node::Fetch(stage, fetch, ref values) => {
@@ -261,31 +286,29 @@ pub fn schedule(graph: &Graph, roots: &[Value], uniforms: &mut Uniforms) -> Resu
                         None => it.free.push(column),
                     }
                 }
-                it.code.steps.push(Step::Fetch(Box::new(FetchStep {
-                    stage,
-                    fetch,
-                    operands,
-                    results,
-                })));
+                it.code.cost += FETCH_COST;
+                it.push(Step::Fetch(Box::new(FetchStep { stage, fetch, operands, results })));
             }
             Node::If(condition) => {
-                starts.push(it.code.steps.len());
-                it.code.steps.push(Step::Skip(it.operands[&condition], 0));
+                starts.push((it.code.steps.len(), it.code.cost));
+                it.push(Step::Skip(it.operands[&condition], 0));
                 it.release(released);
             }
             Node::Loop(count, _) => {
-                starts.push(it.code.steps.len());
-                it.code.steps.push(Step::Enter(count));
+                starts.push((it.code.steps.len(), it.code.cost));
+                it.push(Step::Enter(count));
             }
             Node::End(region) => {
-                let start = starts.pop().expect("its region is needed too");
+                let (start, earlier_cost) = starts.pop().expect("its region is needed too");
+                let cost = it.code.cost - earlier_cost;
+                it.held = None;
                 let len = it.code.steps.len() - start - 1;
                 match (&graph[region].node, &mut it.code.steps[start]) {
                     (&Node::Loop(_, running), _) => {
                         let running = it.column(running);
-                        it.code.steps.push(Step::Repeat(running, len + 1));
+                        it.push(Step::Repeat { running, steps: len + 1, cost: cost + 1 });
                     }
-                    (_, Step::Skip(_, skipped)) if len >= SHORTEST_SKIP => *skipped = len,
+                    (_, Step::Skip(_, skipped)) if cost >= SHORTEST_SKIP => *skipped = len,
                     _ => _ = it.code.steps.remove(start),
                 }
                 it.release(released);

@@ -1,6 +1,7 @@
 //! Textures: their own bytes for readback, and decoded texels for sampling.
 
 mod cube;
+mod filter;
 pub mod format;
 mod mipmaps;
 pub mod sample;
@@ -70,8 +71,9 @@ impl Texture {
             texture.starts[level] = (texels + border * (width + 3)) as i32;
             texels += (width + 2 * border) * (height + 2 * border) * depth * faces;
         }
-        // Texels are also read in pairs.
-        texture.words = filled(blank[0], (texels + 1) * blank.len())?;
+        // A window may reach past the last texel.
+        let spare = filter::WINDOW * (texture.size(0)[0] + 3);
+        texture.words = filled(blank[0], (texels + spare) * blank.len())?;
         if blank.len() > 1 {
             texture.words.chunks_exact_mut(4).for_each(|it| it.copy_from_slice(&blank));
         }

@@ -1,12 +1,11 @@
-//! Filters textures, sixteen places at a time.
-//!
-//! As in graphics hardware, a place is first rounded to 1/256 of a texel.
+//! Texture instructions: which levels, faces and slices they read, and with what weights.
 
 use cna_formats::effect::TextureShape;
-use cna_render::{Filter, SamplerState, TextureAddressMode};
+use cna_render::{Filter, SamplerState};
 
 use super::Texture;
 use super::cube::Faces;
+use super::filter::{Axis, Color, Texels, add_weighted};
 use super::format::Texel;
 use crate::math::log2;
 use crate::shader::Detail;
@@ -16,8 +15,6 @@ pub const MAX_ANISOTROPY: u8 = 16;
 /// What a sum of weighted bytes is multiplied by. It has 8 bits of fraction.
 const BYTE_SCALE: f32 = 1.0 / 255.0 / 256.0;
 
-type Color<S> = [f32x16<S>; 4];
-
 /// One texture instruction, over a batch.
 pub struct Read<'a> {
     pub texture: &'a Texture,
@@ -25,53 +22,8 @@ pub struct Read<'a> {
     pub shape: TextureShape,
     pub detail: Detail,
     /// The coordinates, and then what [`Detail`] says.
-    pub operands: [Column<'a>; 9],
-    pub results: [Column<'a>; 4],
-}
-
-/// The two texels around a place along one axis.
-#[derive(Clone, Copy)]
-struct Axis<S: Simd> {
-    low: i32x16<S>,
-    high: i32x16<S>,
-    /// The weight of `high`, out of 256.
-    fraction: i32x16<S>,
-}
-
-impl<S: Simd> Axis<S> {
-    /// `linear` has all bits set where the filter is linear. A cube has no `mode`, but a border.
-    #[inline(always)]
-    fn new(
-        at: f32x16<S>,
-        len: i32x16<S>,
-        mode: Option<TextureAddressMode>,
-        linear: i32x16<S>,
-    ) -> Self {
-        let at = match mode {
-            Some(TextureAddressMode::Wrap) => at - at.floor(),
-            Some(TextureAddressMode::Mirror) => (at * 0.5).floor().mul_add(-2.0, at),
-            Some(TextureAddressMode::Clamp) | None => saturate(at),
-        };
-        let mut fixed = int(at.mul_add(float(len << 8), 0.5));
-        if mode.is_none() {
-            fixed = fixed.min((len << 8) - 1);
-        }
-        fixed -= linear & 128;
-        let (low, last) = (fixed >> 8, len - 1);
-        let (high, zero) = (low + 1, splat_int(at.simd, 0));
-        let (low, high) = match mode {
-            Some(TextureAddressMode::Wrap) => (
-                low.simd_lt(0).select(last, low.simd_gt(last).select(zero, low)),
-                high.simd_gt(last).select(zero, high),
-            ),
-            Some(TextureAddressMode::Mirror) => {
-                (low.min(len + last - low).max(0), high.min(len + last - high).max(0))
-            }
-            Some(TextureAddressMode::Clamp) => (low.max(0).min(last), high.min(last)),
-            None => (low, high),
-        };
-        Self { low, high, fraction: fixed & linear & 255 }
-    }
+    pub operands: &'a [Column<'a>; 9],
+    pub results: &'a [Column<'a>; 4],
 }
 
 /// Where on a texture sixteen pixels lie.
@@ -134,12 +86,12 @@ impl Read<'_> {
         for vector in 0..len {
             let x = Axis::new(us[vector].get().floats(simd), width, Some(across), linear);
             let y = Axis::new(vs[vector].get().floats(simd), height, Some(down), linear);
-            let top = y.low * width + start;
-            let color = if !LINEAR || (x.fraction | y.fraction).simd_eq(0).all_true() {
-                let bytes = unpack_bytes(gather(words, top + x.low));
+            let texels = Texels { words, start: splat_int(simd, start), pitch: width, x, y };
+            let color = if !LINEAR || texels.are_first() {
+                let bytes = texels.first_bytes();
                 four!(it => bytes[it] * (1.0 / 255.0))
             } else {
-                let sum = filter_bytes(words, [top, y.high * width + start], x, y.fraction);
+                let sum = texels.filter_bytes();
                 four!(it => sum[it] * BYTE_SCALE)
             };
             four!(it => results[it][vector].set(color[it].into()));
@@ -277,8 +229,8 @@ impl Read<'_> {
             (Axis::new(at[0], width, mode(0), linear), Axis::new(at[1], height, mode(1), linear));
         let border = 2 * i32::from(is_cube);
         let (pitch, rows) = (width + border, height + border);
-        let bytes = ((level << 2) * 0x0101_0101 + 0x0302_0100).to_bytes();
-        let start = i32x16::load_array_ref(simd, &self.texture.starts).swizzle_dyn(bytes);
+        let starts = i32x16::load_array_ref(simd, &self.texture.starts);
+        let start = permute(starts, starts, level);
         let z = match shape {
             TextureShape::Volume => Axis::new(at[2], depth, mode(2), linear),
             _ => Axis { low: face, high: face, fraction: splat_int(simd, 0) },
@@ -293,14 +245,11 @@ impl Read<'_> {
                 start += slice * rows * pitch;
                 weight *= float(share) * (1.0 / 256.0);
             }
-            let rows = [y.low * pitch + start, y.high * pitch + start];
-            let color = filter(&self.texture.words, texel, rows, x, y.fraction);
-            let counts = weight.simd_gt(0.0);
-            *sum = four!(it => match texel {
-                Texel::Bytes => color[it].mul_add(weight, sum[it]),
-                // A float may be infinite, and so spoil a sum even with no weight.
-                _ => counts.select(color[it].mul_add(weight, sum[it]), sum[it]),
-            });
+            let color = Texels { words: &self.texture.words, start, pitch, x, y }.filter(texel);
+            *sum = match texel {
+                Texel::Bytes => four!(it => color[it].mul_add(weight, sum[it])),
+                _ => add_weighted(*sum, color, weight),
+            };
         }
     }
 }
@@ -312,69 +261,4 @@ struct Place<S: Simd> {
     face: i32x16<S>,
     level: i32x16<S>,
     linear: i32x16<S>,
-}
-
-/// Weights four texels, from the rows that start at these texels. `down` is out of 256.
-#[inline(always)]
-fn filter<S: Simd>(
-    words: &[u32],
-    texel: Texel,
-    rows: [i32x16<S>; 2],
-    x: Axis<S>,
-    down: i32x16<S>,
-) -> Color<S> {
-    let is_one_texel = (x.fraction | down).simd_eq(0).all_true();
-    if texel == Texel::Bytes {
-        if !is_one_texel {
-            return filter_bytes(words, rows, x, down);
-        }
-        let bytes = unpack_bytes(gather(words, rows[0] + x.low));
-        return four!(it => bytes[it] * 256.0);
-    }
-    let mut sum = [splat(down.simd, 0.0); 4];
-    for corner in 0..if is_one_texel { 1 } else { 4 } {
-        let (column, across) =
-            if corner & 1 == 0 { (x.low, -x.fraction + 256) } else { (x.high, x.fraction) };
-        let (row, down) = if corner & 2 == 0 { (rows[0], -down + 256) } else { (rows[1], down) };
-        let weight = float(across) * float(down) * (1.0 / 65536.0);
-        let color = match texel {
-            Texel::Floats => gather_rows(bytemuck::cast_slice(words), row + column),
-            _ => [gather(words, row + column).bitcast(); 4],
-        };
-        let counts = weight.simd_gt(0.0);
-        sum = four!(it => counts.select(color[it].mul_add(weight, sum[it]), sum[it]));
-    }
-    sum
-}
-
-/// The same for bytes, whose sum is exact and is scaled by 256.
-#[inline(always)]
-fn filter_bytes<S: Simd>(
-    words: &[u32],
-    rows: [i32x16<S>; 2],
-    x: Axis<S>,
-    down: i32x16<S>,
-) -> Color<S> {
-    let are_adjacent = x.high.simd_eq(x.low + 1).all_true();
-    let top = filter_row(words, rows[0], x, are_adjacent);
-    let bottom = filter_row(words, rows[1], x, are_adjacent);
-    let down = float(down) * (1.0 / 256.0);
-    four!(it => (bottom[it] - top[it]).mul_add(down, top[it]))
-}
-
-#[inline(always)]
-fn filter_row<S: Simd>(words: &[u32], row: i32x16<S>, x: Axis<S>, are_adjacent: bool) -> Color<S> {
-    let (left, right) = if are_adjacent {
-        gather_pairs(words, row + x.low)
-    } else {
-        (gather(words, row + x.low), gather(words, row + x.high))
-    };
-    // Two channels at a time, in sixteen bits each.
-    let (left, right) = (left.bitcast::<u16x32<S>>(), right.bitcast::<u16x32<S>>());
-    let weight = (x.fraction | (x.fraction << 16)).bitcast::<u16x32<S>>();
-    let rest = u16x32::splat(row.simd, 256) - weight;
-    let even = ((left & 255) * rest + (right & 255) * weight).bitcast::<u32x16<S>>();
-    let odd = ((left >> 8) * rest + (right >> 8) * weight).bitcast::<u32x16<S>>();
-    let channels = [even & 0xFFFF, odd & 0xFFFF, even >> 16, odd >> 16];
-    four!(it => float(channels[it].bitcast()))
 }

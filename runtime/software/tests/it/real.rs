@@ -23,9 +23,9 @@ fn microsofts_shaders_agree_with_the_interpreter() {
         std::env::var_os("CNA_EFFECTS").expect("this test needs CNA_EFFECTS to be set"),
     );
     let (mut random, mut count, mut failures) = (fastrand::Rng::with_seed(1), 0, Vec::new());
-    // That one hashes with frac(43758 sin x), which shows the last bit of the sine.
-    for path in cna_testkit::files_below(&root).into_iter().filter(|it| !it.ends_with("Noise.fxb"))
-    {
+    // These hash with frac(43758 sin x), which shows the last bit of the sine.
+    let is_chaotic = |path: &PathBuf| path.ends_with("Noise.fxb") || path.ends_with("Squares.fxb");
+    for path in cna_testkit::files_below(&root).into_iter().filter(|it| !is_chaotic(it)) {
         let Some(effect) = read(&std::fs::read(&path).unwrap()) else { continue };
         for (at, mut shader) in bind(&effect).into_iter().enumerate() {
             // Most parameters start at 0, which would hide the arithmetic.
