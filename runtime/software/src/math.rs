@@ -35,6 +35,15 @@ pub fn log2<S: Simd>(x: f32x16<S>) -> f32x16<S> {
     polynomial(ratio * ratio, series).mul_add(ratio, float(exponent))
 }
 
+/// The same, to within 0.001. It is exact for powers of 2.
+#[inline(always)]
+pub fn rough_log2<S: Simd>(x: f32x16<S>) -> f32x16<S> {
+    let bits = x.bitcast::<i32x16<S>>();
+    let excess = float(bits & 0x7F_FFFF) * (1.0 / 8_388_608.0);
+    polynomial(excess, [0.156_387, -0.577_252, 1.420_865])
+        .mul_add(excess, float((bits >> 23) - 127))
+}
+
 /// 1 / √x for a positive number.
 #[inline(always)]
 pub fn inverse_sqrt<S: Simd>(x: f32x16<S>) -> f32x16<S> {

@@ -8,7 +8,7 @@ use std::cell::Cell;
 
 use bytemuck::{Pod, Zeroable};
 pub use fearless_simd::prelude::*;
-pub use fearless_simd::{Level, f32x4, f32x16, i16x32, i32x8, i32x16, mask32x16, u16x32, u32x16};
+pub use fearless_simd::{Level, f32x4, f32x16, i32x8, i32x16, mask32x16, u16x32, u32x16};
 
 /// Runs `$body` with the widest instruction set of `$level`. On x86 it leaves out SSE4, which
 /// would add a third to the crate's build time.

@@ -11,7 +11,7 @@ use assemble::Assembler;
 pub use primitive::{Edge, Kind, Primitive, SUBPIXELS, Screen};
 
 use crate::queue::{Job, Scene};
-use crate::simd::Lanes;
+use crate::shader::Memory;
 use crate::texture::surface::{Grid, TILE};
 
 /// Four numbers of a shaded vertex, which is its [`Screen`] and then its varyings.
@@ -53,7 +53,7 @@ pub struct Chunk {
 /// A thread's working memory.
 #[derive(Default)]
 pub struct Scratch {
-    columns: Vec<Lanes>,
+    columns: Memory,
     /// The numbers of a piece's vertices, and for each of its indices a place among them.
     numbers: Vec<u32>,
     corners: Vec<u32>,

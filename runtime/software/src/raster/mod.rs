@@ -12,6 +12,7 @@ use cna_render::DrawState;
 
 use crate::geometry::{Chunk, Kind, Primitive};
 use crate::queue::{Fill, Job, Scene};
+use crate::shader::Memory;
 use crate::simd::*;
 use crate::texture::format::Format;
 use crate::texture::surface::{LANE_PLACES, TILE, TILE_BLOCKS};
@@ -84,7 +85,7 @@ struct Shape {
 pub struct Scratch {
     /// The tile's primitives, each with the number of its chunk.
     listed: Vec<(Primitive, u32)>,
-    columns: Vec<Lanes>,
+    columns: Memory,
     fragments: Box<[Fragment; FRAGMENT_ROOM]>,
     fragment_count: usize,
     shapes: Box<[Shape; MAX_SHAPES]>,
@@ -97,7 +98,7 @@ impl Default for Scratch {
     fn default() -> Self {
         Self {
             listed: Vec::new(),
-            columns: Vec::new(),
+            columns: Memory::default(),
             fragments: Box::new([Fragment::default(); FRAGMENT_ROOM]),
             fragment_count: 0,
             shapes: Box::new([Shape::default(); MAX_SHAPES]),

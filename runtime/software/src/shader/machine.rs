@@ -1,6 +1,6 @@
 //! Runs compiled steps. Each covers a whole batch, so choosing it costs little for each lane.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use cna_render::Binding;
@@ -32,21 +32,30 @@ pub struct Environment<'a> {
     pub overrun: &'a AtomicBool,
 }
 
+/// A thread's memory for running shaders.
+#[derive(Default)]
+pub struct Memory {
+    columns: Vec<Lanes>,
+    sampling: Box<RefCell<sample::Scratch>>,
+}
+
 /// The registers of a batch.
 #[derive(Clone, Copy)]
 pub struct Columns<'a> {
     cells: &'a [Cell<Lanes>],
     len: usize,
+    sampling: &'a RefCell<sample::Scratch>,
 }
 
 impl<'a> Columns<'a> {
     /// Room in `memory` for `code` to run on `len` vectors, which are at most [`BATCH`].
-    pub fn new(memory: &'a mut Vec<Lanes>, code: &Code, len: usize) -> Self {
+    pub fn new(memory: &'a mut Memory, code: &Code, len: usize) -> Self {
         let needed = code.columns as usize * PITCH;
-        if memory.len() < needed {
-            memory.resize(needed, Lanes::default());
+        if memory.columns.len() < needed {
+            memory.columns.resize(needed, Lanes::default());
         }
-        Self { cells: Cell::from_mut(&mut memory[..]).as_slice_of_cells(), len }
+        let cells = Cell::from_mut(&mut memory.columns[..]).as_slice_of_cells();
+        Self { cells, len, sampling: &memory.sampling }
     }
 
     /// The first vectors of the same columns.
@@ -159,7 +168,7 @@ fn fetch(step: &FetchStep, columns: Columns, environment: &Environment) {
                 operands: &operands,
                 results: &results,
             }
-            .run(environment.level);
+            .run(environment.level, &mut columns.sampling.borrow_mut());
         }
     }
 }

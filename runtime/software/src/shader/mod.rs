@@ -13,7 +13,7 @@ use cna_render::{Attribute, Result, StreamLayout, VertexInput};
 pub use graph::{Detail, Input};
 use graph::{Fetch, Graph, Node, Op, Value};
 use lower::{DISCARDED, Registers, lower, slot};
-pub use machine::{BATCH, Columns, Environment};
+pub use machine::{BATCH, Columns, Environment, Memory};
 use schedule::{Code, Step, Uniforms, schedule};
 
 /// A linked pair of shaders, for one vertex input and one setting of the integer and Boolean

@@ -57,15 +57,27 @@ impl<S: Simd> Axis<S> {
     }
 }
 
-/// Four texels for each lane.
-#[derive(Clone, Copy)]
-pub struct Texels<'a, S: Simd> {
-    pub words: &'a [u32],
+/// Four texels for each lane. Pairs of numbers share a lane, with that of the column low.
+#[derive(Clone, Copy, Default)]
+pub struct Texels {
     /// The number of the image's first texel, and the distance between its rows.
-    pub start: i32x16<S>,
-    pub pitch: i32x16<S>,
-    pub x: Axis<S>,
-    pub y: Axis<S>,
+    pub start: Lanes,
+    pub pitch: Lanes,
+    /// Where the top left texel is, and the bottom right one.
+    pub first: Lanes,
+    pub last: Lanes,
+    /// The weights of the last column and row, out of 256.
+    pub fractions: Lanes,
+}
+
+#[inline(always)]
+pub fn pair<S: Simd>(x: i32x16<S>, y: i32x16<S>) -> i32x16<S> {
+    (x & 0xFFFF) | (y << 16)
+}
+
+#[inline(always)]
+fn unpair<S: Simd>(pairs: i32x16<S>) -> [i32x16<S>; 2] {
+    [(pairs << 16) >> 16, pairs >> 16]
 }
 
 /// A square of texels in registers. A block's texels usually lie within one, and picking them from
@@ -73,150 +85,132 @@ pub struct Texels<'a, S: Simd> {
 struct Window<S: Simd> {
     /// Two rows each.
     rows: [i32x16<S>; 4],
-    /// For each lane, the places in it of its first and its last texel.
+    /// For each lane, where in it the first and the last texel are.
     first: i32x16<S>,
     last: i32x16<S>,
 }
 
 impl<S: Simd> Window<S> {
+    /// The texels in the columns of one pair and the rows of another.
     #[inline(always)]
-    fn pick(&self, places: i32x16<S>) -> i32x16<S> {
-        let (upper, lower) = (
-            permute(self.rows[0], self.rows[1], places),
-            permute(self.rows[2], self.rows[3], places),
-        );
-        places.simd_lt(32).select(upper, lower)
+    fn pick(&self, columns: i32x16<S>, rows: i32x16<S>) -> i32x16<S> {
+        let places = (rows >> 13) | columns;
+        let [a, b, c, d] = self.rows;
+        rows.simd_lt(4 << 16).select(permute(a, b, places), permute(c, d, places))
     }
 }
 
-impl<S: Simd> Texels<'_, S> {
+impl Texels {
     /// The window that holds all first texels, and with `both` the last too, if there is one.
     #[inline(always)]
-    fn window(&self, both: bool) -> Option<Window<S>> {
+    fn window<S: Simd>(&self, simd: S, words: &[u32], both: bool) -> Option<Window<S>> {
         if const { !is_wide::<S>() } {
             return None;
         }
-        let (simd, Self { x, y, .. }) = (self.start.simd, self);
-        // The least column and row at the block's corners, which are lanes 0, 5, 10 and 15.
-        let mut least = (y.low << 16) | (x.low & 0xFFFF);
-        least = least
-            .bitcast::<i16x32<S>>()
-            .min(least.rotate_elements_left::<5>().bitcast::<i16x32<S>>())
-            .bitcast();
-        least = least
-            .bitcast::<i16x32<S>>()
-            .min(least.rotate_elements_left::<10>().bitcast::<i16x32<S>>())
-            .bitcast();
-        let (left, top) = (i32::from(least[0] as i16), least[0] >> 16);
-        let (first, last) = ([x.low - left, y.low - top], [x.high - left, y.high - top]);
-        let places =
-            if both { first[0] | first[1] | last[0] | last[1] } else { first[0] | first[1] };
-        if ((places & -(WINDOW as i32)) | (self.start - self.start[0])).simd_ne(0).any_true() {
+        // The least column and row are at the block's corners, which are these lanes.
+        let places: &[[i16; 2]; LANES] = bytemuck::cast_ref(&self.first);
+        let least = |axis: usize| {
+            places[0][axis].min(places[5][axis]).min(places[10][axis].min(places[15][axis]))
+        };
+        let (left, top) = (i32::from(least(0)), i32::from(least(1)));
+        let origin = (top << 16).wrapping_add(left & 0xFFFF);
+        let (first, last) = (self.first.ints(simd) - origin, self.last.ints(simd) - origin);
+        let (start, pitch) = (self.start.0[0].to_bits() as i32, self.pitch.0[0].to_bits() as u16);
+        let outside = if both { first | last } else { first } & !0x0007_0007;
+        if (outside | (self.start.ints(simd) ^ start)).simd_ne(0).any_true() {
             return None;
         }
-        let pitch = self.pitch[0] as u16 as usize;
-        let corner =
-            self.start[0].wrapping_add(top * pitch as i32).wrapping_add(left) as u32 as usize;
+        let corner = start.wrapping_add(top * i32::from(pitch)).wrapping_add(left) as u32 as usize;
+        let pitch = usize::from(pitch);
         let words: &[i32] =
-            bytemuck::cast_slice(self.words.get(corner..corner + (WINDOW - 1) * pitch + WINDOW)?);
+            bytemuck::cast_slice(words.get(corner..corner + (WINDOW - 1) * pitch + WINDOW)?);
         let rows = four!(it => {
             let (upper, lower) = (&words[2 * it * pitch..][..WINDOW], &words[(2 * it + 1) * pitch..][..WINDOW]);
             i32x8::from_slice(simd, upper).combine(i32x8::from_slice(simd, lower))
         });
-        Some(Window { rows, first: (first[1] << 3) | first[0], last: (last[1] << 3) | last[0] })
+        Some(Window { rows, first, last })
     }
 
-    /// Whether the first texels have all of the weight.
+    /// The numbers of the texels at one corner. Those go row by row.
     #[inline(always)]
-    pub fn are_first(&self) -> bool {
-        (self.x.fraction | self.y.fraction).simd_eq(0).all_true()
+    fn numbers<S: Simd>(&self, simd: S, corner: usize) -> i32x16<S> {
+        let [x, _] = unpair(if corner & 1 == 0 { &self.first } else { &self.last }.ints(simd));
+        let [_, y] = unpair(if corner & 2 == 0 { &self.first } else { &self.last }.ints(simd));
+        y * self.pitch.ints(simd) + self.start.ints(simd) + x
     }
 
-    /// The bytes of the first texels.
     #[inline(always)]
-    pub fn first_bytes(&self) -> Color<S> {
-        unpack_bytes(match self.window(false) {
-            Some(window) => window.pick(window.first),
-            None => gather(self.words, self.y.low * self.pitch + self.start + self.x.low),
-        })
-    }
-
-    /// The words of all four, row by row.
-    #[inline(always)]
-    fn words(&self) -> [i32x16<S>; 4] {
-        if let Some(window) = self.window(true) {
-            let (first, last) = (window.first, window.last);
-            let places = [first, (first & !7) | (last & 7), (last & !7) | (first & 7), last];
-            return four!(it => window.pick(places[it]));
+    pub fn first_words<S: Simd>(&self, simd: S, words: &[u32]) -> i32x16<S> {
+        match self.window(simd, words, false) {
+            Some(window) => window.pick(window.first, window.first),
+            None => gather(words, self.numbers(simd, 0)),
         }
-        let (x, rows) =
-            (self.x, [self.y.low * self.pitch + self.start, self.y.high * self.pitch + self.start]);
-        if x.high.simd_eq(x.low + 1).all_true() {
+    }
+
+    #[inline(always)]
+    pub fn all_words<S: Simd>(&self, simd: S, words: &[u32], found: &mut [Lanes; 4]) {
+        if let Some(window) = self.window(simd, words, true) {
+            let places = [window.first, window.last];
+            *found = four!(it => window.pick(places[it % 2], places[it / 2]).into());
+        } else if ((self.last.ints(simd) - self.first.ints(simd)) & 0xFFFF).simd_eq(1).all_true() {
             let (top, bottom) = (
-                gather_pairs(self.words, rows[0] + x.low),
-                gather_pairs(self.words, rows[1] + x.low),
+                gather_pairs(words, self.numbers(simd, 0)),
+                gather_pairs(words, self.numbers(simd, 2)),
             );
-            return [top.0, top.1, bottom.0, bottom.1];
+            *found = [top.0.into(), top.1.into(), bottom.0.into(), bottom.1.into()];
+        } else {
+            for (corner, found) in found.iter_mut().enumerate() {
+                *found = gather(words, self.numbers(simd, corner)).into();
+            }
         }
-        let mut words = [x.low; 4];
-        for (corner, word) in words.iter_mut().enumerate() {
-            *word =
-                gather(self.words, rows[corner / 2] + if corner % 2 == 0 { x.low } else { x.high });
-        }
-        words
     }
 
-    /// The weighted sum of bytes, which is exact and is scaled by 256.
+    /// The weighted sum of words of bytes, which is exact and is scaled by 256.
     #[inline(always)]
-    pub fn filter_bytes(&self) -> Color<S> {
-        let ([a, b, c, d], down) = (self.words(), float(self.y.fraction) * (1.0 / 256.0));
-        let (top, bottom) = (mix_bytes(a, b, self.x.fraction), mix_bytes(c, d, self.x.fraction));
+    pub fn mix_bytes<S: Simd>(&self, simd: S, [a, b, c, d]: &[Lanes; 4]) -> Color<S> {
+        let fractions = self.fractions.ints(simd);
+        let (across, down) = (pair(fractions, fractions), float(fractions >> 16) * (1.0 / 256.0));
+        let (top, bottom) = (
+            mix_row(a.ints(simd), b.ints(simd), across),
+            mix_row(c.ints(simd), d.ints(simd), across),
+        );
         four!(it => (bottom[it] - top[it]).mul_add(down, top[it]))
     }
 
-    /// The weighted sum of any texels. That of bytes is scaled by 256.
+    /// Adds texels of floats to a sum: all four, or only the first.
     #[inline(always)]
-    pub fn filter(&self, texel: Texel) -> Color<S> {
-        if texel == Texel::Bytes {
-            if !self.are_first() {
-                return self.filter_bytes();
-            }
-            let bytes = self.first_bytes();
-            return four!(it => bytes[it] * 256.0);
-        }
-        let (Self { x, y, .. }, mut sum) = (self, [splat(self.start.simd, 0.0); 4]);
-        for corner in 0..if self.are_first() { 1 } else { 4 } {
-            let (column, across) =
-                if corner & 1 == 0 { (x.low, -x.fraction + 256) } else { (x.high, x.fraction) };
-            let (row, down) =
-                if corner & 2 == 0 { (y.low, -y.fraction + 256) } else { (y.high, y.fraction) };
-            let (texels, weight) = (
-                row * self.pitch + self.start + column,
-                float(across) * float(down) * (1.0 / 65536.0),
-            );
+    pub fn add_floats<S: Simd>(
+        &self,
+        words: &[u32],
+        texel: Texel,
+        all: bool,
+        weight: f32x16<S>,
+        mut sum: Color<S>,
+    ) -> Color<S> {
+        let (simd, [right, down]) = (weight.simd, unpair(self.fractions.ints(weight.simd)));
+        let (right, down) = (float(right) * (1.0 / 256.0), float(down) * (1.0 / 256.0));
+        for corner in 0..if all { 4 } else { 1 } {
+            let share = if corner & 1 == 0 { -right + 1.0 } else { right }
+                * if corner & 2 == 0 { -down + 1.0 } else { down };
+            let (weight, numbers) =
+                (if all { weight * share } else { weight }, self.numbers(simd, corner));
             let color = match texel {
-                Texel::Floats => gather_rows(bytemuck::cast_slice(self.words), texels),
-                _ => [gather(self.words, texels).bitcast(); 4],
+                Texel::Floats => gather_rows(bytemuck::cast_slice(words), numbers),
+                _ => [gather(words, numbers).bitcast(); 4],
             };
-            sum = add_weighted(sum, color, weight);
+            // A float may be infinite, and so would spoil the sum even with no weight.
+            let counts = weight.simd_gt(0.0);
+            sum = four!(it => counts.select(color[it].mul_add(weight, sum[it]), sum[it]));
         }
         sum
     }
 }
 
-/// A float may be infinite, and so would spoil a sum even with no weight.
-#[inline(always)]
-pub fn add_weighted<S: Simd>(sum: Color<S>, color: Color<S>, weight: f32x16<S>) -> Color<S> {
-    let counts = weight.simd_gt(0.0);
-    four!(it => counts.select(color[it].mul_add(weight, sum[it]), sum[it]))
-}
-
 /// Weights two channels at a time, in sixteen bits each.
 #[inline(always)]
-fn mix_bytes<S: Simd>(left: i32x16<S>, right: i32x16<S>, fraction: i32x16<S>) -> Color<S> {
-    let (left, right) = (left.bitcast::<u16x32<S>>(), right.bitcast::<u16x32<S>>());
-    let weight = (fraction | (fraction << 16)).bitcast::<u16x32<S>>();
-    let rest = u16x32::splat(fraction.simd, 256) - weight;
+fn mix_row<S: Simd>(left: i32x16<S>, right: i32x16<S>, weight: i32x16<S>) -> Color<S> {
+    let [left, right, weight] = [left.bitcast::<u16x32<S>>(), right.bitcast(), weight.bitcast()];
+    let rest = u16x32::splat(weight.simd, 256) - weight;
     let even = ((left & 255) * rest + (right & 255) * weight).bitcast::<u32x16<S>>();
     let odd = ((left >> 8) * rest + (right >> 8) * weight).bitcast::<u32x16<S>>();
     let channels = [even & 0xFFFF, odd & 0xFFFF, even >> 16, odd >> 16];

@@ -2,6 +2,7 @@
 
 mod cube;
 mod filter;
+mod footprint;
 pub mod format;
 mod mipmaps;
 pub mod sample;
