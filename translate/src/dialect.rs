@@ -1,6 +1,6 @@
 //! What differs between the languages.
 
-use cna_formats::effect::{Comparison, Register, TextureShape, lanes};
+use cna_formats::effect::{Comparison, Register, lanes};
 
 /// How a texture read chooses its level.
 pub enum Level {
@@ -14,8 +14,6 @@ pub enum Level {
 pub struct Sample {
     /// The sampler's place among the declared ones.
     pub position: usize,
-    pub register: u16,
-    pub shape: TextureShape,
     pub coordinates: String,
     pub level: Level,
 }

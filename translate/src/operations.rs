@@ -207,6 +207,6 @@ impl<D: Dialect> Code<'_, D> {
             }
             _ => Level::Implicit(None),
         };
-        Ok(self.dialect.sample(Sample { position, register, shape, coordinates, level }))
+        Ok(self.dialect.sample(Sample { position, coordinates, level }))
     }
 }

@@ -219,7 +219,7 @@ impl Dialect for Wgsl {
         format!("constant({shift} + {base})")
     }
 
-    fn sample(&mut self, Sample { position, coordinates, level, .. }: Sample) -> String {
+    fn sample(&mut self, Sample { position, coordinates, level }: Sample) -> String {
         let bias = match self.stage {
             Stage::Vertex => "0.0".into(),
             Stage::Pixel => {

@@ -6,7 +6,7 @@ use cna_render::*;
 use fastrand::Rng;
 use fearless_simd::Level;
 
-use crate::support::*;
+use crate::checks::support::*;
 
 fn textured() -> Canvas {
     let mut canvas = Canvas::new(Level::new(), [70, 9], SurfaceFormat::Color, 2);

@@ -1,8 +1,8 @@
 //! Tests of the renderer through its trait. The runtime's conformance suite covers the rest.
 
 mod bad_input;
+#[path = "../../../render/checks/mod.rs"]
+mod checks;
 mod rasterizer;
-mod real;
-mod shaders;
-mod support;
+mod subject;
 mod textures;

@@ -5,7 +5,7 @@ use cna_render::*;
 use fastrand::Rng;
 use fearless_simd::Level;
 
-use crate::support::*;
+use crate::checks::support::*;
 
 fn texel(level: usize, at: [i32; 3]) -> [u8; 4] {
     Rng::with_seed(at.iter().fold(level as u64, |seed, &it| seed * 1000 + it as u64))
@@ -57,7 +57,7 @@ fn assert_samples(
 ) {
     let expected: Vec<_> =
         (0..32 * 32).map(|at| expected(place((at % 32) as f32, (at / 32) as f32))).collect();
-    for level in levels() {
+    for level in variants() {
         let mut canvas = Canvas::floats(level, [32, 32]);
         canvas.bind(layout, state, |_, level| image(layout, level));
         canvas.triangles(shaders, &canvas.covering(|x, y| [place(x, y); 2]));
@@ -179,32 +179,6 @@ fn a_cube_is_filtered_across_its_edges() {
 
 fn formats() -> impl Iterator<Item = SurfaceFormat> {
     (0..200).filter_map(SurfaceFormat::from_code)
-}
-
-#[test]
-fn every_format_reads_back_as_it_was_written() {
-    let mut canvas = Canvas::floats(Level::new(), [1, 1]);
-    let (renderer, mut random) = (&mut canvas.renderer, Rng::with_seed(3));
-    for format in formats() {
-        if !renderer.format_support(format).texture {
-            assert!(format.to_string().starts_with("Astc"));
-            continue;
-        }
-        let layout = layout(TextureShape::Cube, format, [16, 16, 1], 5);
-        let texture = renderer
-            .create_texture(&TextureDescription { layout, target: None, name: "" })
-            .unwrap();
-        for level in 0..5 {
-            let region =
-                Region { face: 3, level, origin: [0; 3], size: [16 >> level, 16 >> level, 1] };
-            let written: Vec<_> =
-                (0..layout.level_len(level as usize)).map(|_| random.u8(..)).collect();
-            let mut read = vec![0; written.len()];
-            renderer.write_texture(texture, &region, &written).unwrap();
-            renderer.read_texture(texture, &region, &mut read).unwrap();
-            assert!(read == written, "{format}");
-        }
-    }
 }
 
 #[test]

@@ -4,9 +4,8 @@ use cna_formats::SurfaceFormat;
 use cna_formats::effect::interpret::{self, Detail, Environment};
 use cna_formats::effect::*;
 use cna_render::{PrimitiveType, SamplerState};
-use fearless_simd::Level;
 
-use crate::support::*;
+use super::support::*;
 
 /// The one colour of every texture.
 const TEXEL: Vector = [0.25, 0.5, 0.75, 0.875];
@@ -36,9 +35,9 @@ impl<F: Fn(usize, Semantic) -> Vector> Environment for Inputs<F> {
     }
 }
 
-fn canvas(level: Level) -> Canvas {
+fn canvas(variant: Variant) -> Canvas {
     use cna_formats::TextureShape::*;
-    let mut canvas = Canvas::floats(level, [SIDE as u32; 2]);
+    let mut canvas = Canvas::floats(variant, [SIDE as u32; 2]);
     for shape in [Flat, Cube, Volume] {
         let layout = layout(shape, SurfaceFormat::Vector4, [1; 3], 1);
         canvas
@@ -85,13 +84,13 @@ fn copier(stage: Stage, semantics: &[Semantic]) -> Bound {
 }
 
 /// What the renderer and the interpreter make of a pixel shader's first colour.
-pub fn run_pixel_shader(level: Level, shader: &Bound) -> Vec<(Vector, Vector)> {
+pub fn run_pixel_shader(variant: Variant, shader: &Bound) -> Vec<(Vector, Vector)> {
     let mut semantics = vec![POSITION];
     semantics.extend(shader.0.interface.iter().filter_map(|port| match port.role {
         Role::Varying(semantic) if semantic.usage != Usage::Position => Some(semantic),
         _ => None,
     }));
-    let mut canvas = canvas(level);
+    let mut canvas = canvas(variant);
     canvas
         .triangles(&[copier(Stage::Vertex, &semantics), shader.clone()], &canvas.covering(vectors));
     let expected = |at: usize| {
@@ -112,7 +111,7 @@ pub fn run_pixel_shader(level: Level, shader: &Bound) -> Vec<(Vector, Vector)> {
 }
 
 /// The same for each output of a vertex shader. Its position is shown as one more of those.
-pub fn run_vertex_shader(level: Level, shader: &Bound) -> Vec<(Vector, Vector)> {
+pub fn run_vertex_shader(variant: Variant, shader: &Bound) -> Vec<(Vector, Vector)> {
     let vertices: Vec<Vertex> = (0..SIDE * SIDE)
         .map(|at| {
             let (x, y) = ((at % SIDE) as f32, (at / SIDE) as f32);
@@ -153,7 +152,7 @@ pub fn run_vertex_shader(level: Level, shader: &Bound) -> Vec<(Vector, Vector)> 
     let outputs: Vec<_> = vertices.iter().map(run).collect();
     let mut pairs = Vec::new();
     for &semantic in outputs[0].keys().filter(|&&it| it != POSITION) {
-        let mut canvas = canvas(level);
+        let mut canvas = canvas(variant);
         canvas
             .draw(
                 &[moved.clone(), copier(Stage::Pixel, &[semantic])],
@@ -220,15 +219,15 @@ fn pixel_shaders_agree_with_the_interpreter() {
     ];
     for body in BODIES.iter().chain(&own) {
         let [_, shader] = pixel_shader(GLOBALS, body);
-        levels()
+        variants()
             .into_iter()
-            .for_each(|level| assert_agree(&run_pixel_shader(level, &shader), body));
+            .for_each(|variant| assert_agree(&run_pixel_shader(variant, &shader), body));
     }
     let [_, shader] = compile(
         "float4 vs(float4 p : POSITION) : POSITION { return p; }
         float4 ps(float2 at : VPOS, float face : VFACE) : COLOR { return float4(at, face, 2); }",
     );
-    assert_agree(&run_pixel_shader(Level::new(), &shader), "the pixel's position");
+    assert_agree(&run_pixel_shader(variants()[0], &shader), "the pixel's position");
 }
 
 #[test]
@@ -239,9 +238,9 @@ fn vertex_shaders_agree_with_the_interpreter() {
             void vs(inout float4 p : POSITION, inout float4 a : TEXCOORD0, float4 b : TEXCOORD1) {{ a = f(a, b); }}
             float4 ps() : COLOR {{ return 0; }}"
         ));
-        levels()
+        variants()
             .into_iter()
-            .for_each(|level| assert_agree(&run_vertex_shader(level, &shader), body));
+            .for_each(|variant| assert_agree(&run_vertex_shader(variant, &shader), body));
     }
 }
 
@@ -276,6 +275,6 @@ fn calls_predicates_and_indexed_inputs_agree_with_the_interpreter() {
             },
             instruction(Ret, None, &[]),
         ];
-        assert_agree(&run_pixel_shader(Level::new(), &shader), "the assembled shader");
+        assert_agree(&run_pixel_shader(variants()[0], &shader), "the assembled shader");
     }
 }

@@ -6,26 +6,10 @@ use cna_formats::effect::{self, CompiledEffect, Constants, Role, Semantic, Shade
 use cna_formats::{SurfaceFormat, TextureLayout, TextureShape, VertexElementFormat};
 use cna_fx::{NoIncludes, Options, SourceFile};
 use cna_render::*;
-use cna_software::SoftwareRenderer;
-use fearless_simd::Level;
+
+pub use crate::subject::*;
 
 pub type Vector = [f32; 4];
-
-/// Every instruction set that this processor can run.
-pub fn levels() -> Vec<Level> {
-    let level = Level::new();
-    #[cfg(target_arch = "x86_64")]
-    return [
-        level.as_avx512().map(Level::Avx512),
-        level.as_avx2().map(Level::Avx2),
-        level.as_sse2().map(Level::Sse2),
-    ]
-    .into_iter()
-    .flatten()
-    .collect();
-    #[cfg(not(target_arch = "x86_64"))]
-    return vec![level];
-}
 
 /// A shader with its constants.
 #[derive(Clone)]
@@ -73,8 +57,8 @@ pub fn layout(
     TextureLayout { shape, format, size, level_count }
 }
 
-pub struct Canvas {
-    pub renderer: SoftwareRenderer,
+pub struct Canvas<R = Subject> {
+    pub renderer: R,
     pub state: DrawState,
     pub bindings: Vec<Binding>,
     pub size: [u32; 2],
@@ -84,8 +68,18 @@ pub struct Canvas {
 }
 
 impl Canvas {
-    pub fn new(level: Level, size: [u32; 2], format: SurfaceFormat, samples: u32) -> Self {
-        let mut renderer = SoftwareRenderer::with_instruction_set(level);
+    pub fn new(variant: Variant, size: [u32; 2], format: SurfaceFormat, samples: u32) -> Self {
+        Self::on(open(variant), size, format, samples)
+    }
+
+    /// A target of four floats a pixel.
+    pub fn floats(variant: Variant, size: [u32; 2]) -> Self {
+        Self::new(variant, size, SurfaceFormat::Vector4, 1)
+    }
+}
+
+impl<R: Renderer> Canvas<R> {
+    pub fn on(mut renderer: R, size: [u32; 2], format: SurfaceFormat, samples: u32) -> Self {
         let layout = layout(TextureShape::Flat, format, [size[0], size[1], 1], 1);
         let target = Some(TargetDescription { depth: DepthFormat::Depth24Stencil8, samples });
         let texture =
@@ -101,11 +95,6 @@ impl Canvas {
             scissor: viewport,
         };
         Self { renderer, state, bindings: Vec::new(), size, target, format, draws: 0 }
-    }
-
-    /// A target of four floats a pixel.
-    pub fn floats(level: Level, size: [u32; 2]) -> Self {
-        Self::new(level, size, SurfaceFormat::Vector4, 1)
     }
 
     pub fn clear(&mut self, color: Vector) {

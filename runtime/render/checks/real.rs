@@ -4,10 +4,9 @@ use std::path::PathBuf;
 
 use cna_formats::Effect;
 use cna_formats::effect::{self, CompiledEffect};
-use fearless_simd::Level;
 
-use crate::shaders::{run_pixel_shader, run_vertex_shader};
-use crate::support::*;
+use super::shaders::{run_pixel_shader, run_vertex_shader};
+use super::support::*;
 
 fn read(file: &[u8]) -> Option<CompiledEffect> {
     match cna_formats::xnb::read(file) {
@@ -36,7 +35,7 @@ fn microsofts_shaders_agree_with_the_interpreter() {
                 *register = register.map(|_| 0.25 + random.f32());
             }
             let run = if shader.0.model.is_pixel() { run_pixel_shader } else { run_vertex_shader };
-            let pairs = run(Level::new(), &shader);
+            let pairs = run(variants()[0], &shader);
             let is_number = |it: &Vector| it.iter().all(|it| it.abs() < 1e30);
             let wrong: Vec<_> = pairs
                 .iter()
