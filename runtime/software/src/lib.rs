@@ -12,6 +12,7 @@ mod shader;
 mod simd;
 mod store;
 mod texture;
+mod threads;
 #[cfg(feature = "window")]
 mod window;
 

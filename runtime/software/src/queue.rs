@@ -4,8 +4,8 @@
 //! the cache.
 
 use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::sync::{Arc, Mutex};
 
 use cna_render::*;
 
@@ -279,30 +279,5 @@ impl<'a> Scene<'a> {
             textures: &self.resources.textures,
             overrun: &queue.overrun,
         }
-    }
-}
-
-/// Has the calling thread and those of the pool take items until none is left. Each has one of
-/// `scratch` to itself.
-pub fn share<T: Send, W: Default + Send>(
-    items: Vec<T>,
-    scratch: &mut Vec<W>,
-    work: impl Fn(&mut W, T) + Sync,
-) {
-    let threads = rayon::current_num_threads().min(items.len()).max(1);
-    scratch.resize_with(scratch.len().max(threads), W::default);
-    let items = Mutex::new(items.into_iter());
-    let drain = |scratch: &mut W| {
-        while let Some(item) = items.lock().ok().and_then(|mut it| it.next()) {
-            work(scratch, item);
-        }
-    };
-    match &mut scratch[..threads] {
-        [] => {}
-        [own] => drain(own),
-        [own, others @ ..] => rayon::in_place_scope(|scope| {
-            others.iter_mut().for_each(|it| scope.spawn(|_| drain(it)));
-            drain(own);
-        }),
     }
 }

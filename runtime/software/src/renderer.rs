@@ -8,20 +8,23 @@ use cna_render::*;
 
 use crate::geometry::{self, Piece};
 use crate::programs::Programs;
-use crate::queue::{Buffer, Chunks, Fill, PADDING, Query, Queue, Resources, Scene, share};
+use crate::queue::{Buffer, Chunks, Fill, PADDING, Query, Queue, Resources, Scene};
 use crate::raster::{self, Tile};
 use crate::simd::Level;
 use crate::store::filled;
 use crate::texture::format::{self, Format};
 use crate::texture::surface::{Grid, Surface};
 use crate::texture::{Attachments, Texture, sample};
+use crate::threads::Threads;
 
 /// Draws with the processor's cores and vector instructions.
 ///
-/// It uses the threads of the current `rayon` pool. What it draws does not depend on their number.
+/// It works on as many threads as the `rayon` pool has in which it is made. What it draws does not
+/// depend on their number.
 pub struct SoftwareRenderer {
     capabilities: Capabilities,
     level: Level,
+    threads: Threads,
     resources: Resources,
     programs: Programs,
     targets: Vec<Target>,
@@ -86,6 +89,7 @@ impl SoftwareRenderer {
         Self {
             capabilities,
             level,
+            threads: Threads::new(),
             resources: Resources::default(),
             programs: Programs::default(),
             targets: Vec::new(),
@@ -119,7 +123,7 @@ impl SoftwareRenderer {
             queue: &self.queue,
             resources: &self.resources,
         };
-        share(
+        self.threads.for_each_with(
             self.chunks.take_unfinished(is_last),
             &mut self.vertex_scratch,
             |scratch, (chunk, is_closed)| {
@@ -168,7 +172,7 @@ impl SoftwareRenderer {
         });
         let touched =
             tiles.filter(|tile| chunks.iter().any(|it| !it.bin(tile.number).is_empty())).collect();
-        share(touched, &mut self.tile_scratch, |scratch, tile| {
+        self.threads.for_each_with(touched, &mut self.tile_scratch, |scratch, tile| {
             tile.draw(&scene, &self.formats, chunks, scratch)
         });
         drop(planes);
@@ -221,7 +225,7 @@ impl Renderer for SoftwareRenderer {
 
     fn write_texture(&mut self, texture: TextureId, region: &Region, data: &[u8]) -> Result<()> {
         self.finish_if(self.is_queued(texture))?;
-        self.resources.textures[texture.0].write(region, data)
+        self.resources.textures[texture.0].write(&self.threads, region, data)
     }
 
     fn read_texture(&mut self, texture: TextureId, region: &Region, data: &mut [u8]) -> Result<()> {
@@ -231,7 +235,11 @@ impl Renderer for SoftwareRenderer {
 
     fn resolve(&mut self, target: Target) -> Result<()> {
         let finished = self.finish_if(self.is_queued(target.texture));
-        self.resources.textures[target.texture.0].resolve(self.level, target.face as usize);
+        self.resources.textures[target.texture.0].resolve(
+            self.level,
+            &self.threads,
+            target.face as usize,
+        );
         finished
     }
 

@@ -117,6 +117,18 @@ impl Format {
         Self { surface, texel, channels, precision, is_srgb }
     }
 
+    /// How many rows of an image are decoded together.
+    pub fn band_height(self, width: u32, height: u32) -> u32 {
+        use SurfaceFormat::*;
+        match self.surface {
+            // Their blocks are not in rows.
+            RgbPvrtc2Bpp | RgbPvrtc4Bpp | RgbaPvrtc2Bpp | RgbaPvrtc4Bpp => height,
+            _ => (super::BAND_TEXELS as u32)
+                .div_ceil(width)
+                .next_multiple_of(self.surface.block().height),
+        }
+    }
+
     /// The words of an image's texels.
     pub fn decode(self, width: u32, height: u32, bytes: &[u8]) -> Result<Vec<u32>> {
         let refuse =

@@ -17,6 +17,10 @@ use surface::{Grid, Surface};
 
 use crate::simd::Level;
 use crate::store::filled;
+use crate::threads::Threads;
+
+/// About how many texels one thread converts at a time.
+const BAND_TEXELS: usize = 1 << 16;
 
 /// What a render target is drawn to until it is resolved.
 pub struct Attachments {
@@ -170,24 +174,44 @@ impl Texture {
         (&mut self.originals[image].bytes, rows)
     }
 
-    pub fn write(&mut self, region: &Region, data: &[u8]) -> Result<()> {
+    /// The texels of a region's bytes, in bands of whole rows.
+    fn decode(
+        &self,
+        threads: &Threads,
+        [width, height, _]: [u32; 3],
+        data: &[u8],
+    ) -> Result<Vec<Vec<u32>>> {
+        let (format, band_height) = (self.format, self.format.band_height(width, height));
+        let mut bands = Vec::new();
+        for slice in data.chunks(format.surface.level_len(width, height)) {
+            let tops = (0..height).step_by(band_height as usize);
+            let bytes = slice.chunks(format.surface.level_len(width, band_height));
+            bands.extend(
+                tops.zip(bytes)
+                    .map(|(top, bytes)| (band_height.min(height - top), bytes, Ok(Vec::new()))),
+            );
+        }
+        threads.for_each(bands.iter_mut().collect(), |(height, bytes, words)| {
+            *words = format.decode(width, *height, bytes)
+        });
+        bands.into_iter().map(|(.., words)| words).collect()
+    }
+
+    pub fn write(&mut self, threads: &Threads, region: &Region, data: &[u8]) -> Result<()> {
         let mut decoded = Vec::new();
         if !self.originals.is_empty() {
-            let [width, height, _] = region.size;
-            for slice in data.chunks(self.format.surface.level_len(width, height)) {
-                decoded.push(self.format.decode(width, height, slice)?);
-            }
+            decoded = self.decode(threads, region.size, data)?;
             let (bytes, rows) = self.original_rows(region);
             for (row, data) in rows.iter().zip(data.chunks_exact(rows[0].len())) {
                 bytes[row.clone()].copy_from_slice(data);
             }
         }
-        let slices: Vec<&[u8]> = match &decoded[..] {
+        let bands: Vec<&[u8]> = match &decoded[..] {
             [] => vec![data],
             _ => decoded.iter().map(|it| bytemuck::cast_slice(it)).collect(),
         };
         let rows = self.rows(region);
-        let texels = slices.iter().flat_map(|it| it.chunks_exact(4 * rows[0].len()));
+        let texels = bands.iter().flat_map(|it| it.chunks_exact(4 * rows[0].len()));
         for ((row, texels), y) in rows.iter().zip(texels).zip(region.origin[1] as usize..) {
             let words = &mut self.words[row.clone()];
             bytemuck::cast_slice_mut(words).copy_from_slice(texels);
@@ -216,14 +240,20 @@ impl Texture {
     }
 
     /// Turns what was drawn to a face into its texels, at every level.
-    pub fn resolve(&mut self, simd: Level, face: usize) {
+    pub fn resolve(&mut self, simd: Level, threads: &Threads, face: usize) {
         let [width, height, _] = self.size(0);
         let pitch = width + 2 * self.border();
         let span = self.span(0, face, [0, 0], pitch * (height - 1) + width);
         let Some(attachments) = &mut self.attachments else { return };
         let was_drawn = std::mem::take(&mut attachments.unresolved[face]);
         if was_drawn {
-            attachments.faces[face].resolve(simd, self.format.texel, &mut self.words[span], pitch);
+            attachments.faces[face].resolve(
+                simd,
+                threads,
+                self.format.texel,
+                &mut self.words[span],
+                pitch,
+            );
         }
         let levels = self.layout.level_count;
         (1..levels).for_each(|level| self.halve_into(level, face));

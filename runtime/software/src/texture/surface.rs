@@ -1,11 +1,12 @@
 //! What is drawn to: pixels in tiles, and in each tile blocks of 4x4 that are one vector each.
 
 use cna_render::Result;
-use rayon::prelude::*;
 
+use super::BAND_TEXELS;
 use super::format::Texel;
 use crate::simd::*;
 use crate::store::filled;
+use crate::threads::Threads;
 
 /// Pixels along a side of a tile.
 pub const TILE: usize = 64;
@@ -83,8 +84,7 @@ impl Surface {
     /// Sets every sample of some pixels of a row.
     pub fn write_row(&mut self, left: usize, y: usize, words: &[u32]) {
         for (x, texel) in (left..).zip(words.chunks_exact(self.words)) {
-            let (start, lane) =
-                (self.block_start(x, y), (y & 2) << 2 | (x & 2) << 1 | (y & 1) << 1 | x & 1);
+            let (start, lane) = (self.block_start(x, y), lane(x, y));
             let vectors = &mut self.vectors[start..][..self.grid.samples * self.words];
             for (vector, &word) in vectors.iter_mut().zip(texel.iter().cycle()) {
                 vector.0[lane] = f32::from_bits(word);
@@ -93,47 +93,71 @@ impl Surface {
     }
 
     /// Averages each pixel's samples into rows that are `pitch` texels apart.
-    pub fn resolve(&self, level: Level, texel: Texel, rows: &mut [u32], pitch: usize) {
-        let bands = rows.par_chunks_mut(4 * pitch * self.words).enumerate();
-        bands.with_min_len((1 << 15) / pitch + 1).for_each(|(band, rows)| {
-            vectorized!(level, simd => self.resolve_band(simd, texel, 4 * band, rows, pitch));
+    pub fn resolve(
+        &self,
+        level: Level,
+        threads: &Threads,
+        texel: Texel,
+        rows: &mut [u32],
+        pitch: usize,
+    ) {
+        let (band_height, row_len) =
+            (BAND_TEXELS.div_ceil(pitch).next_multiple_of(4), pitch * self.words);
+        let bands = (0..).step_by(band_height).zip(rows.chunks_mut(band_height * row_len));
+        threads.for_each(bands.collect(), |(top, rows)| {
+            for (top, rows) in (top..).step_by(4).zip(rows.chunks_mut(4 * row_len)) {
+                vectorized!(level, simd => self.resolve_blocks(simd, texel, top, rows, pitch));
+            }
         });
     }
 
+    /// Resolves one row of blocks.
     #[inline(always)]
-    fn resolve_band<S: Simd>(
+    fn resolve_blocks<S: Simd>(
         &self,
         simd: S,
         texel: Texel,
         top: usize,
-        rows: &mut [u32],
+        words: &mut [u32],
         pitch: usize,
     ) {
-        let ([width, height], words) = (self.grid.size.map(|it| it as usize), self.words);
-        let height = (height - top).min(4);
+        let ([width, height], samples) = (self.grid.size.map(|it| it as usize), self.grid.samples);
         for left in (0..width).step_by(4) {
-            let vectors = &self.vectors[self.block_start(left, top)..][..self.grid.samples * words];
-            for word in 0..words {
-                let lanes: [u32; LANES] =
-                    bytemuck::cast(average(simd, texel, &vectors[word..], self.grid.samples));
-                if words == 1 && left + 4 <= width && height == 4 {
-                    four!(row => {
-                        let first = (row & 2) << 2 | (row & 1) << 1;
-                        let pixels = four!(it => lanes[first + (it & 2) * 2 + (it & 1)]);
-                        rows[row * pitch + left..][..4].copy_from_slice(&pixels);
-                    });
-                    continue;
-                }
-                for (lane, value) in lanes.into_iter().enumerate() {
-                    let (x, y) =
-                        (left + LANE_PLACES[0][lane] as usize, LANE_PLACES[1][lane] as usize);
-                    if x < width && y < height {
-                        rows[(y * pitch + x) * words + word] = value;
-                    }
-                }
+            let vectors = &self.vectors[self.block_start(left, top)..][..samples * self.words];
+            let size = [width - left, height - top];
+            if texel == Texel::Floats {
+                let texels =
+                    rows(four!(it => average(simd, texel, &vectors[it..], samples).floats(simd)));
+                copy_block(&texels, &mut bytemuck::cast_slice_mut(words)[left..], pitch, size);
+            } else {
+                let texels = average(simd, texel, vectors, samples).0;
+                copy_block(&texels, &mut bytemuck::cast_slice_mut(words)[left..], pitch, size);
             }
         }
     }
+}
+
+/// The lane of a pixel in its block.
+#[inline(always)]
+fn lane(x: usize, y: usize) -> usize {
+    (y & 2) << 2 | (x & 2) << 1 | (y & 1) << 1 | x & 1
+}
+
+/// Copies what lies within `size` of a block to rows.
+#[inline(always)]
+fn copy_block<T: Copy>(
+    block: &[T; LANES],
+    rows: &mut [T],
+    pitch: usize,
+    [width, height]: [usize; 2],
+) {
+    four!(y => if y < height {
+        let row = four!(x => block[lane(x, y)]);
+        match width {
+            4.. => rows[y * pitch..][..4].copy_from_slice(&row),
+            _ => rows[y * pitch..][..width].copy_from_slice(&row[..width]),
+        }
+    });
 }
 
 /// The mean over a block's samples of the word that `vectors` starts with.
