@@ -8,7 +8,8 @@
 use std::error::Error;
 use std::time::Duration;
 
-use cna::{ContentManager, Texture2D};
+use cna::formats::Texture2D;
+use cna::ContentManager;
 
 const COLUMNS: u32 = 48;
 const FRAME: Duration = Duration::from_millis(16);

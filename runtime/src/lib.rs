@@ -1,28 +1,29 @@
 //! A runtime for XNA content.
 //!
-//! A [`ContentManager`] loads what `cna-content`, XNA or MGCB built, as plain data:
+//! A [`ContentManager`] loads what `cna-content`, XNA or MGCB built. It needs no window or device
+//! to load plain data:
 //!
 //! ```no_run
-//! use cna::{ContentManager, Texture2D};
-//!
-//! let content = ContentManager::new("Content/bin")?;
-//! let hero = content.load::<Texture2D>("art/hero")?;
+//! let content = cna::ContentManager::new("Content/bin")?;
+//! let hero = content.load::<cna::formats::Texture2D>("art/hero")?;
 //! println!("{} pixels wide", hero.get().width);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! Each of XNA's namespaces is a module behind a cargo feature. The mathematics types are here
+//! at the top.
 
 mod content;
+#[cfg(feature = "graphics")]
+pub mod graphics;
 mod media;
 
 #[cfg(feature = "derive")]
 pub use cna_derive::Asset;
 /// Every type that a compiled file can hold.
 pub use cna_formats as formats;
-pub use cna_formats::{
-    BoundingBox, BoundingFrustum, BoundingSphere, Color, Curve, Glyph, Matrix, Plane, Point,
-    Quaternion, Ray, Rectangle, SoundEffect, SpriteFont, SurfaceFormat, Texture2D, Texture3D,
-    TextureCube, TimeSpan, Value, Vector2, Vector3, Vector4, WaveFormat,
-};
+pub use cna_formats::{TimeSpan, Value};
+pub use cna_math::*;
 #[cfg(feature = "hot-reload")]
 pub use content::Reload;
 #[doc(hidden)]

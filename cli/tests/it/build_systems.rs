@@ -73,7 +73,7 @@ fn a_build_script_builds_and_tells_cargo_what_to_watch() {
         assert!(instructions.contains(&format!("cargo::{line}")), "{instructions}");
     }
     let content = cna::ContentManager::new(output).unwrap();
-    assert_eq!(content.load::<cna::Texture2D>("a").unwrap().get().levels.len(), 4);
+    assert_eq!(content.load::<cna::formats::Texture2D>("a").unwrap().get().levels.len(), 4);
     studio.write("a.png", "");
     assert!(script().stdout.contains("cargo::error=Content/a.png: error image-damaged"));
 }

@@ -1,6 +1,7 @@
 //! Whole projects build, and load in our runtime and in FNA.
 
-use cna::{ContentManager, Song, SoundEffect, SpriteFont, Texture2D};
+use cna::formats::{SoundEffect, SpriteFont, Texture2D};
+use cna::{ContentManager, Song};
 use cna_testkit::{copy_folder, corpus, fna_probe, repository};
 
 use crate::studio::{Run, Studio};
@@ -30,7 +31,7 @@ fn the_example_needs_no_font_or_program_and_loads() {
     let content = ContentManager::new(studio.output("")).unwrap();
     assert_eq!(
         content.load::<Texture2D>("textures\\ground").unwrap().get().format,
-        cna::SurfaceFormat::Dxt1
+        cna::formats::SurfaceFormat::Dxt1
     );
     assert_eq!(content.load::<SpriteFont>("Fonts/Hud").unwrap().get().glyphs.len(), 95);
     content.load::<SpriteFont>("Fonts/Score").unwrap();

@@ -298,7 +298,7 @@ fn a_running_game_sees_a_save() {
     let studio = Studio::with_pictures(&["hero.png"]);
     let _watch = Watch::start(&studio);
     let content = cna::ContentManager::with_hot_reload(studio.output("")).unwrap();
-    let hero = content.load::<cna::Texture2D>("hero").unwrap();
+    let hero = content.load::<cna::formats::Texture2D>("hero").unwrap();
     studio.write("hero.png", noise(16, 1));
     let started = Instant::now();
     while content.reload_changed().is_empty() {

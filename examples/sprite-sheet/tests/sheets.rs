@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::process::Command;
 
-use cna::{ContentManager, Rectangle, Texture2D};
+use cna::formats::Texture2D;
+use cna::{ContentManager, Rectangle};
 use cna_testkit::write_file;
 
 #[derive(cna::Asset)]

@@ -382,3 +382,13 @@ impl Shader {
         self.instructions.iter().map(|it| it.slots(self.model)).sum()
     }
 }
+
+impl From<TextureShape> for crate::TextureShape {
+    fn from(shape: TextureShape) -> Self {
+        match shape {
+            TextureShape::Flat => Self::Flat,
+            TextureShape::Cube => Self::Cube,
+            TextureShape::Volume => Self::Volume,
+        }
+    }
+}

@@ -5,6 +5,7 @@ use std::hash::{BuildHasher, Hash};
 use std::sync::Arc;
 
 use cna_formats::*;
+use cna_math::Stored;
 
 use super::game::Objects;
 use super::{Handle, LoadContext, LoadErrorKind, Types};
@@ -28,7 +29,8 @@ use super::{Handle, LoadContext, LoadErrorKind, Types};
 /// By hand, a type converts from another:
 ///
 /// ```
-/// use cna::{Asset, Handle, LoadContext, LoadErrorKind, Texture2D, Value};
+/// use cna::formats::Texture2D;
+/// use cna::{Asset, Handle, LoadContext, LoadErrorKind, Value};
 ///
 /// /// Built from a list of external references.
 /// struct Flipbook {
@@ -54,6 +56,12 @@ pub trait Asset: Sized + Send + Sync + 'static {
     /// in it known. The default is a class, or whatever a registered reader reads.
     fn declare(types: &mut Types) -> Type {
         types.of::<Self>().unwrap_or(Type::Object)
+    }
+
+    /// Takes a reloaded value into this one, so that all who hold it see the change, as textures
+    /// and effects on a device do. The default hands `newer` back, for handles to switch to.
+    fn absorb(&self, newer: Self) -> Option<Self> {
+        Some(newer)
     }
 
     #[doc(hidden)]
@@ -133,7 +141,31 @@ packed! {
 
 classes! {
     String ExternalReference BoundingFrustum Curve Texture2D Texture3D TextureCube SpriteFont
-    SoundEffect Song Video Effect
+    SoundEffect Song Video Effect Model
+}
+
+/// For the mathematics types, which convert from the records of the same names.
+macro_rules! stored {
+    ($($ty:ident)*) => {$(
+        impl Asset for cna_math::$ty {
+            fn declare(types: &mut Types) -> Type {
+                $ty::declare(types)
+            }
+
+            fn from_value(value: Value, context: &mut LoadContext<'_>) -> Result<Self, LoadErrorKind> {
+                $ty::from_value(value, context).map(Stored::from_record)
+            }
+
+            fn vec_from_value(value: Value, context: &mut LoadContext<'_>) -> Result<Vec<Self>, LoadErrorKind> {
+                Ok($ty::vec_from_value(value, context)?.into_iter().map(Stored::from_record).collect())
+            }
+        }
+    )*};
+}
+
+stored! {
+    Vector2 Vector3 Vector4 Matrix Quaternion Color Plane Point Rectangle BoundingBox BoundingSphere
+    BoundingFrustum Ray
 }
 
 /// Any enumeration. As a field of a derived type, one that is stored as an `int`.

@@ -1,5 +1,6 @@
 //! An asset's view of the content folder while it loads.
 
+use std::any::{Any, type_name};
 use std::path::PathBuf;
 
 use cna_formats::{SharedReference, Value};
@@ -75,6 +76,13 @@ impl<'a> LoadContext<'a> {
         }
         let loaded = self.manager.load_for(&name, Some(self.key), depth);
         Ok(loaded.map_err(Box::new)?)
+    }
+
+    /// What the manager was given [`with`](ContentManager::with).
+    pub fn service<T: Any>(&self) -> Result<&'a T, LoadErrorKind> {
+        let found = self.manager.services.iter().find_map(|it| it.downcast_ref());
+        let name = || type_name::<T>().rsplit("::").next().unwrap_or_default();
+        found.ok_or_else(|| LoadErrorKind::NoService(name()))
     }
 
     /// Finds a file that is no asset, by its name from this asset's folder.

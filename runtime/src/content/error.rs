@@ -88,7 +88,10 @@ pub enum LoadErrorKind {
     /// An asset that this one refers to could not be loaded.
     #[error(transparent)]
     Reference(#[from] Box<LoadError>),
-    /// A game's own [`Asset`](crate::Asset) refused the data.
+    /// The asset needs something of this type that the manager was not given.
+    #[error("it needs a `{0}`; give the content manager one with `ContentManager::with`")]
+    NoService(&'static str),
+    /// A device, or a game's own [`Asset`](crate::Asset), refused the data.
     #[error(transparent)]
     Invalid(Box<dyn std::error::Error + Send + Sync>),
 }

@@ -16,8 +16,8 @@ use super::{Asset, LoadContext, LoadErrorKind};
 pub struct Handle<T>(pub(super) Arc<Slot<T>>);
 
 impl<T> Handle<T> {
-    /// The asset as it is now, without locking. A reload changes what the next call returns, and
-    /// never a value that was already returned.
+    /// The asset as it is now, without locking. A reload changes what the next call returns. Of
+    /// the values that were already returned, only those that [absorb](Asset::absorb) it change.
     pub fn get(&self) -> Arc<T> {
         self.0.value.load_full()
     }
@@ -68,7 +68,10 @@ impl<T: Asset> AnySlot for Slot<T> {
     }
 
     fn reload(&self, context: &mut LoadContext<'_>) -> Result<(), LoadErrorKind> {
-        self.value.store(Arc::new(context.read::<T>()?));
+        let newer = context.read::<T>()?;
+        if let Some(newer) = self.value.load().absorb(newer) {
+            self.value.store(Arc::new(newer));
+        }
         Ok(())
     }
 }

@@ -38,6 +38,8 @@ pub struct ContentManager {
     cache: Cache,
     /// What the game has registered.
     types: Types,
+    /// What assets are put on, such as a graphics device.
+    services: Vec<Box<dyn Any + Send + Sync>>,
     #[cfg(feature = "hot-reload")]
     reloader: Option<reload::Reloader>,
 }
@@ -54,9 +56,18 @@ impl ContentManager {
             })?,
             cache: Cache::default(),
             types: Types::default(),
+            services: Vec::new(),
             #[cfg(feature = "hot-reload")]
             reloader: None,
         })
+    }
+
+    /// Gives assets something to load onto: a `GraphicsDevice`, or what a game's own [`Asset`]
+    /// asks its [context](LoadContext::service) for. It replaces an earlier one of its type.
+    #[must_use]
+    pub fn with(mut self, service: impl Any + Send + Sync) -> Self {
+        self.services.insert(0, Box::new(service));
+        self
     }
 
     /// The content folder, as an absolute path.

@@ -1,10 +1,8 @@
 //! Files that XNA and MGCB made.
 
 use cna::formats::Model;
-use cna::{
-    Asset, ContentManager, Handle, LoadContext, LoadError, LoadErrorKind, Song, SoundEffect,
-    SpriteFont, Texture2D, TextureCube, Value,
-};
+use cna::formats::{SoundEffect, SpriteFont, Texture2D, TextureCube};
+use cna::{Asset, ContentManager, Handle, LoadContext, LoadError, LoadErrorKind, Song, Value};
 use cna_testkit::{corpus, shared};
 use serde_json::json;
 

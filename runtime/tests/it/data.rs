@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, HashMap};
 
 use cna::formats::{Dictionary, Items, Nullable, Type};
-use cna::{LoadErrorKind, SoundEffect, SurfaceFormat, Texture2D, Value};
+use cna::formats::{SoundEffect, SurfaceFormat, Texture2D};
+use cna::{LoadErrorKind, Value};
 
 use crate::folder::{Folder, xnb};
 
