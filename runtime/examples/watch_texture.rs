@@ -8,8 +8,8 @@
 use std::error::Error;
 use std::time::Duration;
 
-use cna::formats::Texture2D;
 use cna::ContentManager;
+use cna::formats::Texture2D;
 
 const COLUMNS: u32 = 48;
 const FRAME: Duration = Duration::from_millis(16);

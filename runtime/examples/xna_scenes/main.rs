@@ -20,7 +20,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     fs::create_dir_all(output)?;
     for entry in fs::read_dir(scenes)? {
         let path = entry?.path();
-        let Some(name) = path.file_name().filter(|_| path.extension() == Some("scene".as_ref())) else {
+        let Some(name) = path.file_name().filter(|_| path.extension() == Some("scene".as_ref()))
+        else {
             continue;
         };
         let drawn = scene::draw(&device, &fs::read_to_string(&path)?);

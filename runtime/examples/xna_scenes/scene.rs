@@ -23,7 +23,10 @@ pub fn draw(device: &GraphicsDevice, text: &str) -> Result<()> {
 }
 
 fn numbers(value: &str) -> Result<Vec<f32>> {
-    value.split(',').map(|it| it.trim().parse().map_err(|_| format!("`{it}` is no number").into())).collect()
+    value
+        .split(',')
+        .map(|it| it.trim().parse().map_err(|_| format!("`{it}` is no number").into()))
+        .collect()
 }
 
 fn color(channels: &[f32]) -> Result<Color> {
@@ -73,7 +76,8 @@ impl Scene<'_> {
 
     fn texture(&self, prefix: &str) -> Result<Option<Texture2D>> {
         let pixels = self.pixels(&format!("{prefix}pixel"))?;
-        let [width, height] = ["width", "height"].map(|side| self.number(&format!("{prefix}{side}"), 1.0));
+        let [width, height] =
+            ["width", "height"].map(|side| self.number(&format!("{prefix}{side}"), 1.0));
         let (width, height) = (width? as u32, height? as u32);
         let make = || Texture2D::from_colors(self.device, width, height, &pixels);
         Ok((!pixels.is_empty()).then(make).transpose()?)
@@ -95,14 +99,16 @@ impl Scene<'_> {
         for (index, light) in lights.directional.iter_mut().enumerate() {
             light.enabled = self.is_on(&format!("light{index}enabled"));
             light.direction = self.vector(&format!("light{index}direction"), light.direction)?;
-            light.diffuse_color = self.vector(&format!("light{index}diffuse"), light.diffuse_color)?;
+            light.diffuse_color =
+                self.vector(&format!("light{index}diffuse"), light.diffuse_color)?;
         }
         Ok(lights)
     }
 
     fn effect(&self) -> Result<Material> {
         use CompareFunction::*;
-        let (texture, diffuse_color) = (self.texture("texture")?, self.vector("diffusecolor", Vector3::ONE)?);
+        let (texture, diffuse_color) =
+            (self.texture("texture")?, self.vector("diffusecolor", Vector3::ONE)?);
         let (vertex_color_enabled, lights) = (self.is_on("vertexcolor"), self.lights()?);
         let prefer_per_pixel_lighting = self.is_on("preferpixellighting");
         let fog = self.is_on("fogenabled").then_some(Fog {
@@ -114,40 +120,62 @@ impl Scene<'_> {
             "BasicEffect" => Material::Basic(BasicEffect {
                 lights: self.is_on("lighting").then_some(lights),
                 texture: texture.filter(|_| self.is_on("texture")),
-                fog, vertex_color_enabled, diffuse_color, prefer_per_pixel_lighting,
+                fog,
+                vertex_color_enabled,
+                diffuse_color,
+                prefer_per_pixel_lighting,
                 ..Default::default()
             }),
             "AlphaTestEffect" => {
-                let functions = [Greater, Always, Never, Less, LessEqual, Equal, GreaterEqual, NotEqual];
+                let functions =
+                    [Greater, Always, Never, Less, LessEqual, Equal, GreaterEqual, NotEqual];
                 let functions = functions.map(|it| (cna::formats::Numbered::name(it), it));
                 Material::AlphaTest(AlphaTestEffect {
                     alpha_function: self.choice("alphafunction", &functions)?,
                     reference_alpha: self.number("referencealpha", 0.0)? as u8,
-                    fog, texture, vertex_color_enabled, diffuse_color,
+                    fog,
+                    texture,
+                    vertex_color_enabled,
+                    diffuse_color,
                     ..Default::default()
                 })
             }
             "DualTextureEffect" => Material::DualTexture(DualTextureEffect {
                 texture2: self.texture("texture2")?,
-                fog, texture, vertex_color_enabled, diffuse_color,
+                fog,
+                texture,
+                vertex_color_enabled,
+                diffuse_color,
                 ..Default::default()
             }),
             "EnvironmentMapEffect" => Material::EnvironmentMap(EnvironmentMapEffect {
                 environment_map: Some(self.cube()?),
                 environment_map_amount: self.number("environmentmapamount", 1.0)?,
-                environment_map_specular: self.vector("environmentmapspecular", Vector3::ZERO)? / 255.0,
+                environment_map_specular: self.vector("environmentmapspecular", Vector3::ZERO)?,
                 fresnel_factor: self.number("fresnelfactor", 1.0)?,
-                fog, lights, texture, diffuse_color,
+                fog,
+                lights,
+                texture,
+                diffuse_color,
                 ..Default::default()
             }),
             "SkinnedEffect" => {
                 let bone = |index| self.vector(&format!("bone{index}translate"), Vector3::ZERO);
-                let weights =
-                    [("4", WeightsPerVertex::Four), ("2", WeightsPerVertex::Two), ("1", WeightsPerVertex::One)];
+                let weights = [
+                    ("4", WeightsPerVertex::Four),
+                    ("2", WeightsPerVertex::Two),
+                    ("1", WeightsPerVertex::One),
+                ];
                 Material::Skinned(SkinnedEffect {
-                    bone_transforms: (0..4).map(|it| bone(it).map(Matrix::from_translation)).collect::<Result<_>>()?,
+                    bone_transforms: (0..4)
+                        .map(|it| bone(it).map(Matrix::from_translation))
+                        .collect::<Result<_>>()?,
                     weights_per_vertex: self.choice("weightspervertex", &weights)?,
-                    fog, lights, texture, diffuse_color, prefer_per_pixel_lighting,
+                    fog,
+                    lights,
+                    texture,
+                    diffuse_color,
+                    prefer_per_pixel_lighting,
                     ..Default::default()
                 })
             }
@@ -172,9 +200,14 @@ impl Scene<'_> {
             ("CullClockwiseFace", CullClockwiseFace),
             ("CullCounterClockwiseFace", CullCounterClockwiseFace),
         ];
-        let filters = [("Linear", SamplerState::LINEAR_CLAMP), ("Point", SamplerState::POINT_CLAMP)];
-        let primitives =
-            [("TriangleList", TriangleList), ("TriangleStrip", TriangleStrip), ("LineList", LineList), ("LineStrip", LineStrip)];
+        let filters =
+            [("Linear", SamplerState::LINEAR_CLAMP), ("Point", SamplerState::POINT_CLAMP)];
+        let primitives = [
+            ("TriangleList", TriangleList),
+            ("TriangleStrip", TriangleStrip),
+            ("LineList", LineList),
+            ("LineStrip", LineStrip),
+        ];
         let (device, cull_mode) = (self.device, self.choice("cullmode", &culls)?);
         device.set_blend_state(BlendState::OPAQUE);
         device.set_depth_stencil_state(DepthStencilState::DEFAULT);
@@ -187,10 +220,15 @@ impl Scene<'_> {
     fn draw_sprites(&self) -> Result<()> {
         use SpriteSortMode::*;
         let textures = [self.texture("texture")?, self.texture("texture2")?];
-        let texture = |index: usize| textures.get(index).and_then(Option::as_ref).ok_or("a sprite has no texture");
+        let texture = |index: usize| {
+            textures.get(index).and_then(Option::as_ref).ok_or("a sprite has no texture")
+        };
         let modes = [
-            ("Deferred", Deferred), ("Immediate", Immediate), ("Texture", Texture),
-            ("BackToFront", BackToFront), ("FrontToBack", FrontToBack),
+            ("Deferred", Deferred),
+            ("Immediate", Immediate),
+            ("Texture", Texture),
+            ("BackToFront", BackToFront),
+            ("FrontToBack", FrontToBack),
         ];
         let samplers = [
             ("LinearClamp", SamplerState::LINEAR_CLAMP),
@@ -209,7 +247,11 @@ impl Scene<'_> {
         let mut sprites = batch.begin_with(SpriteOptions {
             sort_mode: self.choice("spritesortmode", &modes)?,
             sampler_state: self.choice("spritesampler", &samplers)?,
-            blend_state: if is_several { BlendState::NON_PREMULTIPLIED } else { BlendState::ALPHA_BLEND },
+            blend_state: if is_several {
+                BlendState::NON_PREMULTIPLIED
+            } else {
+                BlendState::ALPHA_BLEND
+            },
             ..Default::default()
         });
         if let Some(destination) = self.get("spritedestrect", rectangle)? {
@@ -224,9 +266,13 @@ impl Scene<'_> {
         }
         for line in self.all("spritedraw") {
             let numbers = numbers(line)?;
-            let (fields, index) = numbers.split_at_checked(9).ok_or("a sprite needs nine numbers")?;
+            let (fields, index) =
+                numbers.split_at_checked(9).ok_or("a sprite needs nine numbers")?;
             let sprite = Sprite::within(rectangle(&fields[..4])?).color(color(&fields[4..8])?);
-            sprites.draw(texture(index.first().map_or(0, |it| *it as usize))?, sprite.layer_depth(fields[8]));
+            sprites.draw(
+                texture(index.first().map_or(0, |it| *it as usize))?,
+                sprite.layer_depth(fields[8]),
+            );
         }
         Ok(sprites.end()?)
     }

@@ -141,7 +141,9 @@ impl Program {
             StateValue::Parameter(name) => Operand::Parameter(self.parameter(name)?),
             StateValue::Expression(code) => self.operand(code),
             _ => {
-                return Err(GraphicsError::unsupported("an object as the value of a numeric state"));
+                return Err(GraphicsError::unsupported(
+                    "an object as the value of a numeric state",
+                ));
             }
         };
         Ok(Some(Setting::State(state.id, operand)))
