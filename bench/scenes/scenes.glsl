@@ -1,4 +1,4 @@
-// The shaders of scenes.fx. The benchmark defines LONG for the long one.
+// A texture times a colour, or with LONG defined what long.fx computes.
 
 #ifdef VERTEX
 

@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use cna_testkit::Peer;
 use tempfile::TempDir;
 
@@ -82,4 +82,12 @@ impl Bench {
     pub fn race(&self, contenders: Vec<Contender>) -> Result<Vec<Line>> {
         race::run(contenders, self.runs)
     }
+}
+
+/// What a command that must succeed prints.
+pub fn output_of(command: &mut Command) -> Result<String> {
+    let output = command.output()?;
+    let log = String::from_utf8_lossy(&output.stderr);
+    ensure!(output.status.success(), "{command:?} failed:\n{log}");
+    Ok(String::from_utf8(output.stdout)?)
 }

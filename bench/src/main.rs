@@ -22,7 +22,8 @@ use crate::bench::Bench;
 
 /// Times cna-content beside its peers and prints a Markdown table.
 ///
-/// nvcompress, ninja and ffmpeg are taken from PATH, MGCB from CNA_MGCB and FNA.dll from CNA_FNA.
+/// nvcompress, ninja and ffmpeg are taken from PATH, MGCB from CNA_MGCB, FNA.dll from CNA_FNA and
+/// TinyGL's sources from CNA_TINYGL. llvmpipe needs cc, pkg-config and the headers of EGL and OpenGL.
 /// A peer that is absent is listed as such.
 #[derive(Parser)]
 struct Options {

@@ -13,6 +13,8 @@ pub enum Peer {
     FnaAssembly,
     /// `CNA_MGCB`: MonoGame's content builder.
     Mgcb,
+    /// `CNA_TINYGL`: a folder with TinyGL's `src` and `include`.
+    TinyGl,
 }
 
 impl Peer {
@@ -22,6 +24,7 @@ impl Peer {
             Self::FnaProbe => "CNA_FNA_PROBE",
             Self::FnaAssembly => "CNA_FNA",
             Self::Mgcb => "CNA_MGCB",
+            Self::TinyGl => "CNA_TINYGL",
         }
     }
 

@@ -3,16 +3,16 @@
 use std::fs;
 use std::hint::black_box;
 use std::path::PathBuf;
-use std::process::Command;
+
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use cna_formats::Compression;
 use cna_formats::xnb::{Container, Header};
 use cna_testkit::{Peer, corpus, files_below, repository};
 
 use super::Row;
-use crate::bench::{Bench, OURS};
+use crate::bench::{Bench, OURS, output_of};
 use crate::meter::Cost;
 use crate::race::Contender;
 use crate::table::{Figure, Line};
@@ -97,13 +97,6 @@ fn fna(bench: &Bench, samples: &[Sample]) -> Result<Contender> {
             peak: None,
         })
     }))
-}
-
-fn output_of(command: &mut Command) -> Result<String> {
-    let output = command.output()?;
-    let log = String::from_utf8_lossy(&output.stderr);
-    ensure!(output.status.success(), "{command:?} failed:\n{log}");
-    Ok(String::from_utf8(output.stdout)?)
 }
 
 fn encode(bench: &Bench) -> Result<Vec<Line>> {

@@ -10,6 +10,7 @@ mod lzx;
 mod many_assets;
 mod models;
 mod platformer;
+mod software;
 mod textures;
 mod unpack;
 mod watch;
@@ -46,6 +47,7 @@ pub fn all() -> impl Iterator<Item = &'static Row> {
         cache::ROWS,
         lzx::ROWS,
         unpack::ROWS,
+        software::ROWS,
     ];
     groups.into_iter().flatten()
 }
