@@ -1,5 +1,6 @@
 //! Shares work among the cores.
 
+use std::collections::VecDeque;
 use std::sync::Mutex;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -23,7 +24,8 @@ impl Threads {
         self.for_each_with(items, &mut Vec::new(), |(), item| work(item));
     }
 
-    /// Has the threads take items until none is left. Each has one of `scratch` to itself.
+    /// Each thread has one of `scratch` to itself. It starts on a share of its own, which its cache
+    /// may hold from the last frame, and then helps with the others.
     pub fn for_each_with<T: Send, W: Default + Send>(
         &self,
         items: Vec<T>,
@@ -36,27 +38,34 @@ impl Threads {
             .map_or(0, ThreadPool::current_num_threads)
             .min(items.len().saturating_sub(1));
         scratch.resize_with(scratch.len().max(helpers + 1), W::default);
-        let items = Mutex::new(items.into_iter());
-        let drain = |scratch: &mut W| {
-            while let Some(item) = items.lock().ok().and_then(|mut it| it.next()) {
-                work(scratch, item);
+        let (each, mut items) = (items.len().div_ceil(helpers + 1), items.into_iter());
+        let share = |_| Mutex::new(items.by_ref().take(each).collect::<VecDeque<_>>());
+        let shares: Vec<_> = (0..=helpers).map(share).collect();
+        let drain = |thread: usize, scratch: &mut W| {
+            for (turn, share) in shares.iter().cycle().skip(thread).take(shares.len()).enumerate() {
+                let take = if turn == 0 { VecDeque::pop_front } else { VecDeque::pop_back };
+                while let Some(item) = share.lock().ok().and_then(|mut it| take(&mut it)) {
+                    work(scratch, item);
+                }
             }
         };
         let (own, others) = scratch[..=helpers].split_at_mut(1);
         let Some(pool) = self.0.as_ref().filter(|_| helpers > 0) else {
-            return drain(&mut own[0]);
+            return drain(0, &mut own[0]);
         };
-        let mut share = || {
+        let mut together = || {
             pool.in_place_scope(|scope| {
-                others.iter_mut().for_each(|it| scope.spawn(|_| drain(it)));
-                drain(&mut own[0]);
+                for (thread, scratch) in (1..).zip(others.iter_mut()) {
+                    scope.spawn(move |_| drain(thread, scratch));
+                }
+                drain(0, &mut own[0]);
             });
         };
         if rayon::current_thread_index().is_none() {
-            return share();
+            return together();
         }
         // While it waited, a pool's thread would run other jobs of that pool, and one of those
         // might wait for the lock that the caller holds on this renderer.
-        std::thread::scope(|scope| _ = scope.spawn(share));
+        std::thread::scope(|scope| _ = scope.spawn(together));
     }
 }

@@ -92,11 +92,6 @@ impl<'a> Assembler<'a> {
     }
 
     #[inline(always)]
-    fn code(&self, vertex: u32) -> i32 {
-        self.scratch.codes[vertex as usize]
-    }
-
-    #[inline(always)]
     fn culls(&self, clockwise: bool) -> bool {
         match self.rasterizer.cull_mode {
             CullMode::None => false,
@@ -117,14 +112,14 @@ impl<'a> Assembler<'a> {
     }
 
     fn point(&mut self, vertex: u32) {
-        if self.code(vertex) == 0 {
+        if self.scratch.code(vertex) == 0 {
             let [x, y] = self.place(self.row(vertex)).map(nearest_pixel);
             self.add(Kind::Point, [self.row(vertex); 3], [x, y, x, y], true);
         }
     }
 
     fn line(&mut self, [a, b]: [u32; 2], kind: Kind, clockwise: bool) {
-        let ends = match (self.code(a), self.code(b)) {
+        let ends = match (self.scratch.code(a), self.scratch.code(b)) {
             (first, second) if first & second & OUT_OF_VIEW != 0 => None,
             (first, second) if (first | second) & NEEDS_CLIPPING != 0 => {
                 self.clip(&[a, b]).try_into().ok()
@@ -143,7 +138,7 @@ impl<'a> Assembler<'a> {
 
     #[inline(always)]
     fn triangle(&mut self, [a, b, c]: [u32; 3]) {
-        let codes = [self.code(a), self.code(b), self.code(c)];
+        let codes = [self.scratch.code(a), self.scratch.code(b), self.scratch.code(c)];
         if codes[0] & codes[1] & codes[2] & OUT_OF_VIEW != 0 {
         } else if self.rasterizer.fill_mode == FillMode::WireFrame {
             self.outline([a, b, c]);
@@ -181,7 +176,7 @@ impl<'a> Assembler<'a> {
     #[cold]
     fn outline(&mut self, vertices: [u32; 3]) {
         // This determinant has the sign of the area even if the triangle passes behind the eye.
-        let [a, b, c] = vertices.map(|it| self.scratch.positions[it as usize].map(f64::from));
+        let [a, b, c] = vertices.map(|it| self.scratch.position(it).map(f64::from));
         let minor = |p: [f64; 4], q: [f64; 4]| p[0] * q[1] - q[0] * p[1];
         let determinant = a[3] * minor(b, c) + b[3] * minor(c, a) + c[3] * minor(a, b);
         if determinant.is_finite() && !self.culls(determinant < 0.0) {
@@ -193,8 +188,7 @@ impl<'a> Assembler<'a> {
 
     /// The rows of the corners of what is left of a triangle or a line.
     fn clip(&mut self, vertices: &[u32]) -> Vec<u32> {
-        let positions =
-            [0, 1, 2].map(|it| self.scratch.positions[vertices[it % vertices.len()] as usize]);
+        let positions = [0, 1, 2].map(|it| self.scratch.position(vertices[it % vertices.len()]));
         let corners = self.viewport.clip(&positions[..vertices.len()]);
         corners
             .iter()
@@ -205,7 +199,7 @@ impl<'a> Assembler<'a> {
 
     fn corner_row(&mut self, corner: &Corner, vertices: &[u32]) -> Option<u32> {
         let is_kept = |&(at, &vertex): &(usize, &u32)| {
-            corner.weights[at] == 1.0 && self.code(vertex) & NEEDS_CLIPPING == 0
+            corner.weights[at] == 1.0 && self.scratch.code(vertex) & NEEDS_CLIPPING == 0
         };
         if let Some((_, &vertex)) = vertices.iter().enumerate().find(is_kept) {
             return Some(self.row(vertex));

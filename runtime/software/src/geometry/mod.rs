@@ -12,7 +12,8 @@ pub use primitive::{Edge, Kind, Primitive, SUBPIXELS, Screen};
 
 use crate::queue::{Job, Scene};
 use crate::shader::Memory;
-use crate::texture::surface::{Grid, TILE};
+use crate::simd::{LANES, Lanes};
+use crate::texture::surface::Grid;
 
 /// Four numbers of a shaded vertex, which is its [`Screen`] and then its varyings.
 pub type Row = [f32; 4];
@@ -59,8 +60,8 @@ pub struct Scratch {
     corners: Vec<u32>,
     recent: Vec<u32>,
     /// Each shaded vertex in clip space, and the planes that it is beyond.
-    positions: Vec<Row>,
-    codes: Vec<i32>,
+    positions: Vec<[Lanes; 4]>,
+    codes: Vec<Lanes>,
 }
 
 impl Chunk {
@@ -113,12 +114,21 @@ impl Chunk {
 
     #[inline(always)]
     fn add(&mut self, grid: Grid, primitive: Primitive) {
-        let [left, top, right, bottom] = primitive.bounds.map(|it| u32::from(it) / TILE as u32);
-        let (number, across) = (self.primitives.len() as u32, grid.tiles_across() as u32);
+        let [left, top, right, bottom] = primitive.tiles();
+        let number = self.primitives.len() as u32;
         self.primitives.push(primitive);
         if left == right && top == bottom {
-            return self.touches.push((top * across + left, number));
+            self.touches.push((top * grid.tiles_across() as u32 + left, number));
+        } else {
+            self.touch_several(grid, number);
         }
+    }
+
+    /// Apart from `add`, so that there a primitive goes from registers straight to its list.
+    #[inline(never)]
+    fn touch_several(&mut self, grid: Grid, number: u32) {
+        let (primitive, across) = (&self.primitives[number as usize], grid.tiles_across() as u32);
+        let [left, top, right, bottom] = primitive.tiles();
         let is_large = right - left + (bottom - top) > 2 && primitive.kind != Kind::Fill;
         let edges = is_large.then(|| primitive.edges(primitive.corners(&self.rows)));
         for y in top..bottom + 1 {
@@ -156,6 +166,15 @@ impl Chunk {
 }
 
 impl Scratch {
+    fn position(&self, vertex: u32) -> Row {
+        self.positions[vertex as usize / LANES].map(|it| it.0[vertex as usize % LANES])
+    }
+
+    #[inline(always)]
+    fn code(&self, vertex: u32) -> i32 {
+        bytemuck::cast_slice(&self.codes)[vertex as usize]
+    }
+
     /// Lists the vertices of some primitives.
     fn find_vertices(&mut self, scene: &Scene, job: &Job, primitives: Range<u32>) {
         let step = job.primitive.vertex_count(2) - job.primitive.vertex_count(1);

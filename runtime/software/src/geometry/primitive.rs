@@ -117,6 +117,12 @@ pub fn line_bounds(from: [i32; 2], to: [i32; 2]) -> [i32; 4] {
 }
 
 impl Primitive {
+    /// Its bounds in tiles.
+    #[inline(always)]
+    pub fn tiles(&self) -> [u32; 4] {
+        self.bounds.map(|it| u32::from(it) / TILE as u32)
+    }
+
     #[inline(always)]
     pub fn corners(&self, rows: &[Row]) -> [Screen; 3] {
         let corner = |at: usize| bytemuck::cast(rows[self.vertices[at] as usize]);

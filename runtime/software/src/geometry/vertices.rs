@@ -25,8 +25,8 @@ pub fn shade(
     // The last vector is filled up with copies of the last vertex.
     let padded = count.next_multiple_of(LANES);
     let rows = chunk.allocate(count * stride, (padded - count) * stride);
-    scratch.positions.resize(scratch.positions.len().max(padded), [0.0; 4]);
-    scratch.codes.resize(scratch.codes.len().max(padded), 0);
+    scratch.positions.resize(scratch.positions.len().max(padded / LANES), Default::default());
+    scratch.codes.resize(scratch.positions.len(), Lanes::default());
     let mut elements = [0; BATCH * LANES];
     for first in (0..count).step_by(BATCH * LANES) {
         let batch = first..padded.min(first + BATCH * LANES);
@@ -55,7 +55,7 @@ pub fn shade(
         }
         program.vertex.run(columns, &environment);
         let (positions, codes) =
-            (&mut scratch.positions[batch.clone()], &mut scratch.codes[batch.clone()]);
+            (&mut scratch.positions[first / LANES..], &mut scratch.codes[first / LANES..]);
         let rows = &mut rows[batch.start * stride..batch.end * stride];
         vectorized!(scene.level, simd => store(simd, program, &viewport, columns, rows, positions, codes));
     }
@@ -124,8 +124,8 @@ fn store<S: Simd>(
     viewport: &Viewport,
     columns: Columns,
     vertices: &mut [Row],
-    positions: &mut [Row],
-    codes: &mut [i32],
+    positions: &mut [[Lanes; 4]],
+    codes: &mut [Lanes],
 ) {
     let stride = 1 + program.varying_rows();
     for (row, outputs) in program.vertex.outputs.chunks(4).enumerate() {
@@ -133,9 +133,8 @@ fn store<S: Simd>(
         for (vector, vertices) in vertices.chunks_exact_mut(LANES * stride).enumerate() {
             let mut values = four!(it => outputs[it][vector].get().floats(simd));
             if row == 0 {
-                positions[vector * LANES..][..LANES].copy_from_slice(&rows(values));
                 let (screen, code) = viewport.project(values);
-                code.store_slice(&mut codes[vector * LANES..][..LANES]);
+                (positions[vector], codes[vector]) = (four!(it => values[it].into()), code.into());
                 values = screen;
             }
             for (lane, &values) in rows(values).iter().enumerate() {

@@ -95,8 +95,10 @@ impl Pass<'_> {
         let mut depth = [a.depth, slope(0), slope(1)];
         let rasterizer = &self.state.rasterizer;
         if matches!(primitive.kind, Kind::Triangle | Kind::Wire) {
-            depth[0] += rasterizer.depth_bias
-                + rasterizer.slope_scale_depth_bias * depth[1].abs().max(depth[2].abs());
+            depth[0] += rasterizer.depth_bias;
+            if rasterizer.slope_scale_depth_bias != 0.0 {
+                depth[0] += rasterizer.slope_scale_depth_bias * depth[1].abs().max(depth[2].abs());
+            }
         }
         let origin =
             |axis: usize| (a.at[axis] - self.corner[axis] * SUBPIXELS) as f32 / SUBPIXELS as f32;

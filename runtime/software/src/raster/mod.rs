@@ -10,7 +10,7 @@ mod shade;
 
 use cna_render::DrawState;
 
-use crate::geometry::{Chunk, Kind, Primitive};
+use crate::geometry::{Chunk, Kind};
 use crate::queue::{Fill, Job, Scene};
 use crate::shader::Memory;
 use crate::simd::*;
@@ -83,8 +83,8 @@ struct Shape {
 
 /// A thread's working memory.
 pub struct Scratch {
-    /// The tile's primitives, each with the number of its chunk.
-    listed: Vec<(Primitive, u32)>,
+    /// The tile's primitives, as the number of a chunk and a number in it.
+    listed: Vec<(u32, u32)>,
     columns: Memory,
     fragments: Box<[Fragment; FRAGMENT_ROOM]>,
     fragment_count: usize,
@@ -170,16 +170,22 @@ impl Tile<'_> {
         let mut current: Option<Pass> = None;
         // Primitives and vertices lie far apart, so their loads are started well ahead.
         let mut listed = std::mem::take(&mut scratch.listed);
-        for (at, chunk) in chunks.iter().enumerate() {
-            listed.extend(
-                chunk.bin(self.number).iter().map(|&it| (chunk.primitives[it as usize], at as u32)),
-            );
+        for (at, chunk) in (0..).zip(chunks) {
+            let start = chunk.primitives.as_ptr();
+            let bin = chunk
+                .bin(self.number)
+                .iter()
+                .inspect(|&&it| prefetch(start.wrapping_add(it as usize)));
+            listed.extend(bin.map(|&number| (at, number)));
         }
-        for (at, (primitive, chunk)) in listed.iter().enumerate() {
-            let chunk = &chunks[*chunk as usize];
-            if let Some((later, chunk)) = listed.get(at + LOOK_AHEAD) {
+        let find = |&(chunk, number): &(u32, u32)| {
+            let chunk = &chunks[chunk as usize];
+            (&chunk.primitives[number as usize], &chunk.rows[..])
+        };
+        for (at, (primitive, rows)) in listed.iter().map(find).enumerate() {
+            if let Some((later, rows)) = listed.get(at + LOOK_AHEAD).map(find) {
                 for vertex in later.vertices {
-                    let first = chunks[*chunk as usize].rows.as_ptr().wrapping_add(vertex as usize);
+                    let first = rows.as_ptr().wrapping_add(vertex as usize);
                     prefetch(first);
                     prefetch(first.wrapping_add(3));
                 }
@@ -194,7 +200,7 @@ impl Tile<'_> {
             }
             let pass =
                 current.get_or_insert_with(|| Pass::new(scene, formats, primitive.job, corner));
-            pass.cover(simd, primitive, &chunk.rows, scratch);
+            pass.cover(simd, primitive, rows, scratch);
             if scratch.fragment_count >= MAX_FRAGMENTS || scratch.shape_count == MAX_SHAPES {
                 pass.shade(scratch, self);
             }

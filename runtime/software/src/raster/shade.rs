@@ -28,8 +28,9 @@ impl Pass<'_> {
             self.test(fragments, &scratch.shapes, None, !tests_late, tile);
             let mut kept = 0;
             for at in 0..fragments.len() {
+                let is_covered = fragments[at].coverage != 0;
                 fragments[kept] = fragments[at];
-                kept += usize::from(fragments[kept].coverage != 0);
+                kept += usize::from(is_covered);
             }
             fragments = &mut fragments[..kept];
         }
