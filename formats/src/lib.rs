@@ -38,6 +38,7 @@ mod texture;
 mod value;
 pub mod verify;
 mod vertex;
+pub mod xact;
 pub mod xnb;
 
 pub use curve::*;

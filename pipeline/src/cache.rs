@@ -120,7 +120,7 @@ impl Cache {
             trace.outputs.push(staged);
         }
         (trace.requests, trace.diagnostics) = (header.requests, header.diagnostics);
-        Some(trace).filter(|trace| trace.outputs.last().is_some_and(|it| it.path == record.output))
+        Some(trace)
     }
 
     fn open(&self, key: Hash) -> Option<(Header, BufReader<File>)> {

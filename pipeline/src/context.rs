@@ -157,6 +157,16 @@ impl Context<'_> {
         self.trace.diagnostics.push(diagnostic.or_in_file(&self.job.source));
     }
 
+    /// Runs `work`, whose warnings are then about the file `path` and not the source.
+    pub fn about<T>(&mut self, path: &Utf8Path, work: impl FnOnce(&mut Self) -> T) -> T {
+        let known = self.trace.diagnostics.len();
+        let result = work(self);
+        for diagnostic in &mut self.trace.diagnostics[known..] {
+            *diagnostic = diagnostic.clone().in_file(path);
+        }
+        result
+    }
+
     /// Announces that about `bytes` more are about to be allocated, and waits until other large
     /// assets have left room. Files that were read through this context are already counted.
     pub fn reserve(&mut self, bytes: u64) {

@@ -39,8 +39,9 @@ impl Session<'_> {
     pub fn write_depfile(&self, path: &Utf8Path) -> Result<()> {
         let mut outputs: Vec<_> = self.records().filter(|record| !record.requested).collect();
         outputs.sort_unstable_by_key(|record| &record.output);
-        let outputs =
-            outputs.iter().map(|record| escape(&tidy(&self.output.path.join(&record.output))));
+        let outputs = outputs
+            .iter()
+            .map(|record| escape(&tidy(&self.output.path.join(record.main_output()))));
         let targets = outputs.collect::<Result<Vec<_>>>()?.join(" ");
         let inputs = self.inputs().iter().map(|input| escape(input)).collect::<Result<Vec<_>>>()?;
         let mut text = format!("{targets}: {}\n", inputs.join(" \\\n  "));

@@ -102,7 +102,12 @@ impl Executor<'_> {
             };
             record.inputs.push(state);
             let cache = self.cache.filter(|_| !self.rebuild);
-            if let Some(trace) = cache.and_then(|it| it.restore(record, self.world, self.output)) {
+            let is_whole = |trace: &Trace| {
+                recipe.is_bundle || trace.outputs.last().is_some_and(|it| it.path == job.output)
+            };
+            if let Some(trace) =
+                cache.and_then(|it| it.restore(record, self.world, self.output)).filter(is_whole)
+            {
                 context.trace = trace;
                 return Ok(true);
             }
@@ -116,7 +121,7 @@ impl Executor<'_> {
             record.inputs.push(opened.state(main.hash()));
         }
         // Last, so that a game which sees the main file finds its side files ready.
-        context.trace.outputs.push(main);
+        context.trace.outputs.extend(Some(main).filter(|_| !recipe.is_bundle));
         Ok(false)
     }
 

@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::sync::Arc;
 
+use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::Value;
 
 use crate::recipe::Table;
@@ -14,6 +15,9 @@ pub(crate) type Action =
 
 type Prepare = dyn Fn(&Table) -> Result<Action> + Send + Sync;
 type Writer<T, S> = dyn Fn(T, &S, &mut dyn Write) -> Result<()> + Send + Sync;
+
+/// From the project's root and a source's path there, the paths of the files that belong to it.
+type Members = fn(&Utf8Path, &Utf8Path) -> Vec<Utf8PathBuf>;
 
 /// One importer of a kind, with that kind's processor and writer.
 #[derive(Clone)]
@@ -38,6 +42,7 @@ pub struct Kind {
     pub(crate) routes: Vec<Route>,
     pub(crate) companions: Vec<&'static str>,
     pub(crate) includable: bool,
+    pub(crate) members: Option<Members>,
 }
 
 impl Kind {
@@ -57,6 +62,7 @@ impl Kind {
                 routes: Vec::new(),
                 companions: Vec::new(),
                 includable: false,
+                members: None,
             },
             processor: Arc::new(processor),
             writer: Arc::new(writer),
@@ -102,6 +108,14 @@ impl<P: Processor, S: Settings> KindBuilder<P, S> {
     #[must_use]
     pub fn companion(mut self, kind: &'static str) -> Self {
         self.kind.companions.push(kind);
+        self
+    }
+
+    /// Says that a source of this kind is a project of its own. Its outputs are only its side files
+    /// and the assets that it asks for. In a folder, the files that `members` lists, from the root
+    /// and the source's path, are not assets unless a rule gives them a kind.
+    pub fn bundle(mut self, members: Members) -> Self {
+        self.kind.members = Some(members);
         self
     }
 

@@ -248,7 +248,7 @@ impl Pass<'_> {
                     return (stale, record, cached);
                 }
                 let (source, output, diagnostics) =
-                    (&*job.source, &*job.output, &*record.diagnostics);
+                    (&*job.source, record.main_output(), &*record.diagnostics);
                 let duration = started.elapsed();
                 (self.report)(match record.failed {
                     true => Event::Failed { source, output, reason, diagnostics },

@@ -64,6 +64,8 @@ pub(crate) struct Plan {
     /// Warnings about the project, and errors for the folders that could not be listed.
     pub diagnostics: Vec<Diagnostic>,
     pub not_shipped: BTreeMap<String, usize>,
+    /// Whether a new file might belong to a bundle, and so not be an asset.
+    pub has_bundles: bool,
 }
 
 impl Plan {

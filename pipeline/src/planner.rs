@@ -5,6 +5,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use crate::compiler::Handling;
+use crate::kind::Route;
 use crate::output::OutputFolder;
 use crate::plan::{Job, Plan};
 use crate::query::{self, World};
@@ -65,6 +66,9 @@ impl<'c> Planner<'c> {
         is_new: bool,
         output: &OutputFolder,
     ) -> bool {
+        if plan.has_bundles || self.bundle_kind(source).is_some() {
+            return false;
+        }
         let job = Draft::new(self).folder(std::slice::from_ref(source), output).jobs.pop();
         let Some(job) = job else { return is_new };
         match plan.claimant(&job.output) {
@@ -113,6 +117,34 @@ impl<'c> Planner<'c> {
         is_found && self.kind_of(job).is_some_and(|kind| kind.includable)
     }
 
+    /// The kind of `source`, if it is built as a [bundle](crate::KindBuilder::bundle).
+    pub fn bundle_kind(&self, source: &str) -> Option<&Kind> {
+        let kinds = &self.compiler.kinds;
+        let (_, extension) = source.rsplit_once('.')?;
+        let imports =
+            |route: &Route| route.extensions.iter().any(|it| it.eq_ignore_ascii_case(extension));
+        kinds.iter().find(|kind| kind.members.is_some() && kind.routes.iter().any(imports))?;
+        let extension = paths::extension(source);
+        let ruled = self.ruled_handling(&self.rules.matches(source), &extension);
+        match ruled
+            .or_else(|| self.compiler.default_handling(&self.project.root, source, &extension))?
+        {
+            Handling::Compile { kind, .. } => {
+                Some(&kinds[kind]).filter(|kind| kind.members.is_some())
+            }
+            Handling::Copy | Handling::Ignore => None,
+        }
+    }
+
+    /// The files that belong to the bundles among `files`.
+    fn members(&self, files: &[String]) -> HashSet<String> {
+        let list = |source: &String| {
+            Some((self.bundle_kind(source)?.members?)(&self.project.root, source.as_str().into()))
+        };
+        let members = files.iter().filter_map(list).flatten().map(String::from);
+        members.filter(|member| self.bundle_kind(member).is_none()).collect()
+    }
+
     fn kind_of(&self, job: &Job) -> Option<&Kind> {
         let name = &job.recipe.as_ref().ok()?.description.kind;
         self.compiler.kinds.iter().find(|kind| kind.name == name)
@@ -150,7 +182,7 @@ impl<'a> Draft<'a> {
     fn folder(&mut self, files: &[String], output: &OutputFolder) -> Plan {
         let planner = self.planner;
         let mut plan = Plan::with_capacity(files.len());
-        let unlisted = Item::default();
+        let (unlisted, members) = (Item::default(), planner.members(files));
         for source in files {
             if planner.project.files.iter().any(|file| file == source) {
                 continue;
@@ -158,6 +190,9 @@ impl<'a> Draft<'a> {
             let extension = paths::extension(source);
             let matches = self.matches(source);
             let handling = planner.ruled_handling(&matches, &extension).or_else(|| {
+                if members.contains(source) {
+                    return Some(Handling::Ignore);
+                }
                 planner.compiler.default_handling(&planner.project.root, source, &extension)
             });
             match handling {
@@ -169,6 +204,7 @@ impl<'a> Draft<'a> {
                 }
             }
         }
+        plan.has_bundles = files.iter().any(|source| planner.bundle_kind(source).is_some());
         plan.sources_in_output.extend(output.locate("").map(|root| root.to_lowercase()));
         plan
     }

@@ -38,6 +38,8 @@ pub(crate) struct Recipe {
     pub action: Option<Action>,
     /// Whether the action opens the source itself.
     pub streams: bool,
+    /// Whether the action makes only side files and requests.
+    pub is_bundle: bool,
 }
 
 impl Recipe {
@@ -56,6 +58,7 @@ impl Recipe {
                 description: copy,
                 action: None,
                 streams: true,
+                is_bundle: false,
             }));
         };
         let kind = &compiler.kinds[kind];
@@ -88,6 +91,7 @@ impl Recipe {
             description,
             action: Some(action),
             streams: route.streams,
+            is_bundle: kind.members.is_some(),
         }))
     }
 

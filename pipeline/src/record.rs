@@ -149,6 +149,12 @@ fn compare(
 }
 
 impl Record {
+    /// The file that stands for the asset. A bundle has none of its own, so its first does.
+    pub fn main_output(&self) -> &str {
+        let is_made = self.outputs.iter().any(|file| file.path == self.output);
+        self.outputs.first().filter(|_| !is_made).map_or(&self.output, |file| &file.path)
+    }
+
     /// A record of `job` that has read and made nothing.
     pub fn blank(job: &Job) -> Self {
         Self {

@@ -5,7 +5,7 @@ pub mod signal;
 
 use std::path::{Path, PathBuf};
 
-pub use peers::{Peer, fna_probe, fna_render};
+pub use peers::{Peer, faudio, fna_probe, fna_render};
 
 /// The root of this repository.
 pub fn repository() -> &'static Path {

@@ -77,3 +77,13 @@ pub fn fna_render(root: &Path, asset: &Path, png: &Path) {
 fn run_probe(arguments: &[&OsStr]) -> std::process::Output {
     Command::new(Peer::FnaProbe.path()).args(arguments).output().expect("the probe starts")
 }
+
+/// Compiles `faudio.c`, whose first lines say how to run it, into `folder`. `None` without a C
+/// compiler and `libfaudio-dev`.
+pub fn faudio(folder: &Path) -> Option<PathBuf> {
+    let (source, program) =
+        (crate::repository().join("testkit/src/faudio.c"), folder.join("faudio"));
+    let compiled =
+        Command::new("cc").arg(source).args(["-O1", "-lFAudio", "-o"]).arg(&program).status();
+    compiled.ok()?.success().then_some(program)
+}

@@ -3,4 +3,5 @@
 pub mod effect;
 pub mod export;
 pub mod lzx;
+pub mod xact;
 pub mod xnb;

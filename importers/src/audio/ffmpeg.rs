@@ -4,7 +4,7 @@ use std::io::{self, Read};
 use std::process::{Child, ChildStdin, Command, Stdio};
 use std::thread::JoinHandle;
 
-use cna_pipeline::{Context, Diagnostic, Result, Utf8Path};
+use cna_pipeline::{Context, Diagnostic, Result, Utf8Path, Utf8PathBuf};
 
 use super::{Stream, wave};
 
@@ -26,10 +26,15 @@ impl Ffmpeg {
                 format!("FFmpeg is needed to {task}, and `ffmpeg` is not on PATH"),
             )
         })?;
+        Ok(Self::command_for(program))
+    }
+
+    /// The same outside a build, where the program is no asset's input.
+    pub fn command_for(program: Utf8PathBuf) -> Command {
         let mut command = Command::new(program);
         // FFREPORT would make it write a log into the working directory.
         command.env_remove("FFREPORT").args(["-nostdin", "-loglevel", "error"]);
-        Ok(command)
+        command
     }
 
     /// The argument for a file, which cannot be taken for an option or for another protocol.

@@ -161,13 +161,18 @@ impl Processor for SoundEffectProcessor {
                 };
                 copy(wave, format, marked_loop, context)
             }
-            _ => Ok(convert(decode(sound, marked_loop, context)?, settings, context)),
+            _ => {
+                let clip = decode(sound, marked_loop, context)?;
+                let block = settings.wants_adpcm().then_some(adpcm::FRAMES_PER_BLOCK);
+                let rate = settings.rate(clip.rate);
+                Ok(convert(clip, rate, block, context))
+            }
         }
     }
 }
 
 /// The file's loop, cut to the length of the sound.
-fn usable_loop(wave: &Wave, context: &mut Context) -> Option<Range<u64>> {
+pub(super) fn usable_loop(wave: &Wave, context: &mut Context) -> Option<Range<u64>> {
     // A loop whose first frame is its last is an editor's way to say that there is none.
     let marked = wave.marked_loop.clone().filter(|marked| marked.end != marked.start + 1)?;
     let frames = wave.frames().unwrap_or(u64::MAX);
@@ -203,7 +208,7 @@ fn check_length(samples: u64) -> Result<()> {
         .with_help("build it with `as = \"song\"`, which streams"))
 }
 
-fn copy(
+pub(super) fn copy(
     wave: &Wave,
     format: WaveFormat,
     marked_loop: Option<Range<u64>>,
@@ -229,7 +234,11 @@ fn milliseconds(frames: u64, format: &WaveFormat) -> u32 {
     (frames * 1000 / u64::from(format.sample_rate)) as u32
 }
 
-fn decode(sound: Sound, marked_loop: Option<Range<u64>>, context: &mut Context) -> Result<Clip> {
+pub(super) fn decode(
+    sound: Sound,
+    marked_loop: Option<Range<u64>>,
+    context: &mut Context,
+) -> Result<Clip> {
     if let Some(wave) = sound.wave() {
         check_length(wave.frames().unwrap_or(0) * u64::from(wave.format.channels.min(2)))?;
     }
@@ -261,12 +270,16 @@ fn decode(sound: Sound, marked_loop: Option<Range<u64>>, context: &mut Context) 
     })
 }
 
-fn convert(clip: Clip, settings: &SoundEffectSettings, context: &mut Context) -> SoundEffect {
-    let rate = settings.rate(clip.rate);
-    let block = adpcm::FRAMES_PER_BLOCK;
-    let compressed = settings.wants_adpcm().then(|| clip.retimed(rate, block.into())).flatten();
+/// Makes ADPCM if `block` gives the frames in one, and else PCM.
+pub(super) fn convert(
+    clip: Clip,
+    rate: u32,
+    block: Option<u16>,
+    context: &mut Context,
+) -> SoundEffect {
+    let compressed = block.and_then(|block| clip.retimed(rate, block.into()));
     let is_adpcm = compressed.is_some();
-    if settings.wants_adpcm() && !is_adpcm {
+    if block.is_some() && !is_adpcm {
         let message =
             "the sound or its loop is too short to fill ADPCM blocks, so it is stored as PCM";
         context.report(Diagnostic::note("audio-not-compressed", message));
@@ -284,7 +297,7 @@ fn convert(clip: Clip, settings: &SoundEffectSettings, context: &mut Context) ->
     let (channels, frames, looped) = (clip.planes.len(), clip.frames(), clip.looped());
     let planes: Vec<Vec<i16>> =
         clip.planes.into_iter().map(|plane| plane.into_iter().map(quantise).collect()).collect();
-    let (format, data) = if is_adpcm {
+    let (format, data) = if let Some(block) = block.filter(|_| is_adpcm) {
         (samples::ms_adpcm_format(channels as u16, clip.rate, block), adpcm::encode(&planes, block))
     } else {
         let mut data = vec![0; 2 * channels * frames];

@@ -1,6 +1,7 @@
 //! Sounds to `SoundEffect` and `Song`.
 
 pub mod adpcm;
+mod bank;
 mod downmix;
 mod effect;
 mod resample;
@@ -9,6 +10,7 @@ mod song;
 
 use serde::{Deserialize, Serialize};
 
+pub use bank::{BankEncoding, bank_wave};
 pub use effect::{Encoding, SoundEffectProcessor, SoundEffectSettings};
 pub use song::{SongProcessor, SongSettings};
 

@@ -30,8 +30,10 @@ impl Cursor {
         start..self.position
     }
 
-    /// Passes over `frames`, in a time that does not depend on how many they are.
-    pub fn skip(&mut self, mut frames: usize) {
+    /// Passes over `frames`, in a time that does not depend on how many they are. Gives how
+    /// many there were.
+    pub fn skip(&mut self, wanted: usize) -> usize {
+        let mut frames = wanted;
         frames -= self.advance(frames).len();
         if self.position == self.looped.end && self.loops > 0 {
             let rounds =
@@ -39,9 +41,10 @@ impl Cursor {
             frames -= rounds * self.looped.len();
             self.loops -= if self.loops == FOREVER { 0 } else { rounds as u32 };
         }
-        for _ in 0..2 {
+        for _ in 0..3 {
             frames -= self.advance(frames).len();
         }
+        wanted - frames
     }
 
     /// The frames up to the end of this pass through the loop, or to the end after the last.

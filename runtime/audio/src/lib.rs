@@ -16,8 +16,6 @@
 //! The thread that mixes never locks, allocates, frees or reads a file. Voices reach it and come
 //! back through wait-free rings, and their controls are atomics.
 
-#![allow(dead_code)]
-
 mod atomic;
 mod controls;
 mod cursor;
@@ -36,6 +34,7 @@ mod samples;
 mod spatial;
 mod stream;
 mod voice;
+mod xact;
 
 pub use controls::{Controls, SoundState};
 pub use device::{AudioDevice, MAX_VOICES, OfflineMixer};
@@ -46,3 +45,7 @@ pub use filter::{Filter, FilterKind};
 pub use reverb::ReverbSettings;
 pub use spatial::{AudioEmitter, AudioListener, Space};
 pub use stream::{StreamVoice, StreamWriter};
+pub use xact::{
+    AudioCategory, AudioEngine, Banks, Cue, CueState, Notification, SoundBank, StopOptions,
+    WaveBank,
+};

@@ -4,10 +4,12 @@
 
 use std::f32::consts::TAU;
 
+use cna_formats::xact::REVERB_PARAMETERS;
+
 use crate::filter::audible;
 
 /// The numbers in an XACT preset for Microsoft's reverb.
-pub const PARAMETERS: usize = 22;
+pub const PARAMETERS: usize = REVERB_PARAMETERS.len();
 
 const LINES: usize = 8;
 /// The lengths of the network's lines in the largest room, in milliseconds.
@@ -61,19 +63,17 @@ pub struct ReverbSettings {
 
 impl Default for ReverbSettings {
     fn default() -> Self {
-        Self::from_preset([
-            5.0, 5.0, 6.0, 6.0, 27.0, 27.0, 8.0, 8.0, 8.0, 4.0, 8.0, 4.0, 5.0, 5000.0, 0.0, 0.0,
-            0.0, 0.0, 1.0, 100.0, 100.0, 100.0,
-        ])
+        Self::from_preset(REVERB_PARAMETERS.map(|parameter| parameter.default))
     }
 }
 
-/// Each field's place in a preset, and its range. The others position surround speakers.
+/// Each field's place in a preset. The others position surround speakers.
 macro_rules! preset_layout {
-    ($($field:ident: $index:literal, $least:literal, $most:literal;)*) => {
+    ($($field:ident: $index:literal;)*) => {
         impl ReverbSettings {
             pub(crate) fn from_preset(preset: [f32; PARAMETERS]) -> Self {
-                Self { $($field: preset[$index].max($least).min($most),)* }
+                let within = |value: f32, [least, most]: [f32; 2]| value.max(least).min(most);
+                Self { $($field: within(preset[$index], REVERB_PARAMETERS[$index].range),)* }
             }
 
             pub(crate) fn to_preset(self) -> [f32; PARAMETERS] {
@@ -86,23 +86,23 @@ macro_rules! preset_layout {
 }
 
 preset_layout! {
-    reflections_delay: 0, 0.0, 300.0;
-    reverb_delay: 1, 0.0, 85.0;
-    early_diffusion: 6, 0.0, 15.0;
-    late_diffusion: 7, 0.0, 15.0;
-    low_eq_gain: 8, 0.0, 12.0;
-    low_eq_cutoff: 9, 0.0, 9.0;
-    high_eq_gain: 10, 0.0, 8.0;
-    high_eq_cutoff: 11, 0.0, 14.0;
-    room_filter_frequency: 13, 20.0, 20000.0;
-    room_filter_main: 14, -100.0, 0.0;
-    room_filter_high: 15, -100.0, 0.0;
-    reflections_gain: 16, -100.0, 20.0;
-    reverb_gain: 17, -100.0, 20.0;
-    decay_time: 18, 0.1, 30.0;
-    density: 19, 0.0, 100.0;
-    room_size: 20, 1.0, 100.0;
-    wet_dry_mix: 21, 0.0, 100.0;
+    reflections_delay: 0;
+    reverb_delay: 1;
+    early_diffusion: 6;
+    late_diffusion: 7;
+    low_eq_gain: 8;
+    low_eq_cutoff: 9;
+    high_eq_gain: 10;
+    high_eq_cutoff: 11;
+    room_filter_frequency: 13;
+    room_filter_main: 14;
+    room_filter_high: 15;
+    reflections_gain: 16;
+    reverb_gain: 17;
+    decay_time: 18;
+    density: 19;
+    room_size: 20;
+    wet_dry_mix: 21;
 }
 
 /// Settings as delays in frames and linear gains.

@@ -64,6 +64,14 @@ impl Layout {
         })
     }
 
+    /// The same with at most `frames`.
+    pub fn cut_to(mut self, frames: usize) -> Self {
+        self.frames = self.frames.min(frames);
+        self.looped.end = self.looped.end.min(self.frames);
+        self.looped.start = if self.looped.is_empty() { 0 } else { self.looped.start };
+        self
+    }
+
     /// One or two.
     pub fn channels(&self) -> usize {
         self.stored_channels.min(2)

@@ -48,6 +48,11 @@ impl Voice {
         self.held_frames
     }
 
+    /// The same, less the part of a frame that has been played.
+    pub fn lookahead(&self) -> f64 {
+        self.held_frames as f64 - self.fraction as f64 / FRAME as f64
+    }
+
     /// Adds to `span` of the block, and returns where it stopped: early if the source ran out.
     pub fn mix(
         &mut self,
@@ -147,7 +152,10 @@ impl Voice {
         if available == needed {
             return (wanted, available);
         }
-        (left.0[available], right.0[available]) = (0.0, 0.0);
+        // The last frame is held, so that there is no dip if another sound follows at once.
+        for plane in [left, right] {
+            plane.0[available] = plane.0[available.saturating_sub(1)];
+        }
         let frames = (available as u64 * FRAME).saturating_sub(self.fraction).div_ceil(step);
         (wanted.min(frames as usize), available)
     }

@@ -6,6 +6,7 @@ mod texture;
 
 use cna_formats::{Value, Xnb};
 
+pub use self::media::{riff, wav_file};
 pub use self::texture::{becomes_png, preview};
 
 /// An asset as sources.
