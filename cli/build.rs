@@ -8,8 +8,18 @@ use std::hash::{DefaultHasher, Hasher};
 use std::path::Path;
 
 /// Every crate that has a say in the bytes of an output.
-const CRATES: &[&str] =
-    &["cli", "data", "formats", "fx", "importers", "models", "pipeline", "processors", "writers"];
+const CRATES: &[&str] = &[
+    "cli",
+    "data",
+    "formats",
+    "fx",
+    "importers",
+    "models",
+    "pipeline",
+    "processors",
+    "writers",
+    "xact",
+];
 
 fn main() -> std::io::Result<()> {
     let mut digest = DefaultHasher::new();

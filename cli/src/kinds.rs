@@ -60,6 +60,8 @@ pub fn compiler() -> Compiler {
     let effect = Kind::new("effect", EffectProcessor, "xnb", write_xnb)
         .importer(fx::EXTENSIONS, EffectImporter)
         .includable();
+    let [xact, wave_bank] = cna_xact::kinds();
+
     Compiler::new(concat!(env!("CARGO_PKG_VERSION"), "+", env!("SOURCE_DIGEST")))
         .kind(texture)
         .kind(sound_effect)
@@ -74,6 +76,8 @@ pub fn compiler() -> Compiler {
         .kind(effect_binary)
         .kind(media_link)
         .kind(unpacked_model)
+        .kind(xact)
+        .kind(wave_bank)
         .copied(DATA)
         .copied(COMPILED)
         .dependencies(INCLUDED)

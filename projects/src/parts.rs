@@ -19,6 +19,7 @@ pub(crate) enum Processor {
     Data,
     Model,
     Effect,
+    Xact,
     /// No kind builds these yet. It holds what they make, in the plural.
     Missing(&'static str),
 }
@@ -37,6 +38,7 @@ impl Processor {
             Data => "data",
             Model => "model",
             Effect => "effect",
+            Xact => "xact",
             Missing(_) => return None,
         })
     }
@@ -44,7 +46,6 @@ impl Processor {
 
 const MATERIALS: Processor = Missing("materials of their own");
 const VIDEOS: Processor = Missing("videos");
-const XACT: Processor = Missing("XACT projects");
 
 /// Each importer, with its default processor and the usual extensions that choose it.
 const IMPORTERS: [(&str, Processor, &[&str]); 14] = [
@@ -65,7 +66,7 @@ const IMPORTERS: [(&str, Processor, &[&str]); 14] = [
     ("EffectImporter", Effect, &["fx"]),
     ("H264Importer", VIDEOS, &["mp4"]),
     ("WmvImporter", VIDEOS, &["wmv"]),
-    ("XactImporter", XACT, &["xap"]),
+    ("XactImporter", Xact, &["xap"]),
 ];
 
 /// The `MG` names are those of MonoGame 3's add-in for XNA.
@@ -90,7 +91,7 @@ const PROCESSORS: [(&str, Processor); 21] = [
     ("EffectProcessor", Effect),
     ("MGEffectProcessor", Effect),
     ("VideoProcessor", VIDEOS),
-    ("XactProcessor", XACT),
+    ("XactProcessor", Xact),
 ];
 
 /// The code of refusals that MGCB might not share.

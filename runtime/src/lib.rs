@@ -13,6 +13,8 @@
 //! Each of XNA's namespaces is a module behind a cargo feature. The mathematics types are here
 //! at the top.
 
+#[cfg(feature = "audio")]
+pub mod audio;
 mod content;
 #[cfg(feature = "graphics")]
 pub mod graphics;

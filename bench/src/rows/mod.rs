@@ -8,6 +8,7 @@ mod encoders;
 mod fonts;
 mod lzx;
 mod many_assets;
+mod mixer;
 mod models;
 mod platformer;
 mod software;
@@ -39,6 +40,7 @@ pub fn all() -> impl Iterator<Item = &'static Row> {
         many_assets::ROWS,
         platformer::ROWS,
         audio::ROWS,
+        mixer::ROWS,
         fonts::ROWS,
         effects::ROWS,
         models::ROWS,

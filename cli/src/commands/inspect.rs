@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 use cna_formats::verify::Finding;
+use cna_formats::xact::Bank;
 use cna_formats::{EffectKind, inspect};
 use cna_pipeline::{Diagnostic, Result, Utf8Path};
 use serde::Serialize;
@@ -13,6 +14,9 @@ use crate::report::Console;
 pub(super) fn inspect(file: &Utf8Path, console: &Console) -> Result<Outcome> {
     let bytes = std::fs::read(file).map_err(|error| Diagnostic::io("read", file, &error))?;
     let shown = match EffectKind::of(&bytes) {
+        _ if let Some(bank) = Bank::read(&bytes) => bank
+            .map(|it| show(&inspect::inspect_bank(&it), console))
+            .map_err(|it| Finding::from(&it)),
         EffectKind::Unknown => {
             inspect::inspect(&bytes).map(|it| show(&it, console)).map_err(|it| Finding::from(&it))
         }

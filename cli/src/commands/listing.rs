@@ -1,5 +1,6 @@
 //! The compiled content that a path on the command line means.
 
+use cna_formats::xact::Bank;
 use cna_pipeline::{Diagnostic, Result, Utf8Path, Utf8PathBuf};
 
 /// Files, by their paths from `root`.
@@ -46,10 +47,29 @@ impl Listing {
                 _ => listing.loose.push(file),
             }
         }
-        if listing.compiled.is_empty() {
-            return Err(Diagnostic::error("not-found", format!("there is no .xnb file in {path}"))
-                .with_help("name a folder of compiled content, such as Content/bin"));
+        if listing.compiled.is_empty() && !listing.loose.iter().any(|file| is_bank(file)) {
+            return Err(Diagnostic::error(
+                "not-found",
+                format!("there is no .xnb file or bank in {path}"),
+            )
+            .with_help("name a folder of compiled content, such as Content/bin"));
         }
         Ok(listing)
     }
+}
+
+/// Whether a file is named as one of XACT's.
+pub(super) fn is_bank(file: &Utf8Path) -> bool {
+    file.extension()
+        .is_some_and(|found| Bank::EXTENSIONS.iter().any(|it| it.eq_ignore_ascii_case(found)))
+}
+
+/// The banks in the folder of `file`, sorted. All these paths are from `root`.
+pub(super) fn banks_beside(root: &Utf8Path, file: &Utf8Path) -> Vec<Utf8PathBuf> {
+    let entries =
+        root.join(file).with_file_name(".").read_dir_utf8().into_iter().flatten().flatten();
+    let mut banks: Vec<_> =
+        entries.map(|it| file.with_file_name(it.file_name())).filter(|it| is_bank(it)).collect();
+    banks.sort_unstable();
+    banks
 }

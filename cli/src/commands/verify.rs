@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 
 use cna_formats::verify::{self, Finding, Need};
+use cna_formats::xact::{Bank, SoundBank, WaveBank};
 use cna_formats::{ReferenceKind, Target};
 use cna_pipeline::{Diagnostic, FileFinder, Result, Severity, Utf8Path, Utf8PathBuf};
 use rayon::prelude::*;
 use serde_json::json;
 
 use super::Outcome;
-use super::listing::Listing;
+use super::listing::{Listing, banks_beside, is_bank};
 use crate::report::{Console, count};
 
 /// What is known of one file.
@@ -24,11 +25,9 @@ pub(super) fn verify(paths: &[Utf8PathBuf], target: Target, console: &Console) -
     let (mut files, mut failed) = (0, 0);
     for path in paths {
         let Listing { root, compiled: mut listed, loose } = Listing::of(path)?;
-        listed.extend(
-            loose
-                .into_iter()
-                .filter(|file| file.extension().is_some_and(|it| it.eq_ignore_ascii_case("fxb"))),
-        );
+        listed.extend(loose.into_iter().filter(|file| {
+            is_bank(file) || file.extension().is_some_and(|it| it.eq_ignore_ascii_case("fxb"))
+        }));
         for (file, checked) in check_all(&root, listed, target) {
             checked.diagnostics.iter().for_each(|diagnostic| console.diagnostic(diagnostic));
             let loads = checked.diagnostics.iter().all(|it| it.severity() != Severity::Error);
@@ -72,7 +71,20 @@ fn check_all(
 fn check(root: &Utf8Path, file: &Utf8Path, target: Target, finder: &FileFinder) -> Checked {
     let shown = root.join(file);
     let mut report = match std::fs::read(&shown) {
-        Ok(bytes) => verify::verify(&bytes, target),
+        Ok(bytes) => {
+            let mut report = verify::verify(&bytes, target);
+            if let Ok(sounds) = SoundBank::read(&bytes) {
+                let others = banks_beside(root, file)
+                    .into_iter()
+                    .filter(|it| it.extension() != file.extension());
+                let read = |it| read_tables(&root.join(it));
+                report.findings.extend(verify::verify_together(
+                    &sounds,
+                    &others.filter_map(read).collect::<Vec<_>>(),
+                ));
+            }
+            report
+        }
         Err(error) => {
             return Checked {
                 diagnostics: vec![Diagnostic::io("read", &shown, &error)],
@@ -100,6 +112,15 @@ fn check(root: &Utf8Path, file: &Utf8Path, target: Target, finder: &FileFinder) 
     Checked {
         diagnostics: report.findings.iter().map(|finding| diagnostic(finding, &shown)).collect(),
         assets,
+    }
+}
+
+/// Settings, or a wave bank without its samples. Its own faults are reported when it is checked.
+fn read_tables(path: &Utf8Path) -> Option<Bank> {
+    let file = std::fs::File::open(path).ok()?;
+    match WaveBank::read(&WaveBank::read_start(&file).ok()?, file.metadata().ok()?.len()) {
+        Ok(waves) => Some(Bank::Waves(waves)),
+        Err(_) => Bank::read(&std::fs::read(path).ok()?)?.ok(),
     }
 }
 

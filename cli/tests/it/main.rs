@@ -18,3 +18,4 @@ mod textures;
 mod unpack;
 mod verify;
 mod watch;
+mod xact;

@@ -26,7 +26,7 @@ fn listing(text: impl ToString) -> Facts {
 }
 
 /// A record without its empty fields.
-fn record<const N: usize>(fields: [(&'static str, Facts); N]) -> Facts {
+pub(super) fn record<const N: usize>(fields: [(&'static str, Facts); N]) -> Facts {
     let is_empty =
         |facts: &Facts| [Facts::Null, Facts::List(Vec::new()), Facts::from("")].contains(facts);
     Facts::Record(fields.into_iter().filter(|it| !is_empty(&it.1)).collect())

@@ -1,5 +1,6 @@
 //! Describes what a file holds, for people (`Display`) and for programs (`Serialize`).
 
+mod bank;
 mod describe;
 mod effect;
 mod facts;
@@ -8,6 +9,7 @@ use std::fmt;
 
 use serde::Serialize;
 
+pub use bank::inspect_bank;
 pub use effect::inspect_effect;
 pub use facts::Facts;
 

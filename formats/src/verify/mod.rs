@@ -3,6 +3,7 @@
 //! [`verify`] judges one file's bytes. The caller, who has the folder, then looks for each of
 //! [`Report::needs`].
 
+mod bank;
 mod content;
 mod effect;
 mod names;
@@ -12,6 +13,7 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 
+pub use bank::verify_together;
 pub use needs::Need;
 
 use crate::xnb::{Container, ReadError, ReadErrorKind};
@@ -89,7 +91,7 @@ pub struct Report {
     pub needs: Vec<Need>,
 }
 
-/// Checks an XNB file, or a bare effect binary, for a runtime.
+/// Checks an XNB file, a bare effect binary or an XACT bank for a runtime.
 pub fn verify(file: &[u8], target: Target) -> Report {
     let mut checker = Checker { target, header: Header::default(), report: Report::default() };
     if let Err(error) = checker.file(file) {
@@ -125,6 +127,13 @@ impl Checker {
         if EffectKind::of(file) != EffectKind::Unknown {
             self.header.profile = crate::Profile::HiDef;
             self.effect(&crate::Effect { bytecode: file.to_vec() });
+            return Ok(());
+        }
+        if let Some(bank) = crate::xact::Bank::read(file) {
+            match bank {
+                Ok(bank) => self.bank(&bank, file),
+                Err(error) => self.add((&error).into()),
+            }
             return Ok(());
         }
         self.header = Header::read(file)?;

@@ -1,5 +1,7 @@
 //! Reads the tables of `.xwb` files.
 
+use std::io::{self, Read};
+
 use super::input::{Input, Result};
 use super::layout::*;
 use super::*;
@@ -17,10 +19,17 @@ fn open(file: &[u8]) -> Result<(Input<'_>, u16, Segments)> {
 }
 
 impl WaveBank {
-    /// How much of a file [`read`](Self::read) needs, from its first [`WAVES_HEADER_LEN`] bytes.
-    pub fn tables_len(start: &[u8]) -> Result<u64> {
-        let ends = open(start)?.2.map(|[offset, len]| u64::from(offset) + u64::from(len));
-        Ok(ends[..4].iter().fold(WAVES_HEADER_LEN as u64, |most, &end| most.max(end)))
+    /// As much of the start of a file as [`read`](Self::read) needs.
+    pub fn read_start(mut file: impl Read) -> io::Result<Vec<u8>> {
+        let mut start = Vec::new();
+        (&mut file).take(WAVES_HEADER_LEN as u64).read_to_end(&mut start)?;
+        if let Ok((_, _, segments)) = open(&start) {
+            let ends =
+                segments[..4].iter().map(|&[offset, len]| u64::from(offset) + u64::from(len));
+            file.take(ends.max().unwrap_or(0).saturating_sub(start.len() as u64))
+                .read_to_end(&mut start)?;
+        }
+        Ok(start)
     }
 
     /// Reads the tables from the start of a file that is `file_len` bytes long in all.

@@ -62,6 +62,10 @@ pub enum LoadErrorKind {
     /// The file is damaged, or holds something unknown.
     #[error(transparent)]
     Unreadable(#[from] ReadError),
+    /// The sound or the banks cannot be played.
+    #[cfg(feature = "audio")]
+    #[error(transparent)]
+    Audio(#[from] cna_audio::AudioError),
     /// The file holds another type than the one asked for.
     #[error("expected {expected} but found {found}")]
     WrongType {

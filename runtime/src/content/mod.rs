@@ -137,6 +137,12 @@ impl ContentManager {
         self.cache.unload(None);
     }
 
+    /// Finds a file that is no asset, by its path in the content folder.
+    #[cfg(feature = "audio")]
+    pub(crate) fn find_file(&self, name: &str) -> Result<std::path::PathBuf, LoadErrorKind> {
+        self.root.find(&Name::new(name).ok_or_else(|| LoadErrorKind::OutsideRoot(name.to_owned()))?)
+    }
+
     fn load_for<T: Asset>(
         &self,
         name: &Name,

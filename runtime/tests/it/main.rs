@@ -1,5 +1,7 @@
 //! Tests of the runtime through its public interface.
 
+#[cfg(feature = "audio")]
+mod audio;
 mod corpus;
 mod data;
 mod folder;

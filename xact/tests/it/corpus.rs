@@ -96,6 +96,14 @@ fn every_project_builds_to_what_xactbld_made_of_it() {
         for name in theirs {
             let ours = studio.read(&format!("bin/{}", name.trim_start_matches("Win/")));
             let mut theirs = undated(&studio.read(&name));
+            // The editor built from its own floats, of which the project keeps six decimals.
+            if let Ok(mut settings) = GlobalSettings::read(&theirs) {
+                for point in settings.curves.iter_mut().flat_map(|curve| &mut curve.points) {
+                    [point.x, point.y] =
+                        [point.x, point.y].map(|it| format!("{it:.6}").parse().unwrap());
+                }
+                theirs = write_settings(&settings).unwrap();
+            }
             if let Some(Ok(Bank::Waves(bank))) = Bank::read(&theirs) {
                 for wave in bank.waves.iter().filter(|wave| wave.format.codec() == Codec::Adpcm) {
                     let range = wave.data.start as usize..wave.data.end as usize;

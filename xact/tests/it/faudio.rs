@@ -138,7 +138,7 @@ fn faudio_plays_what_toml_can_say() {
         ("", ""),
         ("big-endian = true", ""),
         ("content-version = 45", "names = true"),
-        ("", "streaming = true\nencoding = 'adpcm'\nblock = 512"),
+        ("", "streaming = true\nencoding = 'adpcm'\nblock = 64"),
     ] {
         let stage = Stage::with_waves(waves, &format!("{top}\n{settings}"), bank);
         // FAudio does not turn round the floats of a big-endian bank.

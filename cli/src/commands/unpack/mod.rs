@@ -5,6 +5,7 @@
 //! style, or failing that kept as it is.
 
 mod asset;
+mod banks;
 mod manifest;
 mod model;
 mod proof;
@@ -39,6 +40,7 @@ pub(super) fn unpack(
 ) -> Result<Outcome> {
     let (started, output) = (Instant::now(), &arguments.output);
     let mut listing = Listing::of(&arguments.path)?;
+    let banks = banks::take(&mut listing);
     if !arguments.path.is_dir() {
         add_references(&mut listing);
     }
@@ -86,6 +88,12 @@ pub(super) fn unpack(
             .map(|file| unpacker.unpack(file, Style::Natural))
             .collect()
     });
+    let mut banks = pool.install(|| banks::unpack(&listing.root, banks, output));
+    problems.append(&mut banks.diagnostics);
+    problems.extend(banks.kept.iter().filter_map(|file| unpacker.copy(file).err()));
+    let copied = listing.loose.len();
+    listing.loose.extend_from_slice(&banks.kept);
+
     let mut unproven: BTreeSet<_> =
         (0..assets.len()).filter(|&index| assets[index].sources.is_some()).collect();
     for next_style in [Some(Style::Exact), None] {
@@ -105,9 +113,13 @@ pub(super) fn unpack(
     }
     manifest::write(output, &assets, &listing.loose)?;
 
+    for (file, project) in &banks.banks {
+        console.event(|| json!({"event": "unpacked", "file": file, "sources": [project]}));
+    }
     let failed = report(&assets, problems, console);
     let unpacked = assets.iter().filter(|asset| asset.sources.is_some()).count();
-    let (raw, copied) = (assets.len() - unpacked, listing.loose.len());
+    let (unpacked, raw) =
+        (unpacked + banks.banks.len(), assets.len() - unpacked + banks.kept.len());
     console.event(|| json!({"event": "summary", "unpacked": unpacked, "raw": raw, "copied": copied, "failed": failed}));
     let counts = [(unpacked, "unpacked"), (raw, "kept raw"), (copied, "copied")];
     console.status(&format!(

@@ -6,7 +6,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use cna_formats::xact::{self, ByteOrder, PackedFormat, layout};
+use cna_formats::xact::{self, ByteOrder, PackedFormat};
 use parking_lot::Mutex;
 
 use super::AudioEngine;
@@ -80,7 +80,10 @@ impl WaveBank {
     /// Opens an `.xwb` file. It is streamed if it was built for that, and else read whole.
     pub fn open(engine: &AudioEngine, path: impl AsRef<Path>) -> Result<Self, AudioError> {
         let path = path.as_ref();
-        let (data, file, mut bytes) = read_tables(path)?;
+        let file = File::open(path).map_err(AudioError::io(path))?;
+        let len = file.metadata().map_err(AudioError::io(path))?.len();
+        let mut bytes = xact::WaveBank::read_start(&file).map_err(AudioError::io(path))?;
+        let data = xact::WaveBank::read(&bytes, len).map_err(AudioError::damaged(path))?;
         if !data.is_streaming {
             (&file).read_to_end(&mut bytes).map_err(AudioError::io(path))?;
             return Self::in_memory(engine, bytes, path);
@@ -165,20 +168,6 @@ impl fmt::Debug for WaveBank {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("WaveBank").field(&self.name()).finish()
     }
-}
-
-/// A bank's tables, its file, and the bytes that have been read from that.
-fn read_tables(path: &Path) -> Result<(xact::WaveBank, File, Vec<u8>), AudioError> {
-    let file = File::open(path).map_err(AudioError::io(path))?;
-    let (len, mut bytes) = (file.metadata().map_err(AudioError::io(path))?.len(), Vec::new());
-    (&file)
-        .take(layout::WAVES_HEADER_LEN as u64)
-        .read_to_end(&mut bytes)
-        .map_err(AudioError::io(path))?;
-    let rest =
-        xact::WaveBank::tables_len(&bytes).map_err(AudioError::damaged(path))? - bytes.len() as u64;
-    (&file).take(rest).read_to_end(&mut bytes).map_err(AudioError::io(path))?;
-    Ok((xact::WaveBank::read(&bytes, len).map_err(AudioError::damaged(path))?, file, bytes))
 }
 
 fn layout_of(wave: &xact::Wave) -> Option<Layout> {

@@ -1,0 +1,65 @@
+//! XACT projects and banks through the commands.
+
+use cna_testkit::{copy_folder, corpus};
+
+use crate::studio::Studio;
+
+#[test]
+fn a_project_builds_verifies_unpacks_and_builds_again() {
+    let studio = Studio::new();
+    copy_folder(&corpus("xact/dxsdk-stream"), &studio.source("Audio"));
+    let banks = ["InMemoryWaveBank.xwb", "Sounds.xsb", "StreamingWaveBank.xwb", "Tut02_Stream.xgs"]
+        .map(|name| format!("Audio/{name}"));
+    studio.build(&["--cache", "cache", "--depfile", "deps"]);
+    assert_eq!(studio.outputs(), banks);
+    let dependencies = std::fs::read_to_string(studio.path("deps")).unwrap();
+    assert!(dependencies.contains("Tut02_Stream.xgs:") && dependencies.contains("song3.wav"));
+    std::fs::remove_dir_all(studio.output("")).unwrap();
+    assert_eq!(studio.build(&["--cache", "cache"]).summary()["cached"], 3);
+
+    assert_eq!(
+        studio.run(&["verify", "Content/bin", "--target", "xna", "--json"]).succeeded().summary()["files"],
+        4
+    );
+    studio
+        .run(&["inspect", "Content/bin/Audio/Sounds.xsb"])
+        .assert(0, &["song3", "StreamingWaveBank/#3"]);
+    for (path, folder) in [("Content/bin", "Mod"), ("Content/bin/Audio/Sounds.xsb", "Lone")] {
+        assert_eq!(
+            studio.run(&["unpack", path, "-o", folder, "--json"]).succeeded().summary()["unpacked"],
+            4
+        );
+    }
+    studio.run(&["build", "Mod"]).succeeded();
+    for name in &banks {
+        assert!(
+            std::fs::read(studio.output(name)).unwrap()
+                == std::fs::read(studio.path("Mod/bin").join(name)).unwrap()
+        );
+    }
+}
+
+#[test]
+fn verify_finds_what_is_damaged_or_missing() {
+    let studio = Studio::new();
+    let mut sounds = std::fs::read(corpus("xact/dxsdk-play-cue/Sounds.xsb")).unwrap();
+    sounds[205] += 1;
+    studio.write("Sounds.xsb", &sounds);
+    studio.run(&["verify", "Content"]).assert(0, &["bank-checksum", "no .xgs file", "`Wave Bank`"]);
+    studio.run(&["verify", "Content", "--target", "xna"]).assert(1, &["bank-checksum"]);
+    studio.write("Sounds.xsb", &sounds[..250]);
+    studio
+        .run(&["inspect", "Content/Sounds.xsb"])
+        .assert(1, &["damaged-file", "in event 0 of track 0 of sound 0"]);
+    studio.run(&["unpack", "Content", "-o", "Mod"]).assert(1, &["damaged-file", "kept as it is"]);
+}
+
+#[test]
+fn a_content_project_builds_its_xact_item() {
+    let studio = Studio::new();
+    copy_folder(&corpus("xact/monogame-tests"), &studio.source("Audio"));
+    let item = r#"<Compile Include="Audio\Tests.xap"><Name>Tests</Name><Importer>XactImporter</Importer><Processor>XactProcessor</Processor></Compile>"#;
+    studio.write("Game.contentproj", format!("<Project><ItemGroup>{item}</ItemGroup></Project>"));
+    studio.build(&["-o", "Content/bin"]);
+    assert_eq!(studio.outputs(), ["Audio/Tests.xgs", "Audio/Tests.xsb", "Audio/Tests.xwb"]);
+}
