@@ -11,7 +11,7 @@ use cna_testkit::{corpus, write_file};
 use cna_writers::export::wav_file;
 
 use super::Row;
-use crate::bench::{Bench, CONTENT, OUR_OUTPUT, OURS};
+use crate::bench::{Bench, CONTENT, OUR_OUTPUT, OURS, output_of};
 use crate::meter::Cost;
 use crate::race::Contender;
 use crate::table::{Figure, Line};
@@ -108,7 +108,7 @@ fn mix(
             let mut command = bench.command(program, ["voices"]);
             command.args(numbers).args(["format", "samples"]);
             Contender::measured("FAudio", move || {
-                let nanoseconds = String::from_utf8(command.output()?.stdout)?.trim().parse()?;
+                let nanoseconds = output_of(&mut command)?.trim().parse()?;
                 Ok(Cost { time: Duration::from_nanos(nanoseconds), peak: None })
             })
         }
