@@ -12,9 +12,12 @@ use cna_formats::effect::*;
 use cna_render::{Attribute, Result, StreamLayout, VertexInput};
 pub use graph::{Detail, Input};
 use graph::{Fetch, Graph, Node, Op, Value};
-use lower::{DISCARDED, Registers, lower, slot};
+use lower::{DISCARDED, Registers, fault, lower, slot};
 pub use machine::{BATCH, Columns, Environment, Memory};
 use schedule::{Code, Step, Uniforms, schedule};
+
+/// The most inputs, outputs and samplers of a shader. Direct3D has registers for 32.
+const MAX_DECLARATIONS: usize = 256;
 
 /// A linked pair of shaders, for one vertex input and one setting of the integer and Boolean
 /// registers.
@@ -123,6 +126,9 @@ impl Program {
         input: &VertexInput,
         targets: u8,
     ) -> Result<Self> {
+        if vertex.interface.len().max(pixel.interface.len()) > MAX_DECLARATIONS {
+            return Err(fault("it has too many declarations"));
+        }
         let mut graph = Graph::new();
         let attributes = inputs(vertex, |semantic, lane, _| {
             let is_given =

@@ -113,8 +113,10 @@ impl Texels {
             places[0][axis].min(places[5][axis]).min(places[10][axis].min(places[15][axis]))
         };
         let (left, top) = (i32::from(least(0)), i32::from(least(1)));
-        let origin = (top << 16).wrapping_add(left & 0xFFFF);
-        let (first, last) = (self.first.ints(simd) - origin, self.last.ints(simd) - origin);
+        // Each half is subtracted by itself, since the border of a cube is at -1.
+        let origin = splat_int(simd, (top << 16) | (left & 0xFFFF)).bitcast::<u16x32<S>>();
+        let first = (self.first.ints(simd).bitcast::<u16x32<S>>() - origin).bitcast::<i32x16<S>>();
+        let last = (self.last.ints(simd).bitcast::<u16x32<S>>() - origin).bitcast::<i32x16<S>>();
         let (start, pitch) = (self.start.0[0].to_bits() as i32, self.pitch.0[0].to_bits() as u16);
         let outside = if both { first | last } else { first } & !0x0007_0007;
         if (outside | (self.start.ints(simd) ^ start)).simd_ne(0).any_true() {

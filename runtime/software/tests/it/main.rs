@@ -3,6 +3,7 @@
 mod bad_input;
 #[path = "../../../render/checks/mod.rs"]
 mod checks;
+mod queue;
 mod rasterizer;
 mod subject;
 mod textures;

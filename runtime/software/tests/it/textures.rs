@@ -177,6 +177,44 @@ fn a_cube_is_filtered_across_its_edges() {
     assert!(worst > 0.0 && worst < 0.07, "{worst}");
 }
 
+/// Bytes are read by other code than floats are, with shortcuts for texels that lie together.
+#[test]
+fn bytes_are_filtered_as_floats_are() {
+    let mut random = Rng::with_seed(8);
+    for (shape, depth, body) in [
+        (TextureShape::Flat, 1, "return tex2D(s, a.xy / a.z);"),
+        (TextureShape::Cube, 1, "return texCUBE(s, a.xyz);"),
+        (TextureShape::Volume, 5, "return tex3D(s, a.xyz);"),
+    ] {
+        let shaders = pixel_shader("sampler s;", body);
+        for state in
+            [SamplerState::POINT_CLAMP, SamplerState::LINEAR_WRAP, SamplerState::ANISOTROPIC_CLAMP]
+                .repeat(12)
+        {
+            let (side, [a, b]) =
+                (random.u32(4..70), [(); 2].map(|()| [(); 4].map(|()| random.f32() - 0.5)));
+            let [bytes, floats] = [SurfaceFormat::Color, SurfaceFormat::Vector4].map(|format| {
+                let (layout, mut canvas) = (
+                    layout(shape, format, [side, side, depth], 3),
+                    Canvas::floats(Level::new(), [96, 96]),
+                );
+                canvas.bind(layout, state, |_, level| image(layout, level));
+                let place = |x: f32, y: f32| {
+                    [0, 1, 2, 3]
+                        .map(|it| (x - 48.0) * a[it] / 16.0 + (y - 48.0) * b[it] / 16.0 + a[3 - it])
+                };
+                canvas.triangles(&shaders, &canvas.covering(|x, y| [place(x, y); 2]));
+                canvas.pixels()
+            });
+            assert!(bytes.iter().any(|it| *it != bytes[0]));
+            assert!(
+                bytes.iter().zip(floats).all(|(&a, b)| is_close(a, b, 1e-5)),
+                "{shape:?} {side} {state:?}"
+            );
+        }
+    }
+}
+
 fn formats() -> impl Iterator<Item = SurfaceFormat> {
     (0..200).filter_map(SurfaceFormat::from_code)
 }
