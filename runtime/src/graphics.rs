@@ -103,9 +103,8 @@ impl ModelResources for LoadContext<'_> {
     }
 }
 
-/// Clones of textures and effects follow reloads by themselves, so they need no handle.
 fn cloned<T: Asset + Clone>(context: &mut LoadContext<'_>, name: &str) -> Result<T, LoadErrorKind> {
-    Ok(T::clone(&context.load::<T>(name)?.get()))
+    context.load_kept(name).map(|it| T::clone(&it))
 }
 
 /// A [`Model`] whose `Tag` is a game's own type, such as the `SkinningData` of XNA's samples.

@@ -1,11 +1,13 @@
 //! What the tests and benchmarks of several crates share.
 
 mod peers;
+mod picture;
 pub mod signal;
 
 use std::path::{Path, PathBuf};
 
-pub use peers::{Peer, faudio, fna_probe, fna_render};
+pub use peers::{Peer, faudio, fna_probe, fna_program, fna_render};
+pub use picture::Picture;
 
 /// The root of this repository.
 pub fn repository() -> &'static Path {

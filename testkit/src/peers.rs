@@ -11,6 +11,8 @@ pub enum Peer {
     FnaProbe,
     /// `CNA_FNA`: `FNA.dll`, built for Mono.
     FnaAssembly,
+    /// `CNA_FNA_RUN`: a program that runs a Mono program against FNA, with a display.
+    FnaRunner,
     /// `CNA_MGCB`: MonoGame's content builder.
     Mgcb,
     /// `CNA_TINYGL`: a folder with TinyGL's `src` and `include`.
@@ -23,6 +25,7 @@ impl Peer {
         match self {
             Self::FnaProbe => "CNA_FNA_PROBE",
             Self::FnaAssembly => "CNA_FNA",
+            Self::FnaRunner => "CNA_FNA_RUN",
             Self::Mgcb => "CNA_MGCB",
             Self::TinyGl => "CNA_TINYGL",
         }
@@ -72,6 +75,22 @@ pub fn fna_render(root: &Path, asset: &Path, png: &Path) {
     let output = run_probe(&arguments.map(Path::as_os_str));
     let log = String::from_utf8_lossy(&output.stderr);
     assert!(output.status.success(), "{log}");
+}
+
+/// Compiles a C# file against FNA into `folder`, and gives the command that runs it.
+///
+/// # Panics
+/// If FNA is not set or the file does not compile.
+pub fn fna_program(source: &Path, folder: &Path) -> Command {
+    let program = folder.join(source.file_name().expect("it names a file")).with_extension("exe");
+    let mut compile = Command::new("mcs");
+    compile.arg("-optimize").arg(format!("-r:{}", Peer::FnaAssembly.path().display()));
+    let output = compile.arg(format!("-out:{}", program.display())).arg(source).output();
+    let output = output.expect("mcs starts");
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let mut run = Command::new(Peer::FnaRunner.path());
+    run.arg(program);
+    run
 }
 
 fn run_probe(arguments: &[&OsStr]) -> std::process::Output {

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use cna_formats::effect::{Semantic, Usage};
-use cna_render::{Attribute, RenderError, Result};
+use cna_render::{Attribute, LEAN, RenderError, Result};
 use cna_translate::Varying;
 use cna_translate::wgsl::{CALLERS_UNIFORM, Function};
 
@@ -13,6 +13,11 @@ const POSITION: Semantic = Semantic { usage: Usage::Position, index: 0 };
 
 fn is_interpolated(input: &Varying) -> bool {
     !matches!(input.semantic.usage, Usage::PixelPosition | Usage::Face)
+}
+
+/// Whether a pixel shader reads coordinates, which [lean](LEAN).
+fn leans(pixel: &Function) -> bool {
+    pixel.signature.inputs.iter().any(|it| it.semantic.usage == Usage::TexCoord)
 }
 
 /// The struct that passes from one stage to the next: what the pixel shader reads.
@@ -25,6 +30,11 @@ fn link(pixel: &Function) -> String {
             text,
             "@location({location}) @interpolate(perspective, {place}) in{at}: vec4f,"
         );
+    }
+    if leans(pixel) {
+        let next = pixel.signature.inputs.iter().filter(|it| is_interpolated(it)).count();
+        _ = writeln!(text, "@location({next}) @interpolate(flat) first_corner: vec2f,");
+        _ = writeln!(text, "@location({}) @interpolate(linear) across: f32,", next + 1);
     }
     text + "}\n"
 }
@@ -67,6 +77,12 @@ pub fn vertex(
         text += "vec4f()));\n";
     }
     _ = match corners {
+        1 if leans(pixel) => write!(
+            text,
+            "let clip = corner0[{position}];
+let place = round((clip.xy / clip.w * vec2f(1.0, -1.0) + 1.0) * 128.0 * {CALLERS_UNIFORM}) / 128.0;
+return Link(clip"
+        ),
         1 => write!(text, "return Link(corner0[{position}]"),
         2 => write!(text, "let a = corner0; let b = corner1; let clockwise = true;"),
         _ => write!(
@@ -90,6 +106,9 @@ return Link(edge.position"
             Some(at) if corners == 1 => write!(text, ", corner0[{at}]"),
             Some(at) => write!(text, ", a[{at}] + edge.along * (b[{at}] - a[{at}])"),
         };
+    }
+    if leans(pixel) {
+        text += if corners == 1 { ", place, place.x" } else { ", vec2f(), 0.0" };
     }
     text += ");\n}\n";
     Ok(if corners > 1 { text + include_str!("edges.wgsl") } else { text })
@@ -120,11 +139,24 @@ pub fn pixel(pixel: &Function, targets: usize, has_depth: bool) -> String {
                 face = ", @builtin(front_facing) clockwise: bool";
                 inputs += "vec4f(select(-1.0, 1.0, clockwise)), ";
             }
+            Usage::TexCoord => {
+                let value = format!("link.in{at}");
+                let leaning = format!("{value} - lean.x * dpdx({value}) - lean.y * dpdy({value})");
+                _ = write!(inputs, "select({value}, {leaning}, any(is_between)), ");
+            }
             _ => _ = write!(inputs, "link.in{at}, "),
         }
     }
     let head = format!("{}{}@fragment fn main(link: Link{face})", pixel.text, link(pixel));
-    let call = format!("let outputs = shade(Inputs({inputs}vec4f()));");
+    let mut call = format!("let outputs = shade(Inputs({inputs}vec4f()));");
+    if leans(pixel) {
+        // The first corner is in half pixels.
+        call = format!(
+            "let is_between = fract(link.first_corner) > vec2f();
+let lean = vec2f(is_between) * select(-{LEAN:?}, {LEAN:?}, link.across > link.first_corner.x);
+{call}"
+        );
+    }
     if members.is_empty() {
         return format!("{head} {{ {call} }}");
     }

@@ -118,6 +118,7 @@ impl GpuRenderer {
             max_vertex_streams: commands::MAX_STREAMS.min(limits.max_vertex_buffers as usize),
             max_anisotropy: if is_anisotropic { 16 } else { 1 },
             wireframe: context.features.contains(wgpu::Features::POLYGON_MODE_LINE),
+            aliased_multisampling: false,
             exact_occlusion_counts: false,
             shader_effects: true,
         };

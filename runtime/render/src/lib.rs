@@ -23,6 +23,15 @@ use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 pub use resource::*;
 pub use state::*;
 
+/// How far, in pixels, the place where a triangle's texture coordinates are read may lean.
+///
+/// Direct3D leaves a point sample on the very edge between two texels to rounding. In XNA's
+/// pictures the two triangles of a quad round it opposite ways, and this rule is fitted to them:
+/// what lies right of a triangle's first corner leans left and up, and the rest right and down.
+/// There is no lean along an axis on which that corner lies on a whole or a half pixel, so sprites
+/// and full-screen quads get no seam.
+pub const LEAN: f32 = 1.0 / 1024.0;
+
 /// Why a renderer could not do what was asked.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum RenderError {
@@ -62,6 +71,8 @@ pub struct Capabilities {
     pub max_anisotropy: u8,
     /// Whether [`FillMode::WireFrame`] works.
     pub wireframe: bool,
+    /// Whether [`RasterizerState::multi_sample_anti_alias`] can be off in a multisampled target.
+    pub aliased_multisampling: bool,
     /// Whether a query counts samples. If not, it only tells none from some.
     pub exact_occlusion_counts: bool,
     /// Whether [`Renderer::create_native_program`] works.

@@ -83,6 +83,7 @@ impl SoftwareRenderer {
             max_vertex_streams: 16,
             max_anisotropy: sample::MAX_ANISOTROPY,
             wireframe: true,
+            aliased_multisampling: true,
             exact_occlusion_counts: true,
             shader_effects: false,
         };

@@ -2,11 +2,13 @@
 
 use std::any::{Any, type_name};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use cna_formats::{SharedReference, Value};
 
 use super::cache::Key;
 use super::game::{self, Objects, Resources, Types};
+use super::handle::AnySlot;
 use super::name::Name;
 use super::{Asset, ContentManager, Handle, LoadErrorKind};
 
@@ -21,6 +23,7 @@ pub struct LoadContext<'a> {
     key: &'a Key,
     depth: usize,
     shared: Vec<Value>,
+    pub(super) kept: Vec<Arc<dyn AnySlot>>,
     pub(super) types: Types,
     pub(super) objects: Objects,
     pub(super) resources: Resources,
@@ -39,6 +42,7 @@ impl<'a> LoadContext<'a> {
             key,
             depth,
             shared: Vec::new(),
+            kept: Vec::new(),
             types: manager.types.clone(),
             objects: Objects::default(),
             resources: Resources::default(),
@@ -76,6 +80,14 @@ impl<'a> LoadContext<'a> {
         }
         let loaded = self.manager.load_for(&name, Some(self.key), depth);
         Ok(loaded.map_err(Box::new)?)
+    }
+
+    /// Loads another asset, and keeps it loaded, and so reloaded, for as long as this one is. This
+    /// suits a type that [absorbs](Asset::absorb) reloads and so needs no handle.
+    pub fn load_kept<T: Asset>(&mut self, reference: &str) -> Result<Arc<T>, LoadErrorKind> {
+        let handle = self.load::<T>(reference)?;
+        self.kept.push(handle.0.clone());
+        Ok(handle.get())
     }
 
     /// What the manager was given [`with`](ContentManager::with).

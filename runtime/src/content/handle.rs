@@ -5,6 +5,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use arc_swap::ArcSwap;
+use parking_lot::Mutex;
 
 use super::name::Name;
 use super::{Asset, LoadContext, LoadErrorKind};
@@ -51,6 +52,8 @@ impl<T> fmt::Debug for Handle<T> {
 pub(super) struct Slot<T> {
     pub name: Name,
     pub value: ArcSwap<T>,
+    /// What [`LoadContext::load_kept`] loaded for it.
+    pub kept: Mutex<Vec<Arc<dyn AnySlot>>>,
 }
 
 /// A [`Slot`] of any asset type.
@@ -69,6 +72,7 @@ impl<T: Asset> AnySlot for Slot<T> {
 
     fn reload(&self, context: &mut LoadContext<'_>) -> Result<(), LoadErrorKind> {
         let newer = context.read::<T>()?;
+        *self.kept.lock() = std::mem::take(&mut context.kept);
         if let Some(newer) = self.value.load().absorb(newer) {
             self.value.store(Arc::new(newer));
         }

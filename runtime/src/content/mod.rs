@@ -158,10 +158,12 @@ impl ContentManager {
             }
             Lookup::Cycle(names) => Err(error(LoadErrorKind::Cycle(names))),
             Lookup::Vacant(claim) => {
-                let value = LoadContext::new(self, name, &key, depth).read();
+                let mut context = LoadContext::new(self, name, &key, depth);
+                let value = context.read();
                 let slot = Arc::new(Slot::<T> {
                     name: name.clone(),
                     value: ArcSwap::from_pointee(value.map_err(error)?),
+                    kept: context.kept.into(),
                 });
                 claim.fulfil(slot.clone());
                 Ok(Handle(slot))

@@ -123,11 +123,10 @@ impl Effect {
         let instance = self.lock();
         let place = instance.program.locate(path)?;
         let values = values::read(&place, instance.words(place.parameter))?;
-        values
-            .first()
-            .copied()
-            .filter(|_| place.elements == 0)
-            .ok_or_else(|| place.mismatch("one value"))
+        match values[..] {
+            [value] => Ok(value),
+            _ => Err(place.mismatch("one value")),
+        }
     }
 
     /// The elements of an array. As `f32`, all the numbers of any parameter.

@@ -1,7 +1,7 @@
 //! Primitives on the screen, and the rules for which pixels they cover.
 
 use bytemuck::{Pod, Zeroable};
-use cna_render::Area;
+use cna_render::{Area, LEAN};
 
 use super::Row;
 use crate::texture::surface::TILE;
@@ -154,6 +154,16 @@ impl Primitive {
             }
             Kind::Point | Kind::Fill => [Edge::default(); 3],
         }
+    }
+
+    /// How far up and left of a pixel's centre its values are read. See [`LEAN`].
+    #[inline(always)]
+    pub fn lean(&self, [a, b, c]: [Screen; 3]) -> [f32; 2] {
+        let lean = if b.at[0] + c.at[0] > 2 * a.at[0] { LEAN } else { -LEAN };
+        let along = |axis: usize| {
+            if self.kind == Kind::Triangle && a.at[axis] % HALF != 0 { lean } else { 0.0 }
+        };
+        [along(0), along(1)]
     }
 
     /// How the weights of its second and third vertices change with each pixel across and down.

@@ -100,10 +100,11 @@ impl Pass<'_> {
                 depth[0] += rasterizer.slope_scale_depth_bias * depth[1].abs().max(depth[2].abs());
             }
         }
+        let lean = primitive.lean(corners);
         let origin =
             |axis: usize| (a.at[axis] - self.corner[axis] * SUBPIXELS) as f32 / SUBPIXELS as f32;
         Shape {
-            origin: [origin(0), origin(1)],
+            origin: [origin(0) + lean[0], origin(1) + lean[1]],
             gradients,
             depth,
             nearness: [a.nearness, b.nearness, c.nearness],

@@ -35,7 +35,9 @@ impl<S: Simd> Axis<S> {
             Some(TextureAddressMode::Mirror) => (at * 0.5).floor().mul_add(-2.0, at),
             Some(TextureAddressMode::Clamp) | None => saturate(at),
         };
-        let mut fixed = int(at.mul_add(float(len << 8), 0.5));
+        // A point sample is rounded down, after a nudge that outweighs the error of interpolation.
+        let nudge = linear.simd_lt(0).select(splat(at.simd, 0.5), float(len) * (1.0 / 8192.0));
+        let mut fixed = int(at.mul_add(float(len << 8), nudge));
         if mode.is_none() {
             fixed = fixed.min((len << 8) - 1);
         }

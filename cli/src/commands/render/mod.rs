@@ -1,0 +1,53 @@
+//! `render`: a picture or a sound of one asset.
+
+mod opened;
+mod picture;
+
+use std::io::Write;
+
+use cna_pipeline::{Compiler, Diagnostic, Result, Utf8Path};
+use opened::Opened;
+use serde_json::json;
+
+use super::Outcome;
+use crate::arguments::Render;
+use crate::report::Console;
+
+/// A file's extension and its bytes.
+type Rendered = (&'static str, Vec<u8>);
+
+pub(super) fn render(compiler: &Compiler, arguments: &Render, console: &Console) -> Result<Outcome> {
+    let Render { file, output, .. } = arguments;
+    if file.canonicalize().is_ok_and(|it| output.canonicalize().is_ok_and(|other| it == other)) {
+        let error = Diagnostic::error("output-is-input", format!("{output} is the file to render"));
+        return Err(error.with_help("give -o another name"));
+    }
+    let made = Opened::new(compiler, file, console).and_then(|opened| make(&opened, arguments));
+    let (extension, bytes) = match made {
+        Ok(made) => made,
+        Err(error) => {
+            console.diagnostic(&error);
+            return Ok(Outcome::AssetFailed);
+        }
+    };
+    if output.extension().is_some_and(|it| !it.eq_ignore_ascii_case(extension)) {
+        let error = Diagnostic::error("output-type", format!("{file} renders to a .{extension} file"));
+        return Err(error.with_help(format!("use -o {}", output.with_extension(extension))));
+    }
+    write(output, &bytes).map_err(|error| Diagnostic::io("write", output, &error))?;
+    console.event(|| json!({"event": "rendered", "file": file, "output": output}));
+    console.status(&format!("wrote {output}"));
+    Ok(Outcome::Success)
+}
+
+fn make(opened: &Opened, arguments: &Render) -> Result<Rendered> {
+    picture::render(opened, arguments).unwrap_or_else(|| {
+        let error = opened.fault(format!("{} has no picture or sound", opened.value.type_name()));
+        Err(error.with_help("`cna-content inspect` shows what a compiled file holds"))
+    })
+}
+
+fn write(output: &Utf8Path, bytes: &[u8]) -> std::io::Result<()> {
+    output.parent().map(std::fs::create_dir_all).transpose()?;
+    std::fs::File::create(output)?.write_all(bytes)
+}

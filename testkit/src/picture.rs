@@ -1,0 +1,45 @@
+//! Pictures to compare.
+
+use std::path::Path;
+
+/// Pixels of red, green, blue and alpha, row by row from the top.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Picture {
+    /// Pixels across.
+    pub width: u32,
+    /// The pixels.
+    pub pixels: Vec<[u8; 4]>,
+}
+
+impl Picture {
+    /// Reads a PNG file, and panics if it cannot.
+    pub fn open(path: &Path) -> Self {
+        let image = image::open(path).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
+        let image = image.into_rgba8();
+        Self { width: image.width(), pixels: image.pixels().map(|it| it.0).collect() }
+    }
+
+    /// Writes a PNG file, and panics if it cannot.
+    pub fn save(&self, path: &Path) {
+        let (bytes, height) = (self.pixels.as_flattened(), self.pixels.len() as u32 / self.width);
+        image::save_buffer(path, bytes, self.width, height, image::ColorType::Rgba8)
+            .unwrap_or_else(|error| panic!("{}: {error}", path.display()));
+    }
+
+    /// How many pixels have a channel more than `tolerance` from the other picture's. Panics if
+    /// the sizes differ.
+    pub fn pixels_apart(&self, other: &Self, tolerance: u8) -> usize {
+        assert_eq!((self.width, self.pixels.len()), (other.width, other.pixels.len()));
+        let is_apart = |(a, b): &(&[u8; 4], &[u8; 4])| {
+            a.iter().zip(*b).any(|(a, b)| a.abs_diff(*b) > tolerance)
+        };
+        self.pixels.iter().zip(&other.pixels).filter(is_apart).count()
+    }
+
+    /// How many pixels lack the commonest colour: 0 for a blank picture.
+    pub fn drawn(&self) -> usize {
+        let mut pixels = self.pixels.clone();
+        pixels.sort_unstable();
+        pixels.len() - pixels.chunk_by(PartialEq::eq).map(<[_]>::len).max().unwrap_or(0)
+    }
+}
