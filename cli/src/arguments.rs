@@ -15,6 +15,7 @@ Examples:
   cna-content watch --set format=dxt              rebuild ./Content as files are saved
   cna-content verify Game/Content --target xna    check before shipping
   cna-content unpack Game/Content -o Mod          get editable sources back
+  cna-content render Content/ship.glb -o ship.png see an asset as a game would draw it
 
 MGCB's own command line works too: cna-content /@:Content.mgcb /platform:DesktopGL";
 
@@ -62,6 +63,9 @@ pub enum Command {
     },
     /// Turn compiled files into editable sources that build back to the same content
     Unpack(Unpack),
+    /// Draw an asset to a PNG, or play it to a WAV
+    #[cfg(feature = "runtime")]
+    Render(Render),
     /// Describe a game's own data types, for build and unpack, without running the game
     Schema {
         /// The game's .dll or .exe files
@@ -71,6 +75,41 @@ pub enum Command {
         #[arg(short, long, value_name = "FILE")]
         output: Option<Utf8PathBuf>,
     },
+}
+
+#[cfg(feature = "runtime")]
+#[derive(Debug, Args)]
+pub struct Render {
+    /// A compiled file or a source: a texture, font, model, effect, sound or sound bank
+    pub file: Utf8PathBuf,
+    /// The .png or .wav file to write
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Utf8PathBuf,
+    /// What draws
+    #[arg(long, default_value = "software", value_name = "software|gpu")]
+    pub renderer: cna::graphics::RendererKind,
+    /// The moment to show
+    #[arg(long, value_name = "SECONDS", default_value_t = 0.0, value_parser = seconds)]
+    pub time: f32,
+    /// The picture's size, such as 1280x720 [default: a texture's or a font's own, else 512x512]
+    #[arg(long, value_name = "WIDTHxHEIGHT", value_parser = size)]
+    pub size: Option<[u32; 2]>,
+    /// The mipmap level of a texture
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub level: usize,
+}
+
+#[cfg(feature = "runtime")]
+fn seconds(text: &str) -> Result<f32, &'static str> {
+    let seconds = text.parse().ok().filter(|it| (0.0..1e9).contains(it));
+    seconds.ok_or("give a number of seconds, from 0")
+}
+
+#[cfg(feature = "runtime")]
+fn size(text: &str) -> Result<[u32; 2], &'static str> {
+    let side = |text: &str| text.parse().ok().filter(|it| *it > 0);
+    let sides = text.split_once(['x', 'X']).and_then(|it| Some([side(it.0)?, side(it.1)?]));
+    sides.ok_or("give a width and a height in pixels, such as 1280x720")
 }
 
 #[derive(Debug, Args)]

@@ -12,7 +12,7 @@ use cna::Color;
 pub use effect::draw_effect;
 pub use font::{draw_font, font_size};
 pub use model::draw_model;
-pub use subject::{Look, Subject, fit};
+pub use subject::{Loader, Look, Subject, fit};
 pub use texture::Sheet;
 
 /// What lies behind an asset.

@@ -32,16 +32,19 @@ pub enum Subject {
     Model(Handle<Model>),
 }
 
+/// Loads a [`Subject`] by its name.
+pub type Loader = fn(&ContentManager, &str) -> Result<Subject, LoadError>;
+
 impl Subject {
-    /// Loads the asset `name`, whose file holds `value`, if that has a picture.
-    pub fn load(content: &ContentManager, name: &str, value: &Value) -> Option<Result<Self, LoadError>> {
+    /// What loads an asset whose file holds `value`, if that has a picture.
+    pub fn loader(value: &Value) -> Option<Loader> {
         Some(match value {
-            Value::Texture2D(_) => content.load(name).map(Self::Texture2D),
-            Value::Texture3D(_) => content.load(name).map(Self::Texture3D),
-            Value::TextureCube(_) => content.load(name).map(Self::TextureCube),
-            Value::SpriteFont(_) => content.load(name).map(Self::Font),
-            Value::Effect(_) => content.load(name).map(Self::Effect),
-            Value::Model(_) => content.load(name).map(Self::Model),
+            Value::Texture2D(_) => |content, name| content.load(name).map(Self::Texture2D),
+            Value::Texture3D(_) => |content, name| content.load(name).map(Self::Texture3D),
+            Value::TextureCube(_) => |content, name| content.load(name).map(Self::TextureCube),
+            Value::SpriteFont(_) => |content, name| content.load(name).map(Self::Font),
+            Value::Effect(_) => |content, name| content.load(name).map(Self::Effect),
+            Value::Model(_) => |content, name| content.load(name).map(Self::Model),
             _ => return None,
         })
     }
@@ -59,7 +62,12 @@ impl Subject {
 
     /// Draws it to a new back buffer of the given size, or of its own, and gives the picture as an
     /// image file holds it. A texture keeps its alpha.
-    pub fn picture(&self, device: &GraphicsDevice, look: &Look, size: Option<[u32; 2]>) -> Result<Texture2D> {
+    pub fn picture(
+        &self,
+        device: &GraphicsDevice,
+        look: &Look,
+        size: Option<[u32; 2]>,
+    ) -> Result<Texture2D> {
         let sheet = self.sheet(device, look.level)?;
         let own = match (self, &sheet) {
             (_, Some(sheet)) => sheet.bounds().size().to_vector2(),
@@ -68,7 +76,9 @@ impl Subject {
         };
         let [width, height] = size.unwrap_or(own.to_array().map(|it| it as u32));
         let mut parameters = PresentationParameters::new(width, height);
-        if matches!(self, Self::Model(_)) && device.format_support(SurfaceFormat::Color).sample_counts.contains(&4) {
+        if matches!(self, Self::Model(_))
+            && device.format_support(SurfaceFormat::Color).sample_counts.contains(&4)
+        {
             parameters.back_buffer.multi_sample_count = 4;
         }
         device.reset(parameters)?;
@@ -78,7 +88,12 @@ impl Subject {
             Some(sheet) => {
                 device.clear(Color::TRANSPARENT)?;
                 let (blend_state, sampler_state) = (BlendState::OPAQUE, SamplerState::POINT_CLAMP);
-                let mut sprites = batch.begin_with(SpriteOptions { blend_state, sampler_state, transform_matrix, ..Default::default() });
+                let mut sprites = batch.begin_with(SpriteOptions {
+                    blend_state,
+                    sampler_state,
+                    transform_matrix,
+                    ..Default::default()
+                });
                 sheet.draw(&mut sprites);
                 sprites.end()?;
             }
@@ -96,17 +111,24 @@ impl Subject {
 
     /// How far its format may have pushed a premultiplied colour above its alpha.
     fn rounding(&self) -> u8 {
-        let is_compressed = matches!(self, Self::Texture2D(it) if it.get().format().is_compressed());
+        let is_compressed =
+            matches!(self, Self::Texture2D(it) if it.get().format().is_compressed());
         if is_compressed { pixels::BLOCK_ERROR } else { 0 }
     }
 
     /// Clears the target and draws a font, an effect or a model. A font goes through `transform_matrix`.
-    pub fn draw_scene(&self, batch: &mut SpriteBatch, look: &Look, transform_matrix: Matrix) -> Result<()> {
+    pub fn draw_scene(
+        &self,
+        batch: &mut SpriteBatch,
+        look: &Look,
+        transform_matrix: Matrix,
+    ) -> Result<()> {
         let device = batch.graphics_device().clone();
         match self {
             Self::Font(font) => {
                 device.clear(BACKDROP)?;
-                let mut sprites = batch.begin_with(SpriteOptions { transform_matrix, ..Default::default() });
+                let mut sprites =
+                    batch.begin_with(SpriteOptions { transform_matrix, ..Default::default() });
                 draw_font(&mut sprites, &font.get());
                 sprites.end()
             }
@@ -122,5 +144,6 @@ pub fn fit(size: Vector2, area: Rectangle) -> Matrix {
     let room = area.size().to_vector2();
     let scale = (room / size).min_element();
     let corner = (area.location().to_vector2() + (room - size * scale) / 2.0).floor();
-    Matrix::from_translation(corner.extend(0.0)) * Matrix::from_scale(Vector2::splat(scale).extend(1.0))
+    Matrix::from_translation(corner.extend(0.0))
+        * Matrix::from_scale(Vector2::splat(scale).extend(1.0))
 }

@@ -3,6 +3,8 @@
 mod build;
 mod inspect;
 mod listing;
+#[cfg(feature = "runtime")]
+mod render;
 mod schema;
 mod unpack;
 mod verify;
@@ -63,6 +65,8 @@ fn dispatch(compiler: &Compiler, arguments: Arguments, console: &mut Console) ->
         Command::Schema { assemblies, output } => {
             schema::schema(&assemblies, output.as_deref(), console)
         }
+        #[cfg(feature = "runtime")]
+        Command::Render(render) => render::render(compiler, &render, console),
         Command::Inspect { file } => inspect::inspect(&file, console),
         Command::Verify { paths, target } => verify::verify(&paths, target, console),
     }

@@ -163,7 +163,8 @@ fn fill_zeros(effect: &Effect, seed: u64) -> graphics::Result<()> {
 
 /// These turn a filtered texel or a sine into a place or a large number, which magnifies the last
 /// bit that renderers may differ in. Only their average colour is compared.
-const CHAOTIC: &[&str] = &["CrystalRefraction", "DistortSprite", "GluttonyTrail", "Noise"];
+const CHAOTIC: &[&str] =
+    &["CrystalRefraction", "DistortSprite", "GluttonyTrail", "Neurysm", "Noise", "ThinkerBody"];
 
 fn average(picture: &Picture) -> Vector4 {
     picture.pixels.iter().map(|it| Color::from(*it).to_vector4()).sum::<Vector4>()

@@ -3,8 +3,6 @@
 mod opened;
 mod picture;
 
-use std::io::Write;
-
 use cna_pipeline::{Compiler, Diagnostic, Result, Utf8Path};
 use opened::Opened;
 use serde_json::json;
@@ -16,7 +14,11 @@ use crate::report::Console;
 /// A file's extension and its bytes.
 type Rendered = (&'static str, Vec<u8>);
 
-pub(super) fn render(compiler: &Compiler, arguments: &Render, console: &Console) -> Result<Outcome> {
+pub(super) fn render(
+    compiler: &Compiler,
+    arguments: &Render,
+    console: &Console,
+) -> Result<Outcome> {
     let Render { file, output, .. } = arguments;
     if file.canonicalize().is_ok_and(|it| output.canonicalize().is_ok_and(|other| it == other)) {
         let error = Diagnostic::error("output-is-input", format!("{output} is the file to render"));
@@ -31,7 +33,8 @@ pub(super) fn render(compiler: &Compiler, arguments: &Render, console: &Console)
         }
     };
     if output.extension().is_some_and(|it| !it.eq_ignore_ascii_case(extension)) {
-        let error = Diagnostic::error("output-type", format!("{file} renders to a .{extension} file"));
+        let error =
+            Diagnostic::error("output-type", format!("{file} renders to a .{extension} file"));
         return Err(error.with_help(format!("use -o {}", output.with_extension(extension))));
     }
     write(output, &bytes).map_err(|error| Diagnostic::io("write", output, &error))?;
@@ -49,5 +52,5 @@ fn make(opened: &Opened, arguments: &Render) -> Result<Rendered> {
 
 fn write(output: &Utf8Path, bytes: &[u8]) -> std::io::Result<()> {
     output.parent().map(std::fs::create_dir_all).transpose()?;
-    std::fs::File::create(output)?.write_all(bytes)
+    std::fs::write(output, bytes)
 }

@@ -25,7 +25,7 @@ pub struct Opened {
     /// What it holds; null for a bank.
     pub value: Value,
     /// Where a source was built.
-    scratch: Option<TempDir>,
+    _scratch: Option<TempDir>,
 }
 
 impl Opened {
@@ -34,18 +34,20 @@ impl Opened {
             let error = Diagnostic::error("not-a-file", format!("{path} is a folder"));
             return Err(error.with_help("name one compiled file, or one source"));
         }
-        let has_extension = |wanted| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(wanted));
+        let has_extension =
+            |wanted| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(wanted));
         if has_extension("xnb") || is_bank(path) {
             return Self::compiled(path, path);
         }
         let scratch = tempfile::tempdir()?;
-        let folder = Utf8PathBuf::try_from(scratch.path().to_owned()).map_err(|it| it.into_io_error())?;
+        let folder =
+            Utf8PathBuf::try_from(scratch.path().to_owned()).map_err(|it| it.into_io_error())?;
         let file = if has_extension("fxb") {
             wrap_effect(path, &folder)?
         } else {
             build(compiler, project_of(path, &folder)?, console)?
         };
-        Ok(Self { scratch: Some(scratch), ..Self::compiled(&file, path)? })
+        Ok(Self { _scratch: Some(scratch), ..Self::compiled(&file, path)? })
     }
 
     fn compiled(file: &Utf8Path, shown: &Utf8Path) -> Result<Self> {
@@ -61,7 +63,7 @@ impl Opened {
         }
         let root = file.ancestors().take(climbs + 2).last().unwrap_or(&file).to_owned();
         let name = file.strip_prefix(&root).unwrap_or(&file).with_extension("").into_string();
-        Ok(Self { shown: shown.to_owned(), file, root, name, value, scratch: None })
+        Ok(Self { shown: shown.to_owned(), file, root, name, value, _scratch: None })
     }
 
     /// A manager for [`root`](Self::root).
@@ -80,15 +82,18 @@ fn wrap_effect(path: &Utf8Path, folder: &Utf8Path) -> Result<Utf8PathBuf> {
     let bytecode = std::fs::read(path).map_err(|error| Diagnostic::io("read", path, &error))?;
     let (file, kind) = (folder.join("effect.xnb"), EffectKind::of(&bytecode));
     let bytes = cna_writers::xnb::to_vec(&Xnb::new(Header::default(), Effect { bytecode }));
-    let too_large = |error| Diagnostic::error("cannot-render", format!("{kind}: {error}")).in_file(path);
+    let too_large =
+        |error| Diagnostic::error("cannot-render", format!("{kind}: {error}")).in_file(path);
     std::fs::write(&file, bytes.map_err(too_large)?)?;
     Ok(file)
 }
 
 /// A project of one source, with the settings of the nearest `content.toml` above it.
 pub fn project_of(source: &Utf8Path, output: &Utf8Path) -> Result<Project> {
-    let source = source.canonicalize_utf8().map_err(|error| Diagnostic::io("read", source, &error))?;
-    let manifest = source.ancestors().skip(1).map(|it| it.join(MANIFEST_NAME)).find(|it| it.is_file());
+    let source =
+        source.canonicalize_utf8().map_err(|error| Diagnostic::io("read", source, &error))?;
+    let manifest =
+        source.ancestors().skip(1).map(|it| it.join(MANIFEST_NAME)).find(|it| it.is_file());
     let mut project = match manifest {
         Some(manifest) => Project::from_manifest(&manifest)?,
         None => Project::file(&source),
@@ -103,13 +108,14 @@ pub fn project_of(source: &Utf8Path, output: &Utf8Path) -> Result<Project> {
 /// Builds a project of one source, and gives the file that is made of it.
 fn build(compiler: &Compiler, project: Project, console: &Console) -> Result<Utf8PathBuf> {
     let (folder, made) = (project.output.clone(), Mutex::new(None));
-    let summary = Session::new(compiler, project, Options::default())?.build(&|event: Event<'_>| {
-        event.diagnostics().iter().for_each(|it| console.diagnostic(it));
-        // What the source asks for, such as a model's textures, is built after it.
-        if let Event::Built { output, .. } = event {
-            made.lock().expect("no holder panics").get_or_insert(folder.join(output));
-        }
-    })?;
+    let summary =
+        Session::new(compiler, project, Options::default())?.build(&|event: Event<'_>| {
+            event.diagnostics().iter().for_each(|it| console.diagnostic(it));
+            // What the source asks for, such as a model's textures, is built after it.
+            if let Event::Built { output, .. } = event {
+                made.lock().expect("no holder panics").get_or_insert(folder.join(output));
+            }
+        })?;
     let made = made.into_inner().expect("no holder panics").filter(|_| summary.failed == 0);
     made.ok_or_else(|| Diagnostic::error("build-failed", "the source could not be built"))
 }

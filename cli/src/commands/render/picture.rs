@@ -13,7 +13,8 @@ pub(super) fn render(opened: &Opened, arguments: &Render) -> Option<Result<Rende
     Some(device(arguments).and_then(|device| {
         let subject = load(&opened.content()?.with(device.clone()), &opened.name);
         let look = Look { time: arguments.time, level: arguments.level, ..Look::default() };
-        let picture = subject.map_err(|it| opened.fault(it))?.picture(&device, &look, arguments.size);
+        let picture =
+            subject.map_err(|it| opened.fault(it))?.picture(&device, &look, arguments.size);
         let mut bytes = Vec::new();
         picture.and_then(|it| it.save_as_png(&mut bytes)).map_err(|it| opened.fault(it))?;
         Ok(("png", bytes))
