@@ -49,13 +49,23 @@ impl Subject {
         })
     }
 
+    /// How many mipmap levels it has; none unless it is a texture.
+    pub fn level_count(&self) -> usize {
+        match self {
+            Self::Texture2D(it) => it.get().level_count(),
+            Self::Texture3D(it) => it.get().level_count(),
+            Self::TextureCube(it) => it.get().level_count(),
+            _ => 0,
+        }
+    }
+
     /// One level of it, if it is a texture.
     pub fn sheet(&self, device: &GraphicsDevice, level: usize) -> Result<Option<Sheet>> {
-        let held = |texture: &Texture| level.min(texture.level_count() - 1);
+        let level = level.min(self.level_count().saturating_sub(1));
         match self {
-            Self::Texture2D(it) => Sheet::of_2d(device, &it.get(), held(&it.get())).map(Some),
-            Self::Texture3D(it) => Sheet::of_volume(device, &it.get(), held(&it.get())).map(Some),
-            Self::TextureCube(it) => Sheet::of_cube(device, &it.get(), held(&it.get())).map(Some),
+            Self::Texture2D(it) => Sheet::of_2d(device, &it.get(), level).map(Some),
+            Self::Texture3D(it) => Sheet::of_volume(device, &it.get(), level).map(Some),
+            Self::TextureCube(it) => Sheet::of_cube(device, &it.get(), level).map(Some),
             _ => Ok(None),
         }
     }
@@ -101,7 +111,7 @@ impl Subject {
         }
         let mut colors = device.back_buffer().to_colors()?;
         let channels: &mut [[u8; 4]] = bytemuck::cast_slice_mut(&mut colors);
-        if !matches!(self, Self::Texture2D(_) | Self::Texture3D(_) | Self::TextureCube(_)) {
+        if self.level_count() == 0 {
             channels.iter_mut().for_each(|it| it[3] = u8::MAX);
         } else if pixels::may_be_premultiplied(channels, self.rounding()) {
             channels.iter_mut().for_each(|it| *it = pixels::straight(*it));

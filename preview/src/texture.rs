@@ -65,6 +65,14 @@ impl Sheet {
     }
 }
 
+/// The size and format of its images.
+impl std::fmt::Display for Sheet {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let image = &self.cells[0].0;
+        write!(f, "{}x{} {}", image.width(), image.height(), image.format())
+    }
+}
+
 /// A new texture with what `read` gives of a level of `source`, whose level 0 has this size.
 fn copy(
     device: &GraphicsDevice,

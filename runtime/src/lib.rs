@@ -16,15 +16,21 @@
 #[cfg(feature = "audio")]
 pub mod audio;
 mod content;
+#[cfg(feature = "game")]
+pub mod game;
 #[cfg(feature = "graphics")]
 pub mod graphics;
 mod media;
+mod services;
 
 #[cfg(feature = "derive")]
 pub use cna_derive::Asset;
 /// Every type that a compiled file can hold.
 pub use cna_formats as formats;
 pub use cna_formats::{TimeSpan, Value};
+#[cfg(feature = "game")]
+#[doc(inline)]
+pub use cna_input as input;
 pub use cna_math::*;
 #[cfg(feature = "hot-reload")]
 pub use content::Reload;
@@ -35,3 +41,4 @@ pub use content::{
     MAX_REFERENCE_DEPTH, RootError, Shared, Types,
 };
 pub use media::{Song, Video};
+pub use services::Services;

@@ -68,6 +68,12 @@ pub struct Context {
     faults: Arc<Mutex<Faults>>,
 }
 
+/// Whether the machine has a real GPU, and not only a driver that imitates one.
+pub fn has_hardware() -> bool {
+    let adapters = pollster::block_on(instance().enumerate_adapters(wgpu::Backends::all()));
+    adapters.iter().any(|it| it.get_info().device_type != wgpu::DeviceType::Cpu)
+}
+
 pub fn instance() -> wgpu::Instance {
     let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
     // Labels stay, for graphics debuggers. `WGPU_VALIDATION=1` turns on the driver's own checks.

@@ -41,7 +41,7 @@ use cna_formats::SurfaceFormat;
 use cna_formats::effect::Shader;
 use cna_render::*;
 use context::Context;
-pub use context::{Counters, Counts};
+pub use context::{Counters, Counts, has_hardware};
 use pipeline::{CompiledShader, Shaders};
 use table::Table;
 

@@ -92,9 +92,8 @@ impl<'a> LoadContext<'a> {
 
     /// What the manager was given [`with`](ContentManager::with).
     pub fn service<T: Any>(&self) -> Result<&'a T, LoadErrorKind> {
-        let found = self.manager.services.iter().find_map(|it| it.downcast_ref());
         let name = || type_name::<T>().rsplit("::").next().unwrap_or_default();
-        found.ok_or_else(|| LoadErrorKind::NoService(name()))
+        self.manager.services.get().ok_or_else(|| LoadErrorKind::NoService(name()))
     }
 
     /// Finds a file that is no asset, by its name from this asset's folder.

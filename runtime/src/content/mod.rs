@@ -32,6 +32,8 @@ use name::Name;
 pub use reload::Reload;
 use root::Root;
 
+use crate::Services;
+
 /// Loads the assets of one content folder, each once. Threads may share it.
 pub struct ContentManager {
     root: Root,
@@ -39,7 +41,7 @@ pub struct ContentManager {
     /// What the game has registered.
     types: Types,
     /// What assets are put on, such as a graphics device.
-    services: Vec<Box<dyn Any + Send + Sync>>,
+    services: Services,
     #[cfg(feature = "hot-reload")]
     reloader: Option<reload::Reloader>,
 }
@@ -56,7 +58,7 @@ impl ContentManager {
             })?,
             cache: Cache::default(),
             types: Types::default(),
-            services: Vec::new(),
+            services: Services::default(),
             #[cfg(feature = "hot-reload")]
             reloader: None,
         })
@@ -66,7 +68,7 @@ impl ContentManager {
     /// asks its [context](LoadContext::service) for. It replaces an earlier one of its type.
     #[must_use]
     pub fn with(mut self, service: impl Any + Send + Sync) -> Self {
-        self.services.insert(0, Box::new(service));
+        self.services.add(service);
         self
     }
 

@@ -8,6 +8,7 @@ mod effects;
 #[path = "../it/folder.rs"]
 #[allow(dead_code, reason = "the other suite uses the rest")]
 mod folder;
+mod game;
 mod geometry;
 mod peers;
 mod random;

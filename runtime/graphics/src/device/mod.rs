@@ -51,6 +51,14 @@ impl fmt::Display for RendererKind {
 }
 
 impl RendererKind {
+    /// Whether [`Gpu`](Self::Gpu) would find real hardware, and not a driver that imitates it.
+    pub fn has_gpu() -> bool {
+        #[cfg(feature = "gpu")]
+        return cna_gpu::has_hardware();
+        #[cfg(not(feature = "gpu"))]
+        false
+    }
+
     fn start(self, window: Option<Arc<dyn Window>>) -> Result<Box<dyn Renderer>> {
         match (self, window) {
             #[cfg(feature = "software")]
