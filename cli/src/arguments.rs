@@ -66,6 +66,9 @@ pub enum Command {
     /// Draw an asset to a PNG, or play it to a WAV
     #[cfg(feature = "runtime")]
     Render(Render),
+    /// Show an asset in a window, again at each save
+    #[cfg(feature = "runtime")]
+    View(View),
     /// Describe a game's own data types, for build and unpack, without running the game
     Schema {
         /// The game's .dll or .exe files
@@ -97,6 +100,16 @@ pub struct Render {
     /// The mipmap level of a texture
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub level: usize,
+}
+
+#[cfg(feature = "runtime")]
+#[derive(Debug, Args)]
+pub struct View {
+    /// A source or a compiled file, of any kind that `render` takes
+    pub file: Utf8PathBuf,
+    /// What draws [default: the GPU, if there is one]
+    #[arg(long, value_name = "software|gpu")]
+    pub renderer: Option<cna::graphics::RendererKind>,
 }
 
 #[cfg(feature = "runtime")]

@@ -8,6 +8,8 @@ mod render;
 mod schema;
 mod unpack;
 mod verify;
+#[cfg(feature = "runtime")]
+mod view;
 
 use std::process::ExitCode;
 
@@ -27,6 +29,15 @@ enum Outcome {
 impl Outcome {
     fn of(failures: usize) -> Self {
         if failures == 0 { Self::Success } else { Self::AssetFailed }
+    }
+}
+
+impl Console {
+    /// Reports why the one asset that a command was given failed.
+    #[cfg(feature = "runtime")]
+    fn failure(&self, error: &cna_pipeline::Diagnostic) -> Outcome {
+        self.diagnostic(error);
+        Outcome::AssetFailed
     }
 }
 
@@ -67,6 +78,8 @@ fn dispatch(compiler: &Compiler, arguments: Arguments, console: &mut Console) ->
         }
         #[cfg(feature = "runtime")]
         Command::Render(render) => render::render(compiler, &render, console),
+        #[cfg(feature = "runtime")]
+        Command::View(view) => view::view(compiler, &view, console),
         Command::Inspect { file } => inspect::inspect(&file, console),
         Command::Verify { paths, target } => verify::verify(&paths, target, console),
     }

@@ -1,9 +1,9 @@
 //! FBX, X, OBJ and Assimp's formats.
 
 use cna_formats::VertexElementUsage::{Color, Normal, TextureCoordinate};
+use cna_formats::tags::Topology;
 use cna_formats::{BasicEffect, SkinnedEffect, Vector3};
 use cna_models::parse_x;
-use cna_formats::tags::Topology;
 use cna_testkit::{corpus, repository};
 use glam::{Vec3, vec3, vec4};
 use serde_json::json;

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use cna_formats::VertexElementUsage::{self, BlendIndices, BlendWeight, Position};
+use cna_formats::tags::{Interpolation, MeshTag, ModelTag, PartTag, Property, Tagged};
 use cna_formats::{
     Matrix, Model, ModelMesh, ModelMeshPart, Value, VertexBuffer, VertexElementFormat, Xnb,
 };
-use cna_formats::tags::{Interpolation, MeshTag, ModelTag, PartTag, Property, Tagged};
 use glam::{Mat4, Quat, Vec3, Vec4};
 
 pub struct Built {

@@ -3,11 +3,11 @@
 use cna_formats::VertexElementUsage::{
     Binormal, Color, Normal, Position, Tangent, TextureCoordinate,
 };
+use cna_formats::tags::{self, Address, AlphaMode, Filter, LightKind, Topology};
 use cna_formats::{
     AlphaTestEffect, BasicEffect, CompareFunction, EffectMaterial, Value, Vector3, Vector4,
 };
 use cna_models::scene::Loss;
-use cna_formats::tags::{self, Address, AlphaMode, Filter, LightKind, Topology};
 use cna_testkit::{corpus, repository};
 use glam::{Vec3, Vec4, vec3, vec4};
 use serde_json::json;

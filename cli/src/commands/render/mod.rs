@@ -4,7 +4,7 @@ mod opened;
 mod picture;
 
 use cna_pipeline::{Compiler, Diagnostic, Result, Utf8Path};
-use opened::Opened;
+pub(super) use opened::{Opened, project_of};
 use serde_json::json;
 
 use super::Outcome;
@@ -27,10 +27,7 @@ pub(super) fn render(
     let made = Opened::new(compiler, file, console).and_then(|opened| make(&opened, arguments));
     let (extension, bytes) = match made {
         Ok(made) => made,
-        Err(error) => {
-            console.diagnostic(&error);
-            return Ok(Outcome::AssetFailed);
-        }
+        Err(error) => return Ok(console.failure(&error)),
     };
     if output.extension().is_some_and(|it| !it.eq_ignore_ascii_case(extension)) {
         let error =
@@ -44,10 +41,7 @@ pub(super) fn render(
 }
 
 fn make(opened: &Opened, arguments: &Render) -> Result<Rendered> {
-    picture::render(opened, arguments).unwrap_or_else(|| {
-        let error = opened.fault(format!("{} has no picture or sound", opened.value.type_name()));
-        Err(error.with_help("`cna-content inspect` shows what a compiled file holds"))
-    })
+    picture::render(opened, arguments).unwrap_or_else(|| Err(opened.nothing_to_show()))
 }
 
 fn write(output: &Utf8Path, bytes: &[u8]) -> std::io::Result<()> {

@@ -1,11 +1,10 @@
 //! Finds what to show of a compiled file or a source, which is built in a folder of its own.
 
-use std::sync::Mutex;
-
 use cna::ContentManager;
+use cna_formats::Value;
 use cna_formats::verify::Finding;
-use cna_formats::{Effect, EffectKind, Header, Value, Xnb};
 use cna_pipeline::*;
+use parking_lot::Mutex;
 use tempfile::TempDir;
 
 use crate::commands::listing::is_bank;
@@ -25,7 +24,7 @@ pub struct Opened {
     /// What it holds; null for a bank.
     pub value: Value,
     /// Where a source was built.
-    _scratch: Option<TempDir>,
+    scratch: Option<TempDir>,
 }
 
 impl Opened {
@@ -34,27 +33,22 @@ impl Opened {
             let error = Diagnostic::error("not-a-file", format!("{path} is a folder"));
             return Err(error.with_help("name one compiled file, or one source"));
         }
-        let has_extension =
-            |wanted| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(wanted));
-        if has_extension("xnb") || is_bank(path) {
+        if has_extension(path, "xnb") || is_bank(path) {
             return Self::compiled(path, path);
         }
         let scratch = tempfile::tempdir()?;
         let folder =
             Utf8PathBuf::try_from(scratch.path().to_owned()).map_err(|it| it.into_io_error())?;
-        let file = if has_extension("fxb") {
-            wrap_effect(path, &folder)?
-        } else {
-            build(compiler, project_of(path, &folder)?, console)?
-        };
-        Ok(Self { _scratch: Some(scratch), ..Self::compiled(&file, path)? })
+        let file = build(compiler, project_of(path, &folder)?, console)?;
+        let name = file.strip_prefix(&folder).unwrap_or(&file).with_extension("").into_string();
+        Ok(Self { scratch: Some(scratch), root: folder, name, ..Self::compiled(&file, path)? })
     }
 
     fn compiled(file: &Utf8Path, shown: &Utf8Path) -> Result<Self> {
         let unreadable = |error| Diagnostic::io("read", shown, &error);
         let file = file.canonicalize_utf8().map_err(unreadable)?;
         let (mut value, mut climbs) = (Value::Null, 0);
-        if file.extension().is_some_and(|it| it.eq_ignore_ascii_case("xnb")) {
+        if has_extension(&file, "xnb") {
             let xnb = cna_formats::xnb::read(&std::fs::read(&file).map_err(unreadable)?);
             let xnb = xnb.map_err(|error| diagnostic(&Finding::from(&error), shown))?;
             let climb = |path: &str| path.split(['/', '\\']).filter(|part| *part == "..").count();
@@ -63,7 +57,18 @@ impl Opened {
         }
         let root = file.ancestors().take(climbs + 2).last().unwrap_or(&file).to_owned();
         let name = file.strip_prefix(&root).unwrap_or(&file).with_extension("").into_string();
-        Ok(Self { shown: shown.to_owned(), file, root, name, value, _scratch: None })
+        Ok(Self { shown: shown.to_owned(), file, root, name, value, scratch: None })
+    }
+
+    /// The folder that it was built in, if it is a source.
+    pub fn built_in(&self) -> Option<&Utf8Path> {
+        self.scratch.as_ref().map(|_| &*self.root)
+    }
+
+    /// The error for an asset that is neither seen nor heard.
+    pub fn nothing_to_show(&self) -> Diagnostic {
+        let error = self.fault(format!("{} has no picture or sound", self.value.type_name()));
+        error.with_help("`cna-content inspect` shows what a compiled file holds")
     }
 
     /// A manager for [`root`](Self::root).
@@ -77,15 +82,8 @@ impl Opened {
     }
 }
 
-/// Puts a bare effect binary in an `.xnb` file.
-fn wrap_effect(path: &Utf8Path, folder: &Utf8Path) -> Result<Utf8PathBuf> {
-    let bytecode = std::fs::read(path).map_err(|error| Diagnostic::io("read", path, &error))?;
-    let (file, kind) = (folder.join("effect.xnb"), EffectKind::of(&bytecode));
-    let bytes = cna_writers::xnb::to_vec(&Xnb::new(Header::default(), Effect { bytecode }));
-    let too_large =
-        |error| Diagnostic::error("cannot-render", format!("{kind}: {error}")).in_file(path);
-    std::fs::write(&file, bytes.map_err(too_large)?)?;
-    Ok(file)
+fn has_extension(path: &Utf8Path, wanted: &str) -> bool {
+    path.extension().is_some_and(|it| it.eq_ignore_ascii_case(wanted))
 }
 
 /// A project of one source, with the settings of the nearest `content.toml` above it.
@@ -98,8 +96,10 @@ pub fn project_of(source: &Utf8Path, output: &Utf8Path) -> Result<Project> {
         Some(manifest) => Project::from_manifest(&manifest)?,
         None => Project::file(&source),
     };
+    // A build would only copy a bare effect binary.
+    let kind = has_extension(&source, "fxb").then(|| "effect".into());
     let source = source.strip_prefix(&project.root).unwrap_or(&source).to_string();
-    project.sources = Sources::Listed(vec![Item { source, ..Item::default() }]);
+    project.sources = Sources::Listed(vec![Item { source, kind, ..Item::default() }]);
     (project.output, project.state) = (output.to_owned(), None);
     project.overrides = vec![Setting::new("target", "fna"), Setting::new("compress", "none")];
     Ok(project)
@@ -113,9 +113,9 @@ fn build(compiler: &Compiler, project: Project, console: &Console) -> Result<Utf
             event.diagnostics().iter().for_each(|it| console.diagnostic(it));
             // What the source asks for, such as a model's textures, is built after it.
             if let Event::Built { output, .. } = event {
-                made.lock().expect("no holder panics").get_or_insert(folder.join(output));
+                made.lock().get_or_insert(folder.join(output));
             }
         })?;
-    let made = made.into_inner().expect("no holder panics").filter(|_| summary.failed == 0);
+    let made = made.into_inner().filter(|_| summary.failed == 0);
     made.ok_or_else(|| Diagnostic::error("build-failed", "the source could not be built"))
 }

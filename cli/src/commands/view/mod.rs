@@ -1,7 +1,6 @@
 //! `view`: one asset in a window, loaded again whenever it is saved.
 
 mod picture;
-mod sound;
 
 use std::sync::Arc;
 
@@ -59,16 +58,18 @@ fn hear(event: &Event<'_>, fault: &Fault, console: &Console) {
 }
 
 fn show(opened: Opened, arguments: &View, fault: &Fault, console: &Console) -> Outcome {
-    let Some(open) = picture::opener(&opened).or_else(|| sound::opener(&opened, arguments)) else {
+    let Some(open) = picture::opener(&opened) else {
         return console.failure(&opened.nothing_to_show());
     };
     let name = arguments.file.file_name().unwrap_or_default();
     let mut options = GameOptions::new(name, SIZE[0], SIZE[1]).content(&opened.root).hot_reload();
-    (options.renderer, options.window.presentation) = (arguments.renderer, PresentationMode::Native);
+    (options.renderer, options.window.presentation) =
+        (arguments.renderer, PresentationMode::Native);
     match options.run(|host| Ok(Viewer { pane: open(host)?, name, fault, console })) {
         Ok(()) => Outcome::Success,
         Err(error) if error.is::<WindowError>() => console.failure(
-            &Diagnostic::error("no-window", error).with_help("`cna-content render` needs no display"),
+            &Diagnostic::error("no-window", error)
+                .with_help("`cna-content render` needs no display"),
         ),
         Err(error) => console.failure(&opened.fault(error)),
     }
@@ -87,7 +88,8 @@ impl Viewer<'_> {
         let Err(error) = result else { return };
         let message = error.to_string();
         if self.fault.lock().replace(message.clone()).as_ref() != Some(&message) {
-            self.console.diagnostic(&Diagnostic::error("cannot-render", message).in_file(self.name));
+            self.console
+                .diagnostic(&Diagnostic::error("cannot-render", message).in_file(self.name));
         }
     }
 }

@@ -82,14 +82,26 @@ impl Picture {
         let blend_state = CHANNELS[self.channels].1;
         device.clear(BACKDROP)?;
         for (sheet, area) in &self.levels {
-            let transform_matrix = placing * Matrix::from_translation(area.location().to_vector2().extend(0.0));
-            let options = SpriteOptions { transform_matrix, sampler_state: SamplerState::POINT_WRAP, ..Default::default() };
+            let transform_matrix =
+                placing * Matrix::from_translation(area.location().to_vector2().extend(0.0));
+            let options = SpriteOptions {
+                transform_matrix,
+                sampler_state: SamplerState::POINT_WRAP,
+                ..Default::default()
+            };
             let squares = (area.size().to_vector2() * placing.x_axis.x / CHECKER_SIDE).ceil();
             // Adding the checkerboard often enough makes white.
-            let (under, times) = if self.channels == 1 { (BlendState::ADDITIVE, 3) } else { (BlendState::OPAQUE, 1) };
-            let mut sprites = self.batch.begin_with(SpriteOptions { blend_state: under, ..options });
+            let (under, times) = if self.channels == 1 {
+                (BlendState::ADDITIVE, 3)
+            } else {
+                (BlendState::OPAQUE, 1)
+            };
+            let mut sprites =
+                self.batch.begin_with(SpriteOptions { blend_state: under, ..options });
             let squares = Rectangle::of_size(squares.x as u32, squares.y as u32);
-            (0..times).for_each(|_| sprites.draw(&self.checker, Sprite::within(sheet.bounds()).source(squares)));
+            (0..times).for_each(|_| {
+                sprites.draw(&self.checker, Sprite::within(sheet.bounds()).source(squares))
+            });
             sprites.end()?;
             let mut sprites = self.batch.begin_with(SpriteOptions { blend_state, ..options });
             sheet.draw(&mut sprites);
@@ -102,7 +114,10 @@ impl Picture {
 impl Game for Picture {
     fn update(&mut self, host: &mut Host, time: GameTime) -> GameResult {
         let (keys, mouse) = (host.input.keyboard, host.input.mouse);
-        let (orbit, drag) = (&mut self.look.orbit, mouse.movement * f32::from(mouse.buttons.is_down(MouseButton::Left)));
+        let (orbit, drag) = (
+            &mut self.look.orbit,
+            mouse.movement * f32::from(mouse.buttons.is_down(MouseButton::Left)),
+        );
         let zoom = ZOOM_A_NOTCH.powf(mouse.wheel.y);
         orbit.yaw -= drag.x * RADIANS_A_PIXEL;
         orbit.pitch = (orbit.pitch + drag.y * RADIANS_A_PIXEL).clamp(-FRAC_PI_2, FRAC_PI_2);
@@ -117,7 +132,12 @@ impl Game for Picture {
         if let Subject::Effect(effect) = &self.subject {
             let effect = effect.get();
             let count = effect.reflect().techniques.len();
-            effect.set_technique_index(cycle(host, [Keys::Left, Keys::Right], effect.current_technique(), count))?;
+            effect.set_technique_index(cycle(
+                host,
+                [Keys::Left, Keys::Right],
+                effect.current_technique(),
+                count,
+            ))?;
         }
         Ok(())
     }
@@ -129,7 +149,10 @@ impl Game for Picture {
         let window = host.device.viewport().bounds;
         let placing = match &self.subject {
             // A font is shown at its own size, unless that does not fit.
-            Subject::Font(font) => self.placing(font_size(&font.get())?.max(window.inflate(-MARGIN, -MARGIN).size().to_vector2()), window),
+            Subject::Font(font) => self.placing(
+                font_size(&font.get())?.max(window.inflate(-MARGIN, -MARGIN).size().to_vector2()),
+                window,
+            ),
             _ => Matrix::IDENTITY,
         };
         Ok(self.subject.draw_scene(&mut self.batch, &self.look, placing)?)
@@ -144,14 +167,20 @@ impl Game for Picture {
 impl Pane for Picture {
     fn caption(&self) -> String {
         match (&self.subject, self.levels.first()) {
-            (_, Some((sheet, _))) => format!("{sheet}, {} levels; {} (A)", self.levels.len(), CHANNELS[self.channels].0),
+            (_, Some((sheet, _))) => {
+                format!("{sheet}, {} levels; {} (A)", self.levels.len(), CHANNELS[self.channels].0)
+            }
             (Subject::Font(font), _) => {
                 let font = font.get();
                 format!("{} glyphs, lines of {} pixels", font.characters().len(), font.line_spacing)
             }
             (Subject::Effect(effect), _) => {
-                let (current, reflected) = (effect.get().current_technique(), effect.get().reflect());
-                format!("technique {} (arrows)", reflected.techniques.get(current).map_or("", |it| &it.name))
+                let (current, reflected) =
+                    (effect.get().current_technique(), effect.get().reflect());
+                format!(
+                    "technique {} (arrows)",
+                    reflected.techniques.get(current).map_or("", |it| &it.name)
+                )
             }
             _ => "drag to turn".into(),
         }
