@@ -27,6 +27,7 @@ mod material;
 mod math;
 mod media;
 mod model;
+pub mod pbr;
 pub mod pixels;
 mod reference;
 pub mod samples;

@@ -113,3 +113,8 @@ pub fn compile(
     let (effect, remarks) = built.map_err(|fault| fault.resolve(&files))?;
     Ok(Output { effect, remarks: remarks.into_iter().map(|it| it.resolve(&files)).collect() })
 }
+
+/// The source of `PbrEffect` and `SkinnedPbrEffect`, which the runtime and the build both compile.
+pub fn pbr_source() -> SourceFile {
+    SourceFile::new("Pbr.fx", include_str!("Pbr.fx"))
+}

@@ -1,32 +1,72 @@
-//! A model, framed and lit.
+//! A model, posed, framed and lit.
 
+use cna::BoundingSphere;
 use cna::graphics::*;
+use cna::scene::*;
 
-use crate::{BACKDROP, Orbit};
+use crate::{BACKDROP, Look};
 
-/// Clears the target and draws a model with XNA's default lights.
-pub fn draw_model(device: &GraphicsDevice, model: &Model, orbit: &Orbit) -> Result<()> {
-    let bounds = model.bounding_sphere().unwrap_or_default();
-    let camera = orbit.matrices(bounds, device.viewport().aspect_ratio());
-    device.clear(BACKDROP)?;
-    device.set_blend_state(BlendState::ALPHA_BLEND);
-    device.set_depth_stencil_state(DepthStencilState::DEFAULT);
-    device.set_rasterizer_state(RasterizerState::CULL_COUNTER_CLOCKWISE);
-    device.set_sampler_state(0, SamplerState::LINEAR_WRAP)?;
-    for (mesh, world) in model.placed_meshes() {
-        for part in &mesh.mesh_parts {
-            let Some(effect) = &part.effect else { continue };
-            let mut elements = part.vertex_buffer.declaration().elements.iter();
-            let (mut material, matrices) = (effect.lock(), Matrices { world, ..camera });
-            if elements.any(|it| it.usage == VertexElementUsage::Normal) {
-                material.set_lights(Lights::DEFAULT_RIG);
-            }
-            match &mut *material {
-                Material::Custom(effect) => crate::effect::guess_matrices(effect, &matrices)?,
-                stock => stock.set_matrices(matrices)?,
-            }
-        }
-        mesh.draw(device)?;
+/// How many moments of a clip [`clip_bounds`] looks at.
+const MOMENTS: usize = 16;
+
+fn lacking(error: NotInScene) -> GraphicsError {
+    GraphicsError::Argument(error.to_string())
+}
+
+/// The model at the look's time in the look's clip.
+fn posed(scene: &Scene, clip: Option<&str>, time: f32) -> Result<AnimationPlayer> {
+    let mut player = AnimationPlayer::new(scene);
+    if let Some(clip) = clip.or((!scene.clips().is_empty()).then_some("0")) {
+        player.play(clip).map_err(lacking)?.time = time;
+        player.update(0.0);
     }
-    Ok(())
+    Ok(player)
+}
+
+/// A sphere around a model throughout a clip, for a camera that keeps still while it plays.
+pub fn clip_bounds(scene: &Scene, clip: Option<&str>) -> Result<BoundingSphere> {
+    let mut player = posed(scene, clip, 0.0)?;
+    let mut bounds = scene.bounding_sphere(&player)?.unwrap_or_default();
+    if let Some(duration) = player.tracks().first().map(|it| scene.clips()[it.clip()].duration()) {
+        for _ in 1..MOMENTS {
+            player.update(duration / MOMENTS as f32);
+            bounds = scene.bounding_sphere(&player)?.map_or(bounds, |it| bounds.merge(it));
+        }
+    }
+    Ok(bounds)
+}
+
+/// Clears the target and draws a model. PBR materials get the default lighting and stock effects
+/// XNA's, unless it is seen through its own camera and has its own lights.
+pub fn draw_model(device: &GraphicsDevice, scene: &Scene, look: &Look) -> Result<()> {
+    let player = posed(scene, look.clip.as_deref(), look.time)?;
+    let aspect_ratio = device.viewport().aspect_ratio();
+    let mut lighting = Lighting { stock_lights: Some(Lights::DEFAULT_RIG), ..Lighting::default() };
+    let matrices = match (&look.camera, look.bounds) {
+        (Some(camera), _) => {
+            if scene.lights(&player).len() > 0 {
+                lighting.lights = scene.lights(&player).collect();
+                lighting.tone_map = ToneMap::Neutral;
+            }
+            scene.camera(camera.as_str(), &player).map_err(lacking)?.matrices(aspect_ratio)
+        }
+        (None, Some(bounds)) => look.orbit.matrices(bounds, aspect_ratio),
+        (None, None) => {
+            look.orbit.matrices(scene.bounding_sphere(&player)?.unwrap_or_default(), aspect_ratio)
+        }
+    };
+    let options = DrawOptions {
+        variant: look
+            .variant
+            .as_deref()
+            .map(|it| scene.variant(it))
+            .transpose()
+            .map_err(lacking)?,
+        setup: Some(&crate::effect::guess_matrices),
+        ..Default::default()
+    };
+    device.clear(BACKDROP)?;
+    device.set_depth_stencil_state(DepthStencilState::DEFAULT);
+    device.set_rasterizer_state(RasterizerState::default());
+    scene.draw_with(device, &player, matrices, &lighting, options)
 }

@@ -2,7 +2,10 @@
 
 use cna::formats::pixels;
 use cna::graphics::*;
-use cna::{Color, ContentManager, Handle, LoadError, Matrix, Rectangle, Value, Vector2};
+use cna::scene::Scene;
+use cna::{
+    BoundingSphere, Color, ContentManager, Handle, LoadError, Matrix, Rectangle, Value, Vector2,
+};
 
 use crate::*;
 
@@ -16,6 +19,14 @@ pub struct Look {
     pub time: f32,
     /// The camera on a model.
     pub orbit: Orbit,
+    /// What that camera frames, if not the model as it is posed, which is slow to measure.
+    pub bounds: Option<BoundingSphere>,
+    /// The name or number of a model's clip, if not the first.
+    pub clip: Option<String>,
+    /// The name or number of a model's material variant.
+    pub variant: Option<String>,
+    /// The name or number of a model's own camera, to look through in place of the orbit's.
+    pub camera: Option<String>,
     /// The mipmap level of a texture. One past the last means the last.
     pub level: usize,
 }
@@ -29,7 +40,7 @@ pub enum Subject {
     TextureCube(Handle<TextureCube>),
     Font(Handle<SpriteFont>),
     Effect(Handle<Effect>),
-    Model(Handle<Model>),
+    Model(Handle<Scene>),
 }
 
 /// Loads a [`Subject`] by its name.
@@ -143,7 +154,7 @@ impl Subject {
                 sprites.end()
             }
             Self::Effect(effect) => draw_effect(&device, &effect.get(), look.time),
-            Self::Model(model) => draw_model(&device, &model.get(), &look.orbit),
+            Self::Model(model) => draw_model(&device, &model.get(), look),
             _ => device.clear(BACKDROP),
         }
     }

@@ -22,6 +22,8 @@ pub mod game;
 pub mod graphics;
 mod media;
 mod services;
+#[cfg(feature = "scene")]
+pub mod scene;
 
 #[cfg(feature = "derive")]
 pub use cna_derive::Asset;

@@ -57,14 +57,13 @@ impl Material {
         for (name, value) in matrices.conventional() {
             match self {
                 Self::Custom(effect) => {
-                    let Some(name) = effect
-                        .has(name)
-                        .then(|| name.into())
-                        .or_else(|| effect.name_by_semantic(name))
-                    else {
+                    let compiled = effect.reflect();
+                    let all = || compiled.parameters.iter().map(|it| &it.declaration);
+                    let by_semantic = || all().find(|it| it.semantic.eq_ignore_ascii_case(name));
+                    let Some(found) = all().find(|it| it.name == name).or_else(by_semantic) else {
                         continue;
                     };
-                    effect.set(&name, value)?;
+                    effect.set(&found.name, value)?;
                 }
                 Self::Shader(effect) if effect.uniform_names().any(|it| it == name) => {
                     effect.set(name, value)?

@@ -4,6 +4,8 @@
 mod effects;
 mod parts;
 
+use std::sync::Arc;
+
 pub use effects::{
     AlphaTestEffect, BasicEffect, DualTextureEffect, EnvironmentMapEffect, SkinnedEffect,
     SpriteEffect, WeightsPerVertex,
@@ -62,7 +64,24 @@ impl Loaded {
 
 /// The files that a device has used.
 #[derive(Default)]
-pub(crate) struct StockEffects([Mutex<Option<Loaded>>; BINARIES.len()]);
+pub(crate) struct StockEffects {
+    files: [Mutex<Option<Loaded>>; BINARIES.len()],
+    others: Mutex<Vec<(&'static [u8], Arc<Effect>)>>,
+}
+
+impl GraphicsDevice {
+    /// The device's one copy of an effect that is built into the program, which is loaded when it
+    /// is first asked for. Settings in the manner of [`BasicEffect`] apply themselves through it.
+    pub fn shared_effect(&self, binary: &'static [u8]) -> Result<Arc<Effect>> {
+        let mut loaded = self.0.stock.others.lock();
+        if let Some((_, effect)) = loaded.iter().find(|it| std::ptr::eq(it.0, binary)) {
+            return Ok(effect.clone());
+        }
+        let effect = Arc::new(Effect::new(self, binary)?);
+        loaded.push((binary, effect.clone()));
+        Ok(effect)
+    }
+}
 
 impl File {
     fn apply(
@@ -71,7 +90,7 @@ impl File {
         pass: usize,
         set: impl FnOnce(&mut Loaded) -> Result<()>,
     ) -> Result<()> {
-        let mut slot = device.0.stock.0[self as usize].lock();
+        let mut slot = device.0.stock.files[self as usize].lock();
         let loaded = match &mut *slot {
             Some(loaded) => loaded,
             empty => {
