@@ -17,6 +17,7 @@ const CRATES: &[&str] = &[
     "models",
     "pipeline",
     "processors",
+    "translate",
     "writers",
     "xact",
 ];

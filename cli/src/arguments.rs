@@ -17,7 +17,8 @@ Examples:
   cna-content unpack Game/Content -o Mod          get editable sources back
   cna-content render Content/ship.glb -o ship.png see an asset as a game would draw it
 
-MGCB's own command line works too: cna-content /@:Content.mgcb /platform:DesktopGL";
+MGCB's own command line works too: cna-content /@:Content.mgcb /platform:DesktopGL
+So does mgfxc's:                   cna-content mgfxc Bloom.fx Bloom.mgfxo /Profile:OpenGL";
 
 /// Compiles game content to XNB for XNA, FNA, MonoGame and CNA.
 #[derive(Debug, Parser)]

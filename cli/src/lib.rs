@@ -10,6 +10,7 @@ mod commands;
 mod container;
 mod kinds;
 mod locate;
+mod mgfxc;
 mod report;
 
 pub use cargo::CargoBuild;

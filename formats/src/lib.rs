@@ -26,6 +26,7 @@ pub mod lzx;
 mod material;
 mod math;
 mod media;
+pub mod mgfx;
 mod model;
 pub mod pbr;
 pub mod pixels;

@@ -74,6 +74,8 @@ pub enum Code {
     TooComplex,
     /// A shader does not fit its shader model or the profile.
     Profile,
+    /// MonoGame's OpenGL runtime has no way to do something.
+    MonoGame,
     /// The compiler made invalid code.
     Internal,
     /// A remark: a shader was built for model 3.
@@ -82,6 +84,8 @@ pub enum Code {
     Long,
     /// A remark: the runtime will not apply a state.
     IgnoredState,
+    /// A remark: MonoGame will give a shader other values than XNA did.
+    Approximated,
 }
 
 impl Code {
@@ -98,6 +102,8 @@ impl Code {
             Self::Unsupported => "effect-unsupported",
             Self::TooComplex => "effect-too-complex",
             Self::Profile => "effect-profile",
+            Self::MonoGame => "effect-monogame",
+            Self::Approximated => "effect-approximated",
             Self::Internal => "effect-internal",
             Self::Promoted => "effect-promoted",
             Self::Long => "effect-long",

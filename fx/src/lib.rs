@@ -1,4 +1,5 @@
-//! An optimising compiler from HLSL effects (`.fx`) to Direct3D 9 effects, as XNA and FNA load them.
+//! An optimising compiler from HLSL effects (`.fx`) to Direct3D 9 effects, as XNA and FNA load them,
+//! and to MonoGame's for OpenGL.
 //!
 //! ```
 //! use cna_fx::{NoIncludes, Options, SourceFile, compile};
@@ -19,6 +20,7 @@
 //! | `ir` | Holds a shader as a graph of scalar operations, and simplifies it as it grows |
 //! | `backend` | Hoists preshaders, forms vector instructions and allocates registers |
 //! | `effect` | Assembles parameters, states and techniques, and holds shaders to the profile |
+//! | `mgfx` | Makes the effect into MonoGame's, with its shaders in GLSL |
 
 mod backend;
 mod diagnostic;
@@ -26,12 +28,14 @@ mod effect;
 mod ir;
 mod limits;
 mod lower;
+mod mgfx;
 #[cfg(feature = "pipeline")]
 pub mod pipeline;
 mod syntax;
 mod types;
 
 use cna_formats::effect::CompiledEffect;
+use cna_formats::mgfx::Mgfx;
 use cna_formats::{Profile, Target};
 pub use diagnostic::{Code, Diagnostic, SourceFile};
 
@@ -39,6 +43,7 @@ pub use diagnostic::{Code, Diagnostic, SourceFile};
 #[derive(Debug, Clone)]
 pub struct Options {
     /// For XNA a shader must fit its model and the profile; for others it may be promoted.
+    /// MonoGame has model 3 only, no preshaders, and macros of its own.
     pub target: Target,
     /// Which shader models XNA allows.
     pub profile: Profile,
@@ -62,6 +67,14 @@ impl Default for Options {
             preshaders: true,
             lowest_model: 2,
         }
+    }
+}
+
+impl Options {
+    fn for_monogame(&self) -> Self {
+        let names = mgfx::DEFINES.into_iter().chain((!self.optimize).then_some("DEBUG"));
+        let defines = names.map(|it| (it.into(), "1".into())).chain(self.defines.iter().cloned());
+        Self { defines: defines.collect(), preshaders: false, lowest_model: 3, ..*self }
     }
 }
 
@@ -94,6 +107,8 @@ impl Includes for &[SourceFile] {
 pub struct Output {
     /// The effect, which `cna_writers::effect` turns into bytes.
     pub effect: CompiledEffect,
+    /// The same for `cna_writers::mgfx`, if the target is MonoGame.
+    pub mgfx: Option<Mgfx>,
     /// What its author should know.
     pub remarks: Vec<Diagnostic>,
 }
@@ -104,14 +119,19 @@ pub fn compile(
     options: &Options,
     includes: &mut dyn Includes,
 ) -> Result<Output, Diagnostic> {
+    let is_monogame = options.target == Target::MonoGame;
+    let options = &if is_monogame { options.for_monogame() } else { options.clone() };
     let (arena, mut files) = (bumpalo::Bump::new(), Vec::new());
     let built = syntax::preprocess(&arena, &mut files, source, &options.defines, includes)
         .and_then(|tokens| {
             let unit = syntax::parse(&arena, &tokens)?;
-            effect::assemble(&lower::Module::new(&arena, &unit, options.optimize)?, options)
+            let module = lower::Module::new(&arena, &unit, options)?;
+            let (effect, mut remarks) = effect::assemble(&module, options)?;
+            let mgfx = is_monogame.then(|| mgfx::convert(&effect, &module, &mut remarks));
+            Ok((mgfx.transpose()?, effect, remarks))
         });
-    let (effect, remarks) = built.map_err(|fault| fault.resolve(&files))?;
-    Ok(Output { effect, remarks: remarks.into_iter().map(|it| it.resolve(&files)).collect() })
+    let (mgfx, effect, remarks) = built.map_err(|fault| fault.resolve(&files))?;
+    Ok(Output { effect, mgfx, remarks: remarks.into_iter().map(|it| it.resolve(&files)).collect() })
 }
 
 /// The source of `PbrEffect` and `SkinnedPbrEffect`, which the runtime and the build both compile.

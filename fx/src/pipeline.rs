@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cna_formats::{Effect, Profile, Target, Value};
+use cna_formats::{Effect, Platform, Profile, Target, Value};
 use cna_pipeline::{
     Context, Diagnostic, Importer, NoSettings, Processor, Result, Settings, Severity, Source, Text,
     Utf8Path,
@@ -29,8 +29,8 @@ impl Importer for EffectImporter {
     }
 }
 
-/// Old effects have comments in every code page. HLSL itself is ASCII, so those do no harm.
-fn decode(path: &Utf8Path, bytes: &[u8]) -> Result<SourceFile> {
+/// An effect's text. Old effects have comments in every code page. HLSL itself is ASCII, so those do no harm.
+pub fn decode(path: &Utf8Path, bytes: &[u8]) -> Result<SourceFile> {
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
     Ok(SourceFile::new(path.as_str(), &Text::decode(path, text.as_bytes())?))
 }
@@ -41,6 +41,8 @@ fn decode(path: &Utf8Path, bytes: &[u8]) -> Result<SourceFile> {
 pub struct EffectSettings {
     /// The runtime that will load the effect.
     pub target: Target,
+    /// MonoGame's platform, if not DesktopGL.
+    pub platform: Option<Platform>,
     /// Which shader models XNA allows.
     pub profile: Profile,
     /// Macros, by name.
@@ -68,13 +70,48 @@ pub enum Replacement {
 impl Default for EffectSettings {
     fn default() -> Self {
         let Options { target, profile, optimize, preshaders, .. } = Options::default();
-        Self { target, profile, defines: BTreeMap::new(), optimize, preshaders }
+        Self { target, platform: None, profile, defines: BTreeMap::new(), optimize, preshaders }
     }
 }
 
 impl Settings for EffectSettings {}
 
+/// The refusal of an effect for one of MonoGame's platforms or profiles without OpenGL.
+pub fn needs_other_bytecode(platform: &str) -> Diagnostic {
+    let message =
+        format!("effects for MonoGame on {platform} cannot be built, only those for OpenGL");
+    Diagnostic::error("effect-format", message).with_help("build them with MonoGame's own tools")
+}
+
 impl EffectSettings {
+    /// The bare effect in the target's format, and the remarks on it.
+    pub fn compile(
+        &self,
+        source: &SourceFile,
+        includes: &mut dyn Includes,
+    ) -> Result<(Vec<u8>, Vec<Diagnostic>)> {
+        if let Some(platform) =
+            self.platform.filter(|it| self.target == Target::MonoGame && !it.uses_opengl())
+        {
+            return Err(needs_other_bytecode(platform.title()));
+        }
+        let output = crate::compile(source, &self.options(), includes)
+            .map_err(|it| report(it, Severity::Error))?;
+        let bytes = match &output.mgfx {
+            Some(effect) => cna_writers::mgfx::to_vec(effect)
+                .map_err(|error| Diagnostic::error(Code::Internal.name(), error))?,
+            None => cna_writers::effect::to_xna_vec(&output.effect).map_err(|error| {
+                Diagnostic::error(Code::TooComplex.name(), error)
+                    .with_help("set `preshaders = false`")
+            })?,
+        };
+        let remarks = output.remarks.into_iter().map(|remark| match remark.code {
+            Code::IgnoredState | Code::Approximated => report(remark, Severity::Warning),
+            _ => report(remark, Severity::Note),
+        });
+        Ok((bytes, remarks.collect()))
+    }
+
     fn options(&self) -> Options {
         let defines = self.defines.iter().map(|(name, value)| {
             let text = match value {
@@ -112,25 +149,8 @@ impl Processor for EffectProcessor {
         settings: &EffectSettings,
         context: &mut Context,
     ) -> Result<Value> {
-        if settings.target == Target::MonoGame {
-            let error = Diagnostic::error(
-                "effect-format",
-                "MonoGame needs effects in its MGFX format, and only Direct3D 9 effects can be built",
-            );
-            return Err(error.with_help(
-                "build with `--target fna`, or pass `--mgcb` to have MGCB build the effects",
-            ));
-        }
-        let output = crate::compile(&source, &settings.options(), context)
-            .map_err(|it| report(it, Severity::Error))?;
-        for remark in output.remarks {
-            let severity =
-                if remark.code == Code::IgnoredState { Severity::Warning } else { Severity::Note };
-            context.report(report(remark, severity));
-        }
-        let bytecode = cna_writers::effect::to_xna_vec(&output.effect).map_err(|error| {
-            Diagnostic::error(Code::TooComplex.name(), error).with_help("set `preshaders = false`")
-        })?;
+        let (bytecode, remarks) = settings.compile(&source, context)?;
+        remarks.into_iter().for_each(|remark| context.report(remark));
         Ok(Effect { bytecode }.into())
     }
 }

@@ -19,6 +19,7 @@ use cna_pipeline::{Diagnostic, Project, Result, Utf8Path, Utf8PathBuf};
 
 pub use handover::{Handover, Mode};
 pub use mgcb::{MGCB_HELP, is_mgcb_command_line};
+pub use parameters::defines;
 
 /// A project that was written for another tool.
 #[derive(Debug, Clone)]

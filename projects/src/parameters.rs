@@ -120,7 +120,7 @@ impl Translator {
             "defaulteffect" if is_model => {
                 ("default-effect", value.choose(name, &DEFAULT_EFFECTS)?.into())
             }
-            "defines" if self.processor == Effect => ("defines", defines(&value.text)),
+            "defines" if self.processor == Effect => ("defines", defines(&value.text).collect()),
             "debugmode" if self.processor == Effect => {
                 let choices = [("Auto", true), ("Optimize", true), ("Debug", false)];
                 ("optimize", value.choose(name, &choices)?.into())
@@ -208,10 +208,10 @@ fn color(name: &str, value: &Word) -> Result<[u8; 4]> {
 }
 
 /// Reads `FOG;LIGHTS=3`.
-fn defines(text: &str) -> Value {
+pub fn defines(text: &str) -> impl Iterator<Item = (&str, &str)> {
     let entries = text.split(';').filter(|it| !it.trim().is_empty());
     let entries = entries.map(|it| it.split_once('=').unwrap_or((it, "1")));
-    entries.map(|(name, value)| (name.trim(), value.trim())).collect()
+    entries.map(|(name, value)| (name.trim(), value.trim()))
 }
 
 fn number(name: &str, value: &Word) -> Result<Value> {

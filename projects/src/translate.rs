@@ -55,7 +55,7 @@ pub(crate) fn translate(listing: Listing, target: Option<Target>) -> Result<Impo
 
     let surroundings = Surroundings {
         root,
-        is_for_monogame: target == Some(Target::MonoGame),
+        without_opengl: platform.filter(|it| !it.header.uses_opengl()),
         is_mgcb: listing.platform.is_some(),
         is_mobile: platform.is_some_and(|it| it.family == Family::Mobile),
         has_references: !listing.references.is_empty(),
@@ -116,7 +116,8 @@ fn usable_platform(listing: &Listing, target: Option<Target>) -> Result<Option<&
 struct Surroundings<'a> {
     root: &'a Utf8Path,
     is_mgcb: bool,
-    is_for_monogame: bool,
+    /// The platform, if its effects need bytecode that only MonoGame's own tools make.
+    without_opengl: Option<&'static Platform>,
     is_mobile: bool,
     has_references: bool,
 }
@@ -158,8 +159,14 @@ fn kind_and_settings(
     surroundings: &Surroundings<'_>,
 ) -> Result<(Option<&'static str>, Translator)> {
     let chosen = parts::choose(recipe, source, surroundings.has_references)?;
-    if chosen == Some(Processor::Effect) && surroundings.is_for_monogame {
-        let error = Diagnostic::error(UNSUPPORTED, "effects cannot be built for MonoGame yet");
+    if let Some(platform) =
+        surroundings.without_opengl.filter(|_| chosen == Some(Processor::Effect))
+    {
+        let message = format!(
+            "effects for {} cannot be built, only those for OpenGL platforms",
+            platform.name
+        );
+        let error = Diagnostic::error(UNSUPPORTED, message);
         return Err(parts::with_handover_help(error));
     }
     let processor = chosen.unwrap_or(Processor::Texture);

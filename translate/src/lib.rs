@@ -7,6 +7,7 @@
 mod code;
 mod dialect;
 mod flow;
+pub mod glsl;
 mod operations;
 mod signature;
 pub mod wgsl;

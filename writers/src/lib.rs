@@ -3,5 +3,6 @@
 pub mod effect;
 pub mod export;
 pub mod lzx;
+pub mod mgfx;
 pub mod xact;
 pub mod xnb;

@@ -17,6 +17,7 @@ use clap::Parser;
 use cna_pipeline::{Compiler, Result};
 
 use crate::arguments::{Arguments, Command};
+use crate::mgfxc;
 use crate::report::Console;
 
 /// How a command that could run came out. One that could not is an `Err`.
@@ -49,7 +50,9 @@ pub fn run(compiler: &Compiler) -> ExitCode {
     let words: Vec<_> =
         std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
     let mut console = Console::default();
-    let outcome = if cna_projects::is_mgcb_command_line(&words) {
+    let outcome = if let Some(words) = mgfxc::words(&words) {
+        as_mgfxc(words, &mut console)
+    } else if cna_projects::is_mgcb_command_line(&words) {
         build::as_mgcb(compiler, &words, &mut console)
     } else {
         dispatch(compiler, Arguments::parse(), &mut console)
@@ -62,6 +65,16 @@ pub fn run(compiler: &Compiler) -> ExitCode {
             ExitCode::from(2)
         }
     }
+}
+
+fn as_mgfxc(words: &[String], console: &mut Console) -> Result<Outcome> {
+    console.for_ide = true;
+    let Some(job) = mgfxc::Job::parse(words)? else {
+        console.print(mgfxc::HELP);
+        return Ok(Outcome::Success);
+    };
+    let failure = job.run(console).err().inspect(|error| console.diagnostic(error));
+    Ok(Outcome::of(failure.iter().count()))
 }
 
 fn dispatch(compiler: &Compiler, arguments: Arguments, console: &mut Console) -> Result<Outcome> {

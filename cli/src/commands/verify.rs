@@ -26,7 +26,10 @@ pub(super) fn verify(paths: &[Utf8PathBuf], target: Target, console: &Console) -
     for path in paths {
         let Listing { root, compiled: mut listed, loose } = Listing::of(path)?;
         listed.extend(loose.into_iter().filter(|file| {
-            is_bank(file) || file.extension().is_some_and(|it| it.eq_ignore_ascii_case("fxb"))
+            is_bank(file)
+                || file
+                    .extension()
+                    .is_some_and(|it| ["fxb", "mgfxo"].contains(&&*it.to_lowercase()))
         }));
         for (file, checked) in check_all(&root, listed, target) {
             checked.diagnostics.iter().for_each(|diagnostic| console.diagnostic(diagnostic));

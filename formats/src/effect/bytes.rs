@@ -10,6 +10,9 @@ pub enum EffectError {
     /// It is MonoGame's format.
     #[error("expected a Direct3D 9 effect (fx_2_0), found MonoGame's MGFX version {0}")]
     Mgfx(u8),
+    /// It was taken as MonoGame's format, and is damaged or of an unknown version.
+    #[error("the effect cannot be read: {0}")]
+    UnreadMgfx(#[from] crate::xnb::ReadError),
     /// It is some other format.
     #[error("expected a Direct3D 9 effect (fx_2_0), found {0}")]
     OtherFormat(&'static str),

@@ -129,7 +129,8 @@ const FILTER: Names = &[
     ("PyramidalQuad", 6),
     ("GaussianQuad", 7),
 ];
-const CHANNELS: Names = &[("Red", 1), ("Green", 2), ("Blue", 4), ("Alpha", 8)];
+const CHANNELS: Names =
+    &[("Red", 1), ("Green", 2), ("Blue", 4), ("Alpha", 8), ("None", 0), ("All", 15)];
 const WRAP: Names =
     &[("U", 1), ("V", 2), ("W", 4), ("Coord_0", 1), ("Coord_1", 2), ("Coord_2", 4), ("Coord_3", 8)];
 

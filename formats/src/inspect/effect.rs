@@ -4,24 +4,30 @@ use super::Facts;
 use crate::effect::{CompiledEffect, EffectError, Parameter, ParameterValue, State, StateValue};
 use crate::{Effect, EffectKind};
 
-/// Describes a bare effect binary, such as an `.fxb` file.
+/// Describes a bare effect binary, such as an `.fxb` or `.mgfxo` file.
 pub fn inspect_effect(file: &[u8]) -> Result<Facts, EffectError> {
-    Ok(Facts::Record(fields(&crate::effect::read(file)?)))
+    contents(file).map(Facts::Record)
+}
+
+fn contents(file: &[u8]) -> Result<Vec<(&'static str, Facts)>, EffectError> {
+    Ok(match EffectKind::of(file) {
+        EffectKind::Mgfx => super::mgfx::fields(&crate::mgfx::read(file)?),
+        _ => fields(&crate::effect::read(file)?),
+    })
 }
 
 pub(super) fn describe(effect: &Effect) -> Facts {
     let mut all =
         vec![("format", effect.kind().to_string().into()), ("bytes", effect.bytecode.len().into())];
-    match crate::effect::read(&effect.bytecode) {
-        Ok(compiled) => all.extend(fields(&compiled)),
-        Err(EffectError::Mgfx(version)) => all.push(("version", version.into())),
+    match contents(&effect.bytecode) {
+        Ok(fields) => all.extend(fields),
         Err(_) if effect.kind() == EffectKind::Unknown => {}
         Err(error) => all.push(("not_read", error.to_string().into())),
     }
     Facts::Record(all)
 }
 
-fn listing(text: impl ToString) -> Facts {
+pub(super) fn listing(text: impl ToString) -> Facts {
     Facts::Lines(text.to_string().lines().map(String::from).collect())
 }
 

@@ -4,6 +4,7 @@ mod bank;
 mod describe;
 mod effect;
 mod facts;
+mod mgfx;
 
 use std::fmt;
 

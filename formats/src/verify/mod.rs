@@ -125,7 +125,8 @@ impl Checker {
 
     fn file(&mut self, file: &[u8]) -> Result<(), ReadError> {
         if EffectKind::of(file) != EffectKind::Unknown {
-            self.header.profile = crate::Profile::HiDef;
+            (self.header.profile, self.header.platform) =
+                (crate::Profile::HiDef, self.target.platform());
             self.effect(&crate::Effect { bytecode: file.to_vec() });
             return Ok(());
         }

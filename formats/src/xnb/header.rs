@@ -59,6 +59,26 @@ platforms! {
     WindowsGdk = b'G' "WindowsGDK",
 }
 
+impl Platform {
+    /// Whether MonoGame draws with OpenGL there, and so needs effects in GLSL.
+    pub fn uses_opengl(self) -> bool {
+        use Platform::*;
+        matches!(
+            self,
+            DesktopGl
+                | WindowsGl
+                | Linux
+                | MacOs
+                | RaspberryPi
+                | Web
+                | Android
+                | Ios
+                | Ouya
+                | NativeClient
+        )
+    }
+}
+
 /// The version of the format.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Version {

@@ -3,12 +3,14 @@
 mod shaders;
 mod states;
 
+use std::collections::BTreeMap;
+
 use cna_formats::effect::*;
 use foldhash::HashMap;
 
 use crate::Options;
 use crate::diagnostic::{Code, Fault, Result, Span};
-use crate::lower::{Global, Module};
+use crate::lower::{Global, Module, Pair};
 use crate::syntax::ast::{Declarations, Expr, ExprKind, Item};
 use crate::types::{Scalar, Type};
 
@@ -18,11 +20,19 @@ struct Assembler<'a, 'm> {
     remarks: Vec<Fault>,
     /// The shaders without arguments that have been compiled, by function and target.
     compiled: HashMap<(&'a str, &'a str), Shader>,
+    /// The samplers that the methods of textures have made.
+    paired: BTreeMap<Pair, Global<'a>>,
 }
 
 /// Gives the effect and the remarks on it.
 pub fn assemble(module: &Module, options: &Options) -> Result<(CompiledEffect, Vec<Fault>)> {
-    let mut it = Assembler { module, options, remarks: Vec::new(), compiled: HashMap::default() };
+    let mut it = Assembler {
+        module,
+        options,
+        remarks: Vec::new(),
+        compiled: HashMap::default(),
+        paired: BTreeMap::new(),
+    };
     let mut effect = CompiledEffect::default();
     for global in module.globals.iter().filter(|it| !it.modifiers.is_static) {
         effect.parameters.push(it.parameter(global)?);
@@ -43,6 +53,25 @@ pub fn assemble(module: &Module, options: &Options) -> Result<(CompiledEffect, V
             name: technique.name.into(),
             annotations: it.annotations(technique.annotations)?,
             passes,
+        });
+    }
+    for ([sampler, texture], global) in it.paired {
+        let [sampler, texture] = [sampler, texture].map(|it| module.globals[it].variable.name.text);
+        let mut states = match effect.parameter(sampler).map(|it| &it.value) {
+            Some(ParameterValue::Samplers(all)) => all.concat(),
+            _ => Vec::new(),
+        };
+        states.retain(|it| it.id != StateId::TEXTURE);
+        states.insert(
+            0,
+            State { id: StateId::TEXTURE, index: 0, value: StateValue::Parameter(texture.into()) },
+        );
+        let (declaration, value) = (global.packed, ParameterValue::Samplers(vec![states]));
+        effect.parameters.push(Parameter {
+            declaration,
+            value,
+            shared: false,
+            annotations: Vec::new(),
         });
     }
     if effect.techniques.is_empty() {

@@ -1,5 +1,7 @@
 //! Chooses each shader's model, and holds it to the target's limits.
 
+use std::borrow::Cow;
+
 use cna_formats::effect::{Constant, Model, Opcode, RegisterFile, Shader, Stage, Violation};
 use cna_formats::{Profile, Target};
 
@@ -17,10 +19,10 @@ fn model(profile: Name) -> Result<Model> {
     let text = profile.text.to_lowercase();
     let stage = if text.starts_with("vs") { Stage::Vertex } else { Stage::Pixel };
     match text.split_once('_') {
-        Some(("vs" | "ps", "1_0" | "1_1" | "1_2" | "1_3" | "1_4" | "2_0")) => {
+        Some(("vs" | "ps", "1_0" | "1_1" | "1_2" | "1_3" | "1_4" | "2_0" | "4_0_level_9_1")) => {
             Ok(Model { stage, major: 2, minor: 0 })
         }
-        Some(("vs" | "ps", "2_a" | "2_b" | "2_x" | "2_sw" | "3_0" | "3_sw")) => {
+        Some(("vs" | "ps", "2_a" | "2_b" | "2_x" | "2_sw" | "3_0" | "3_sw" | "4_0_level_9_3")) => {
             Ok(Model { stage, major: 3, minor: 0 })
         }
         Some((_, version)) if version.starts_with(['4', '5', '6']) => profile
@@ -110,10 +112,18 @@ impl<'a> Assembler<'a, '_> {
 
     fn fit(&mut self, compile: &Compile<'a>, model: Model) -> Result<Shader> {
         let name = compile.function;
-        let program = self.module.lower(compile, model)?;
+        let (program, paired) = self.module.lower(compile, model, self::model(compile.profile)?)?;
         self.module.spend(4 * program.graph.nodes.len(), name.span)?;
+        let mut globals = Cow::from(&self.module.globals);
+        if !paired.is_empty() {
+            self.module.spend(globals.iter().map(|it| it.ty.len()).sum(), name.span)?;
+        }
+        for (pair, global) in paired {
+            globals.to_mut().push(global.clone());
+            self.paired.entry(pair).or_insert(global);
+        }
         let (shader, verdict) = backend::generate(
-            &self.module.globals,
+            &globals,
             &program,
             model,
             self.options.preshaders && self.options.optimize,

@@ -1,5 +1,6 @@
 //! Evaluates the assignments in passes and samplers.
 
+use cna_formats::Target;
 use cna_formats::effect::*;
 
 use super::{Assembler, integer_word, is_null};
@@ -8,7 +9,7 @@ use crate::diagnostic::{Code, Result};
 use crate::ir::{Graph, Value};
 use crate::lower::{Lowerer, Purpose};
 use crate::syntax::ast::{Binary, Expr, ExprKind, StateAssignment};
-use crate::types::Type;
+use crate::types::{Scalar, Type};
 
 impl<'a> Assembler<'a, '_> {
     pub(super) fn states(
@@ -17,18 +18,15 @@ impl<'a> Assembler<'a, '_> {
         in_sampler: bool,
     ) -> Result<Vec<State>> {
         let mut states: Vec<State> = Vec::new();
-        for assignment in all {
+        let target = self.options.target;
+        for (assignment, spelling) in
+            all.iter().flat_map(|it| spellings(it.name.text).map(move |name| (it, name)))
+        {
             let name = assignment.name;
             let known = STATES.iter().filter(|it| {
                 !in_sampler || it.group == StateGroup::Sampler || it.id == StateId::TEXTURE
             });
-            let Some(info) = known.clone().find(|it| it.name.eq_ignore_ascii_case(name.text))
-            else {
-                if in_sampler && name.text.eq_ignore_ascii_case("filter") {
-                    return name
-                        .span
-                        .model_4("`Filter`", "set `MinFilter`, `MagFilter` and `MipFilter`");
-                }
+            let Some(info) = known.clone().find(|it| it.name.eq_ignore_ascii_case(spelling)) else {
                 let fault = name.span.fault(
                     Code::State,
                     format_args!(
@@ -47,25 +45,11 @@ impl<'a> Assembler<'a, '_> {
                 StateType::Object => self.object(info, assignment.value)?,
                 _ => self.number(info, assignment.value)?,
             };
-            if info.group == StateGroup::Obsolete {
-                let fault = name.span.fault(
-                    Code::IgnoredState,
-                    format_args!("XNA 4.0 and FNA do not have the state `{}`", info.name),
-                );
-                self.remarks.push(fault.help("remove it, and do its work in the shader; FNA may throw when the pass is applied"));
-            }
-            if matches!(value, StateValue::Expression(_))
-                && self.options.target == cna_formats::Target::Fna
-            {
-                let fault = name.span.fault(
-                    Code::IgnoredState,
-                    format_args!(
-                        "FNA sets `{}` to 0, since it does not compute states from parameters",
-                        info.name
-                    ),
-                );
-                self.remarks.push(fault.help("use a constant, or set the state from the game"));
-            }
+            let remark = ignored(info, &value, target);
+            self.remarks
+                .extend(remark.map(|(message, help)| {
+                    name.span.fault(Code::IgnoredState, message).help(help)
+                }));
             states.push(State { id: info.id, index: index.unwrap_or(0) as u32, value });
         }
         Ok(states)
@@ -129,7 +113,9 @@ impl<'a> Assembler<'a, '_> {
 
     fn number(&mut self, info: &StateInfo, expression: &Expr<'a>) -> Result<StateValue> {
         let names = if let StateType::Named(names) = info.ty { names } else { &[] };
-        if let Some(word) = named(names, expression) {
+        let is_monogame = self.options.target == Target::MonoGame;
+        let in_monogame = || monogame_value(info, expression).filter(|_| is_monogame);
+        if let Some(word) = in_monogame().or_else(|| named(names, expression)) {
             return Ok(StateValue::Numbers(vec![word]));
         }
         if let ExprKind::Name(name) = expression.kind
@@ -178,6 +164,75 @@ impl<'a> Assembler<'a, '_> {
             }
             None => StateValue::Expression(backend::expression(&self.module.globals, graph, value)),
         })
+    }
+}
+
+/// The states that a name sets. MonoGame's compiler has two names of its own.
+fn spellings(name: &str) -> impl Iterator<Item = &str> {
+    let names = match name.to_lowercase().as_str() {
+        "filter" => vec!["MinFilter", "MagFilter", "MipFilter"],
+        "miplodbias" => vec!["MipMapLodBias"],
+        _ => vec![name],
+    };
+    names.into_iter()
+}
+
+/// Why the target's runtime will not do as a state says, and what to do about that.
+fn ignored(info: &StateInfo, value: &StateValue, target: Target) -> Option<(String, &'static str)> {
+    let name = info.name;
+    let is_obsolete = info.group == StateGroup::Obsolete;
+    let from_the_game = "use a constant, or set the state from the game";
+    Some(match (target, value) {
+        (Target::MonoGame, _)
+            if is_obsolete || matches!(name, "SRGBTexture" | "ElementIndex" | "DMapOffset") =>
+        {
+            (
+                format!("MonoGame does not have the state `{name}`"),
+                "remove it, and do its work in the shader",
+            )
+        }
+        _ if is_obsolete => (
+            format!("XNA 4.0 and FNA do not have the state `{name}`"),
+            "remove it, and do its work in the shader; FNA may throw when the pass is applied",
+        ),
+        (Target::Fna, StateValue::Expression(_)) => (
+            format!("FNA sets `{name}` to 0, since it does not compute states from parameters"),
+            from_the_game,
+        ),
+        (Target::MonoGame, StateValue::Expression(_)) => (
+            format!(
+                "MonoGame does not compute states, so `{name}` follows the parameters' defaults"
+            ),
+            from_the_game,
+        ),
+        (Target::MonoGame, StateValue::Numbers(words)) => match (name, &words[..]) {
+            ("FillMode", [1]) => (
+                "MonoGame has no `Point` fill, and draws a wireframe".into(),
+                "draw a list of points",
+            ),
+            ("AddressU" | "AddressV" | "AddressW", [5]) => (
+                "MonoGame has no `MirrorOnce`, and mirrors again and again".into(),
+                "use `Clamp`, with `abs` in the shader",
+            ),
+            _ => return None,
+        },
+        _ => return None,
+    })
+}
+
+/// What MonoGame's compiler reads otherwise than Microsoft's: `true` as all channels, and a border's
+/// colour as `0xRRGGBB` or `0xRRGGBBAA`.
+fn monogame_value(info: &StateInfo, expression: &Expr) -> Option<u32> {
+    let len = expression.span.end - expression.span.start;
+    match (info.name, expression.kind) {
+        ("ColorWriteEnable", ExprKind::Number(Scalar::Bool, 1.0)) => Some(15),
+        ("BorderColor", ExprKind::Number(_, color)) if len == 8 => {
+            Some(integer_word(color) | 0xFF << 24)
+        }
+        ("BorderColor", ExprKind::Number(_, color)) if len == 10 => {
+            Some(integer_word(color).rotate_right(8))
+        }
+        _ => None,
     }
 }
 

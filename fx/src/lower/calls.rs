@@ -42,6 +42,9 @@ impl<'a> Lowerer<'a, '_> {
         let places = expressions.iter().map(|it| self.place(it)).collect::<Result<Vec<_>>>()?;
         let mut arguments =
             places.iter().map(|it| self.load(it, span)).collect::<Result<Vec<_>>>()?;
+        if name.starts_with('.') {
+            return self.method(name, &arguments, span);
+        }
         let overloads = self.module.functions.get(name).map_or(&[][..], Vec::as_slice);
         self.spend(overloads.len(), span)?;
         let viable = overloads.iter().filter_map(|it| Some((it.cost(&arguments)?, it)));

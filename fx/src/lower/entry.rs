@@ -3,7 +3,7 @@
 use cna_formats::Numbered;
 use cna_formats::effect::{Model, Semantic, Stage, Usage};
 
-use super::{KILL_SLOTS, Lowerer, Module, Purpose, Typed};
+use super::{Global, KILL_SLOTS, Lowerer, Module, Pair, Purpose, Typed};
 use crate::diagnostic::{Code, Result, Span};
 use crate::ir::{Op, Program, Value, Values, Varying};
 use crate::syntax::ast::{Compile, Name};
@@ -14,10 +14,13 @@ struct Row {
     name: Span,
     semantic: Semantic,
     centroid: bool,
+    /// Whether the semantic starts with `SV_`.
+    is_system_value: bool,
     components: Vec<usize>,
 }
 
-fn parse_semantic(name: Name) -> Result<(Semantic, bool)> {
+/// With whether it asks for the centroid, and whether it starts with `SV_`.
+fn parse_semantic(name: Name) -> Result<(Semantic, bool, bool)> {
     let upper = name.text.to_uppercase();
     let text = upper.trim_end_matches("_CENTROID");
     let word = text.trim_end_matches(|it: char| it.is_ascii_digit());
@@ -39,7 +42,7 @@ fn parse_semantic(name: Name) -> Result<(Semantic, bool)> {
     };
     match (usage, format!("0{}", &text[word.len()..]).parse()) {
         (Some(usage), Ok(index @ ..16)) => {
-            Ok((Semantic { usage, index }, text.len() < upper.len()))
+            Ok((Semantic { usage, index }, text.len() < upper.len(), word.starts_with("SV_")))
         }
         _ => Err(name
             .span
@@ -52,7 +55,7 @@ fn parse_semantic(name: Name) -> Result<(Semantic, bool)> {
 fn rows(
     ty: Type,
     name: Name,
-    semantic: &mut Option<(Semantic, bool)>,
+    semantic: &mut Option<(Semantic, bool, bool)>,
     row_major: bool,
     offset: usize,
     out: &mut Vec<Row>,
@@ -86,7 +89,7 @@ fn rows(
             }
         }
         Type::Numeric(_, shape) => {
-            let Some((next, centroid)) = semantic else {
+            let Some((next, centroid, is_system_value)) = semantic else {
                 return Err(name
                     .span
                     .fault(Code::Semantic, format_args!("`{}` has no semantic", name.text))
@@ -103,6 +106,7 @@ fn rows(
                     name: name.span,
                     semantic: *next,
                     centroid: *centroid,
+                    is_system_value: *is_system_value,
                     components: (0..len).map(|lane| offset + at * step + lane * stride).collect(),
                 });
                 next.index = next.index.saturating_add(1);
@@ -164,8 +168,15 @@ fn require(model: Model, is_input: bool, row: &Row) -> Result<()> {
 }
 
 impl<'a> Module<'a> {
-    /// The shader that a `compile` expression asks for.
-    pub fn lower(&self, compile: &Compile<'a>, model: Model) -> Result<Program> {
+    /// The shader that a `compile` expression asks for, and the samplers that it adds to the
+    /// globals. `written` is the model that its source names, which may be lower.
+    pub fn lower(
+        &self,
+        compile: &Compile<'a>,
+        model: Model,
+        written: Model,
+    ) -> Result<(Program, Vec<(Pair, Global<'a>)>)> {
+        let clamps_colors = !model.is_pixel() && written.major < model.major;
         let name = compile.function;
         let Some(signature) = self.functions.get(name.text).and_then(|it| it.last()) else {
             return Err(name
@@ -191,7 +202,13 @@ impl<'a> Module<'a> {
                 argument = lowerer.value_as(expression, ty)?;
             } else if modifiers.is_in {
                 let scalars = ty.scalars();
-                for row in rows_of(ty, variable.name, variable.semantic, modifiers.row_major)? {
+                for mut row in rows_of(ty, variable.name, variable.semantic, modifiers.row_major)? {
+                    if model.is_pixel()
+                        && row.is_system_value
+                        && row.semantic.usage == Usage::Position
+                    {
+                        row.semantic.usage = Usage::PixelPosition;
+                    }
                     for (lane, &at) in row.components.iter().enumerate() {
                         argument.parts[at] =
                             lowerer.input(inputs.len(), lane, row.semantic, scalars[at]);
@@ -223,7 +240,13 @@ impl<'a> Module<'a> {
                         .name
                         .fail(Code::Semantic, format_args!("{} is written twice", row.semantic));
                 }
-                outputs.push(output(&row, &value, model)?);
+                let output = outputs.push_mut(output(&row, &value, model)?);
+                if clamps_colors && row.semantic.usage == Usage::Color {
+                    output
+                        .values
+                        .iter_mut()
+                        .for_each(|it| *it = lowerer.graph.unary(Op::Saturate, *it));
+                }
             }
         }
         let needed = Semantic {
@@ -236,7 +259,8 @@ impl<'a> Module<'a> {
                 format_args!("`{}` must write {needed} to be a {model} shader", name.text),
             );
         }
-        lowerer.finish(&inputs, outputs, model)
+        let paired = lowerer.paired_globals();
+        Ok((lowerer.finish(&inputs, outputs, model)?, paired))
     }
 }
 

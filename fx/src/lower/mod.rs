@@ -11,12 +11,14 @@ mod flow;
 mod intrinsics;
 mod loops;
 mod matrices;
+mod methods;
 mod module;
 mod places;
 mod textures;
 
 use cna_formats::effect::{Model, TextureShape};
 use foldhash::HashMap;
+pub use methods::Pair;
 pub use module::{Global, Module};
 
 use crate::diagnostic::{Code, Result, Span};
@@ -90,6 +92,8 @@ pub struct Lowerer<'a, 'm> {
     gradients: usize,
     /// The shape that each sampler has been read as.
     shapes: HashMap<Object, TextureShape>,
+    /// The samplers and textures that methods have read together.
+    pairs: Vec<Pair>,
 }
 
 impl<'a, 'm> Lowerer<'a, 'm> {
@@ -108,6 +112,7 @@ impl<'a, 'm> Lowerer<'a, 'm> {
             depth: 0,
             loop_count: 0,
             searches: 0,
+            pairs: Vec::new(),
             gradients: 0,
             shapes: HashMap::default(),
         }

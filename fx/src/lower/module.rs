@@ -9,14 +9,16 @@ use foldhash::HashMap;
 use super::{Lowerer, Purpose, Typed};
 use crate::diagnostic::{Code, Result, Span};
 use crate::ir::{Value, Values};
-use crate::limits;
 use crate::syntax::ast::*;
 use crate::types::{Member, Struct, Type};
+use crate::{Options, limits};
 
 pub struct Module<'a> {
     pub arena: &'a Bump,
     pub unit: &'a Unit<'a>,
     pub optimize: bool,
+    /// Whether parameters reach shaders column by column, whatever they declare.
+    packs_by_column: bool,
     pub globals: Vec<Global<'a>>,
     pub names: HashMap<&'a str, usize>,
     pub(super) functions: HashMap<&'a str, Vec<Signature<'a>>>,
@@ -26,6 +28,7 @@ pub struct Module<'a> {
     components: usize,
 }
 
+#[derive(Clone)]
 pub struct Global<'a> {
     pub variable: &'a Variable<'a>,
     pub modifiers: Modifiers,
@@ -47,11 +50,12 @@ pub(super) struct Signature<'a> {
 }
 
 impl<'a> Module<'a> {
-    pub fn new(arena: &'a Bump, unit: &'a Unit<'a>, optimize: bool) -> Result<Self> {
+    pub fn new(arena: &'a Bump, unit: &'a Unit<'a>, options: &Options) -> Result<Self> {
         let mut module = Self {
             arena,
             unit,
-            optimize,
+            optimize: options.optimize,
+            packs_by_column: options.target == cna_formats::Target::MonoGame,
             globals: Vec::new(),
             names: HashMap::default(),
             functions: HashMap::default(),
@@ -126,7 +130,8 @@ impl<'a> Module<'a> {
                     (value.ty, lowerer.numbers(&value, variable.name.span)?)
                 }
             };
-            let packed = ty.declaration(variable.name.text, None, Some(modifiers.row_major));
+            let row_major = modifiers.row_major && !self.packs_by_column;
+            let packed = ty.declaration(variable.name.text, None, Some(row_major));
             let mut cells = Vec::with_capacity(ty.len());
             packed.lay_out(RegisterSet::Float, &mut 0, &mut |_, register, lane| {
                 cells.push((register as u16, lane as u8))

@@ -31,7 +31,7 @@ const MODIFIERS: [&str; 17] = [
 /// What to write instead of a word from shader model 4.
 fn model_4_remedy(word: &str) -> Option<&'static str> {
     Some(match word {
-        "cbuffer" | "tbuffer" | "packoffset" => "declare the members as global variables",
+        "tbuffer" => "declare the members as global variables",
         "technique10" | "technique11" => "write `technique`",
         "BlendState" | "DepthStencilState" | "RasterizerState" => "set the states in the pass",
         "Texture1DArray"
@@ -43,8 +43,8 @@ fn model_4_remedy(word: &str) -> Option<&'static str> {
         | "RWStructuredBuffer"
         | "RWTexture2D"
         | "SamplerComparisonState" => "use a plain texture and sampler",
-        "GeometryShader" | "ComputeShader" | "groupshared" | "interface" | "class"
-        | "nointerpolation" | "noperspective" => "remove it",
+        "packoffset" | "GeometryShader" | "ComputeShader" | "groupshared" | "interface"
+        | "class" | "nointerpolation" | "noperspective" => "remove it",
         _ => return None,
     })
 }
@@ -54,6 +54,17 @@ impl<'a> Parser<'a, '_> {
         let token = self.peek();
         model_4_remedy(token.text)
             .map_or(Ok(()), |remedy| token.span.model_4(&format!("`{}`", token.text), remedy))
+    }
+
+    /// The members of a `cbuffer`, which are plain globals here.
+    pub fn constant_buffer(&mut self) -> Result<&'a [Declarations<'a>]> {
+        self.name()?;
+        if self.eat(":") {
+            self.expect("register")?;
+            self.binding()?;
+        }
+        self.expect("{")?;
+        self.until("}", Self::declarations)
     }
 
     pub fn item(&mut self) -> Result<Option<Item<'a>>> {

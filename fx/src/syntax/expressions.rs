@@ -138,13 +138,10 @@ impl<'a> Parser<'a, '_> {
             whole = match token.text {
                 "." => {
                     let name = self.name()?;
-                    if self.peek().text == "(" {
-                        return name.span.model_4(
-                            &format!("the method `{}`", name.text),
-                            "read textures through a sampler, with `tex2D` and its kin",
-                        );
+                    match self.peek().text {
+                        "(" => self.method(whole, name)?,
+                        _ => self.node(name.span, ExprKind::Member(whole, name.text))?,
                     }
-                    self.node(name.span, ExprKind::Member(whole, name.text))?
                 }
                 "[" => {
                     let index = self.closed_by("]")?;
@@ -154,6 +151,19 @@ impl<'a> Parser<'a, '_> {
             };
         }
         Ok(whole)
+    }
+
+    /// A call whose name starts with a dot, and whose first argument is the texture.
+    fn method(&mut self, texture: &'a Expr<'a>, name: Name<'a>) -> Parsed<'a> {
+        let known = [".Sample", ".SampleLevel", ".SampleBias", ".SampleGrad"];
+        let Some(function) = known.into_iter().find(|it| it[1..] == *name.text) else {
+            return name.span.model_4(
+                &format!("the method `{}`", name.text),
+                "use `Sample`, `SampleLevel`, `SampleBias` or `SampleGrad`, and pass sizes as parameters",
+            );
+        };
+        let arguments = [&[texture], self.arguments()?].concat();
+        self.node(name.span, ExprKind::Call(function, self.arena.alloc_slice_copy(&arguments)))
     }
 
     fn arguments(&mut self) -> Result<Exprs<'a>> {

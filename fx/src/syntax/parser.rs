@@ -3,7 +3,7 @@
 use bumpalo::Bump;
 use foldhash::HashSet;
 
-use super::ast::{Name, Unit};
+use super::ast::{Item, Name, Unit};
 use super::lexer::{Kind, Token};
 use crate::diagnostic::{Code, Result};
 use crate::limits;
@@ -12,7 +12,11 @@ pub fn parse<'a>(arena: &'a Bump, tokens: &[Token<'a>]) -> Result<Unit<'a>> {
     let mut parser = Parser::new(arena, tokens);
     let mut items = Vec::new();
     while parser.peek().kind != Kind::End {
-        items.extend(parser.item()?);
+        if parser.eat("cbuffer") {
+            items.extend(parser.constant_buffer()?.iter().copied().map(Item::Declarations));
+        } else {
+            items.extend(parser.item()?);
+        }
     }
     Ok(Unit { items, assigned: parser.assigned })
 }

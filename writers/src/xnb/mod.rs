@@ -5,7 +5,7 @@ mod error;
 mod graphics;
 mod media;
 mod model;
-mod output;
+pub(crate) mod output;
 mod table;
 mod writer;
 mod xna31;

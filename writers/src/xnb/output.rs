@@ -9,7 +9,7 @@ use super::WriteError;
 const LEAST_BORROWED_LEN: usize = 4096;
 
 #[derive(Default)]
-pub(super) struct Output<'a> {
+pub(crate) struct Output<'a> {
     /// What comes before all the rest. These have no earlier parts of their own.
     earlier: Vec<Output<'a>>,
     copied: Vec<u8>,
