@@ -1,5 +1,6 @@
 //! What the tests and benchmarks of several crates share.
 
+mod monogame;
 mod peers;
 mod picture;
 pub mod signal;
@@ -8,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 pub use peers::{Peer, faudio, fna_probe, fna_program, fna_render};
 pub use picture::Picture;
+pub use monogame::monogame_probe;
 
 /// The root of this repository.
 pub fn repository() -> &'static Path {

@@ -15,6 +15,10 @@ pub enum Peer {
     FnaRunner,
     /// `CNA_MGCB`: MonoGame's content builder.
     Mgcb,
+    /// `CNA_MONOGAME`: a program that compiles a C# file against MonoGame DesktopGL and runs it.
+    MonoGame,
+    /// `CNA_MONOGAME_TESTS`: the folder `Tests/Assets/Effects` of MonoGame's sources.
+    MonoGameTests,
     /// `CNA_TINYGL`: a folder with TinyGL's `src` and `include`.
     TinyGl,
 }
@@ -27,6 +31,8 @@ impl Peer {
             Self::FnaAssembly => "CNA_FNA",
             Self::FnaRunner => "CNA_FNA_RUN",
             Self::Mgcb => "CNA_MGCB",
+            Self::MonoGame => "CNA_MONOGAME",
+            Self::MonoGameTests => "CNA_MONOGAME_TESTS",
             Self::TinyGl => "CNA_TINYGL",
         }
     }

@@ -5,9 +5,6 @@ use cna_formats::mgfx::*;
 
 use crate::xnb::output::Output;
 
-/// Where the key lies in a file.
-const KEY: std::ops::Range<usize> = 6..10;
-
 /// A shader has more than the 255 samplers, constant buffers or inputs that the format can count.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[error("a shader has over 255 samplers, constant buffers or inputs")]
@@ -46,12 +43,7 @@ pub fn to_vec(effect: &Mgfx) -> Result<Vec<u8>, TooMany> {
         }
     }
     out.plain(MAGIC);
-    let mut bytes = output.pieces().collect::<Vec<_>>().concat();
-    if effect.key == 0 {
-        let key = crc32fast::hash(&bytes);
-        bytes[KEY].copy_from_slice(&key.to_le_bytes());
-    }
-    Ok(bytes)
+    Ok(output.pieces().collect::<Vec<_>>().concat())
 }
 
 fn optional(out: &mut Output<'_>, state: Option<impl bytemuck::Pod>) {

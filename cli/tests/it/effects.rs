@@ -70,3 +70,70 @@ fn an_fx_file_that_is_only_included_is_a_dependency() {
     studio.write("shared/other.fx", "#include \"colors.fx\"");
     assert_eq!(studio.try_build(&[]).events("failed").len(), 2);
 }
+
+#[test]
+fn monogame_gets_mgfx_on_its_opengl_platforms() {
+    let studio = studio();
+    studio.build(&["--target=monogame", "-o", "Game"]);
+    studio.run(&["verify", "Game", "--target=monogame"]).succeeded();
+    assert_eq!(studio.run(&["verify", "Game"]).status, 1);
+    let inspected = studio.run(&["inspect", "Game/Shaders/Tint.xnb"]);
+    inspected.assert(0, &[]);
+    assert!(["OpenGL", "Tint", "0.5", "texture2D(ps_s0"].iter().all(|it| inspected.stdout.contains(it)));
+
+    studio.write("notes.txt", "copied");
+    studio.write("Game.mgcb", "/platform:Windows\n/build:Shaders/Tint.fx\n/copy:notes.txt");
+    studio.try_build(&[]).assert(1, &["effects for Windows", "--mgcb"]);
+    assert_eq!(studio.outputs(), ["notes.txt"]);
+    studio.delete("Game.mgcb");
+    studio.try_build(&["--target=monogame", "--set=platform=desktop-vk"]).assert(1, &["effect-format", "DesktopVK"]);
+}
+
+#[test]
+fn mgfxcs_command_line_makes_what_a_build_does() {
+    let studio = studio();
+    studio.write("shared/colors.fxh", "#if OPENGL && LEVEL == 2 && BARE\nfloat4 Tint = 0.5;\n#endif");
+    studio.build(&["--target=monogame", "--set=defines.LEVEL=2", "--set=defines.BARE=1"]);
+    let built = cna_content::formats::Effect::try_from(studio.asset("Shaders/Tint.xnb")).unwrap().bytecode;
+    let (source, defines) = (studio.source("Shaders/Tint.fx"), "/Defines:BARE;LEVEL=2");
+    let source = source.to_str().unwrap();
+    for (words, output) in [
+        (&["mgfxc", "/Profile:OpenGL", "Content/Shaders/Tint.fx", defines][..], "Tint.mgfxo"),
+        (&[source, "out.bin", defines], "out.bin"),
+    ] {
+        let run = studio.run(words).succeeded();
+        assert!(run.stdout.starts_with("Dependency: ") && run.stdout.contains("colors.fxh"));
+        assert!(std::fs::read(studio.path(output)).unwrap() == built);
+        studio.run(&["verify", output, "--target=monogame"]).succeeded();
+    }
+    studio.run(&[source, "1 tint.h", defines]).succeeded();
+    let header = std::fs::read_to_string(studio.path("1 tint.h")).unwrap();
+    assert!(header.contains("char _1_tint[] = {\n    0x4d, 0x47, 0x46, 0x58, 0x0a,"), "{header}");
+
+    studio.run(&[source, "none.mgfxo"]).assert(1, &["Tint.fx(4,", "`Tint` is not declared"]);
+    studio.run(&[source, "none.mgfxo", "/Profile:DirectX_11"]).assert(2, &["DirectX_11"]);
+    studio.run(&[source, source]).assert(2, &["would replace a source"]);
+    assert!(!studio.path("none.mgfxo").exists());
+}
+
+#[test]
+#[ignore = "needs CNA_MONOGAME"]
+fn a_real_monogame_loads_and_uses_every_kind_of_content() {
+    let mut types = std::collections::BTreeSet::new();
+    for source in [
+        cna_testkit::repository().join("testdata/Content"),
+        cna_testkit::corpus("projects/Platformer2D/Platformer2D.mgcb"),
+    ] {
+        let studio = Studio::new();
+        let source = source.to_str().unwrap();
+        studio.run(&["build", source, "--target=monogame", "-o", "Content/bin", "--set=substitute-fonts.Pericles=DejaVu Sans"]).succeeded();
+        let outputs = studio.outputs();
+        let assets: Vec<_> = outputs.iter().filter_map(|it| it.strip_suffix(".xnb")).collect();
+        let script: String = assets.iter().map(|it| format!("load\t{it}\n")).collect();
+        for (asset, answer) in assets.iter().zip(cna_testkit::monogame_probe(&studio.output(""), &script)) {
+            types.insert(answer.unwrap_or_else(|error| panic!("{asset}: {error}")));
+        }
+    }
+    let kinds = ["Texture2D", "SpriteFont", "SoundEffect", "Song", "Model", "Effect"];
+    assert!(kinds.iter().all(|it| types.contains(*it)), "{types:?}");
+}

@@ -25,7 +25,7 @@ pub struct Mgfx {
     pub version: u8,
     /// Which graphics interface the shaders are for.
     pub profile: u8,
-    /// MonoGame takes two effects with one key to be the same. 0 has the writer work one out.
+    /// MonoGame takes two effects with one key to be the same.
     pub key: u32,
     /// Where shaders find parameters.
     pub buffers: Vec<ConstantBuffer>,

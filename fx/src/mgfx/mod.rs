@@ -34,6 +34,10 @@ struct Pass<'e> {
 }
 
 impl Pass<'_> {
+    fn has_vertex_shader(&self) -> bool {
+        self.states.iter().any(|it| it.id == StateId::VERTEX_SHADER && it.value != StateValue::Null)
+    }
+
     /// Where a state is last set.
     fn span(&self, id: StateId) -> Span {
         let name = id.info().map_or("", |it| it.name);
@@ -47,9 +51,17 @@ fn beyond_runtime(span: Span, what: impl std::fmt::Display, instead: &str) -> Fa
     span.fault(Code::MonoGame, format_args!("MonoGame's OpenGL runtime {what}")).help(instead)
 }
 
+/// What tells an effect from others, made from its preprocessed source.
+pub fn key<'t>(tokens: impl Iterator<Item = &'t str>, optimize: bool) -> u32 {
+    let mut text = String::new();
+    text.extend(tokens.flat_map(|it| [it, " "]));
+    crc32fast::hash(text.as_bytes()) ^ u32::from(optimize)
+}
+
 pub fn convert<'a, 'e>(
     effect: &'e CompiledEffect,
     module: &'e Module<'a>,
+    key: u32,
     remarks: &'e mut Vec<Fault>,
 ) -> Result<Mgfx> {
     let parameters = parameters::list(effect);
@@ -60,7 +72,7 @@ pub fn convert<'a, 'e>(
         made: Mgfx {
             version: mgfx::VERSION,
             profile: mgfx::OPENGL,
-            key: 0,
+            key,
             buffers: Vec::new(),
             shaders: Vec::new(),
             parameters,

@@ -50,15 +50,15 @@ impl<'e> Converter<'_, 'e> {
             let instead = "put the data in the vertices, or in an array parameter";
             return Err(beyond_runtime(span, "has no textures in vertex shaders", instead));
         }
-        let read =
-            next.map(Signature::of).unwrap_or_default().inputs.into_iter().map(|it| it.semantic);
+        let read = next.map(Signature::of).unwrap_or_default().inputs;
+        let read = read.iter().map(|it| it.semantic);
         let is_missing = |it: &Semantic| {
             !matches!(it.usage, Usage::PixelPosition | Usage::Face)
                 && signature.output(*it).is_none()
         };
         let mut linkage =
-            Linkage { also_written: read.filter(is_missing).collect(), ..Linkage::default() };
-        let buffers = self.buffer(shader, &mut linkage, span)?.into_iter().collect();
+            Linkage { also_written: read.clone().filter(is_missing).collect(), ..Linkage::default() };
+        let buffers: Vec<_> = self.buffer(shader, &mut linkage, span)?.into_iter().collect();
         let samplers = self.samplers(shader, &signature, pass, &mut linkage)?;
         let inputs = signature.inputs.iter().enumerate().filter(|_| stage == Stage::Vertex);
         let attributes = inputs.map(|(position, input)| mgfx::Attribute {
@@ -68,7 +68,15 @@ impl<'e> Converter<'_, 'e> {
             location: 0,
         });
         let attributes = attributes.collect();
-        let code = self.text(shader, &signature, linkage, span)?.into();
+        let mut code = self.text(shader, &signature, linkage, span)?.to_owned();
+        if stage == Stage::Vertex {
+            // MonoGame finds a vertex shader's inputs only when it links a text that it has not
+            // seen, and keeps one answer, which depends on what the pixel shader reads. So each
+            // use gets a text of its own.
+            let read: Vec<_> = read.map(|it| it.to_string()).collect();
+            code += &format!("// {:08x} {buffers:?} {}\n", self.made.key, read.join(" "));
+        }
+        let code = code.into();
         let made =
             mgfx::Shader { stage, origin: Default::default(), code, samplers, buffers, attributes };
         Ok(intern(&mut self.made.shaders, made) as u32)
@@ -168,6 +176,8 @@ impl<'e> Converter<'_, 'e> {
             let textures = states.iter().filter(|it| it.id == StateId::TEXTURE).map(|it| &it.value);
             let mut textures = textures.filter(|it| **it != StateValue::Null);
             let slots = match textures.next_back() {
+                // A sprite's own texture replaces that of slot 0, so its other name needs no slot.
+                Some(_) if name.contains('+') && register == 0 && !pass.has_vertex_shader() => vec![(0, name.clone())],
                 // A slot takes its texture from one parameter, and this one has two names.
                 Some(StateValue::Parameter(texture)) if name.contains('+') => {
                     let what =

@@ -12,15 +12,15 @@ use cna_fx::{Diagnostic, Includes, Options, Output, SourceFile};
 use crate::mojoshader;
 use crate::support::{World, compare, reread};
 
-struct Listed {
+pub struct Listed {
     /// The repository and the path in it.
-    name: String,
-    source: PathBuf,
+    pub name: String,
+    pub source: PathBuf,
     /// What Microsoft's compiler made of it for Windows.
     binary: Option<Vec<u8>>,
 }
 
-fn listed() -> Vec<Listed> {
+pub fn listed() -> Vec<Listed> {
     let root = PathBuf::from(
         std::env::var_os("CNA_EFFECTS").expect("this test needs CNA_EFFECTS to be set"),
     );
@@ -51,9 +51,9 @@ fn listed() -> Vec<Listed> {
     table.lines().filter_map(effect).collect()
 }
 
-struct Disk;
+pub struct Disk;
 
-fn load(path: &Path) -> SourceFile {
+pub fn load(path: &Path) -> SourceFile {
     SourceFile::new(
         path.to_str().unwrap(),
         &encoding_rs::UTF_8.decode(&std::fs::read(path).unwrap()).0,

@@ -22,7 +22,7 @@ fn outputs(relative: &str) -> (Vec<String>, usize) {
 }
 
 #[test]
-fn every_project_is_read_whole_and_refuses_only_monogames_effects() {
+fn every_project_is_read_whole() {
     let paths = files_below(&corpus("")).into_iter();
     let paths = paths.filter_map(|path| Utf8PathBuf::try_from(path).ok());
     let paths: Vec<_> = paths.filter(|it| cna_projects::is_project_file(it)).collect();
@@ -35,8 +35,7 @@ fn every_project_is_read_whole_and_refuses_only_monogames_effects() {
         let listed: usize = marks.iter().map(|mark| text.matches(mark).count()).sum();
         assert_eq!(items(&imported).len(), listed, "{path}");
         for item in items(&imported) {
-            let is_later = item.source.ends_with(".fx") && path.extension() == Some("mgcb");
-            assert_eq!(item.refusal.is_some(), is_later, "{item:?}");
+            assert!(item.refusal.is_none(), "{item:?}");
         }
     }
 }

@@ -115,3 +115,14 @@ fn an_effects_parameters_become_settings() {
     let expected = json!({ "defines": { "FOG": "1", "LIGHTS": "3" }, "optimize": false });
     assert_eq!(table(&items(&imported)[0].settings), expected);
 }
+
+#[test]
+fn effects_are_refused_by_name_where_monogame_lacks_opengl() {
+    for (platform, is_built) in [("DesktopGL", true), ("Android", true), ("Windows", false), ("DesktopVK", false)] {
+        let folder = Folder::new();
+        let path = folder.put("a.mgcb", &format!("/platform:{platform}\n/build:a.fx")).path("a.mgcb");
+        let imported = cna_projects::read(&path, None).unwrap();
+        let refusal = items(&imported)[0].refusal.as_ref().map(|it| it.message().contains(platform));
+        assert_eq!(refusal, (!is_built).then_some(true));
+    }
+}
