@@ -128,8 +128,9 @@ pub fn compile(
             let module = lower::Module::new(&arena, &unit, options)?;
             let (effect, mut remarks) = effect::assemble(&module, options)?;
             let mgfx = is_monogame.then(|| {
- let key = mgfx::key(tokens.iter().map(|it| it.text), options.optimize);
- mgfx::convert(&effect, &module, key, &mut remarks)});
+                let key = mgfx::key(tokens.iter().map(|it| it.text), options.optimize);
+                mgfx::convert(&effect, &module, key, &mut remarks)
+            });
             Ok((mgfx.transpose()?, effect, remarks))
         });
     let (mgfx, effect, remarks) = built.map_err(|fault| fault.resolve(&files))?;

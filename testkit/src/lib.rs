@@ -7,9 +7,9 @@ pub mod signal;
 
 use std::path::{Path, PathBuf};
 
+pub use monogame::monogame_probe;
 pub use peers::{Peer, faudio, fna_probe, fna_program, fna_render};
 pub use picture::Picture;
-pub use monogame::monogame_probe;
 
 /// The root of this repository.
 pub fn repository() -> &'static Path {

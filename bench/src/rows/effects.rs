@@ -4,6 +4,8 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use cna_formats::Target;
+use cna_fx::{NoIncludes, Options, SourceFile};
 use cna_testkit::{files_below, write_file};
 
 use super::Row;
@@ -18,6 +20,11 @@ pub const ROWS: &[Row] = &[
         run: |bench| effects(bench, usize::MAX),
     },
     Row { name: "effect-one", work: "One real effect, cold", run: |bench| effects(bench, 1) },
+    Row {
+        name: "effects-monogame",
+        work: "The same effects for MonoGame, beside our own build for FNA",
+        run: for_monogame,
+    },
 ];
 
 const GLSLANG: &str = "glslangValidator";
@@ -40,18 +47,51 @@ fn entry_points(text: &str) -> Vec<(&'static str, &str)> {
     all
 }
 
+/// The text of each effect that needs no other file.
+fn sources() -> Result<Vec<String>> {
+    let folder = std::env::var_os("CNA_EFFECTS").map(PathBuf::from);
+    let mut sources = Vec::new();
+    for path in folder
+        .iter()
+        .flat_map(|it| files_below(it))
+        .filter(|it| it.extension().is_some_and(|it| it == "fx"))
+    {
+        let text = String::from_utf8_lossy(&fs::read(&path)?).replace('\u{feff}', "");
+        sources.extend((!text.contains("#include")).then_some(text));
+    }
+    Ok(sources)
+}
+
+/// Takes the effects that both targets accept. The aim is at most 1.5 times FNA's time.
+fn for_monogame(bench: &Bench) -> Result<Vec<Line>> {
+    let accepts = |text: &str, target| {
+        let options = Options { target, ..Options::default() };
+        cna_fx::compile(&SourceFile::new("", text), &options, &mut NoIncludes).is_ok()
+    };
+    let mut sources = sources()?;
+    sources.retain(|text| accepts(text, Target::Fna) && accepts(text, Target::MonoGame));
+    if sources.is_empty() {
+        return Ok(Vec::new());
+    }
+    for (number, text) in sources.iter().enumerate() {
+        write_file(bench.path(format!("{CONTENT}/{number}.fx")), text);
+    }
+    let for_fna = bench.command(&bench.program, ["build", CONTENT, "-o", "fna"]);
+    bench.race(vec![
+        bench.build(CONTENT, &["--target=monogame"]).cold(bench.path(OUR_OUTPUT)),
+        Contender::commands("cna-content for FNA", vec![for_fna])
+            .cold(bench.path("fna"))
+            .target(1.0 / 1.5),
+    ])
+}
+
 /// Takes the effects that we build and of which glslang accepts an entry point. We build all of
 /// each; glslang, one process an entry point, only those that it accepts.
 fn effects(bench: &Bench, most: usize) -> Result<Vec<Line>> {
-    let Some(folder) = std::env::var_os("CNA_EFFECTS").map(PathBuf::from) else {
-        return Ok(Vec::new());
-    };
     let (has_glslang, mut commands, mut count) = (bench.has(GLSLANG), Vec::new(), 0);
-    for path in files_below(&folder).iter().filter(|it| it.extension().is_some_and(|it| it == "fx"))
-    {
-        let text = String::from_utf8_lossy(&fs::read(path)?).replace('\u{feff}', "");
-        if count == most || text.contains("#include") {
-            continue;
+    for text in sources()? {
+        if count == most {
+            break;
         }
         // glslang knows neither techniques nor anything after them.
         let (source, functions) = (format!("{CONTENT}/{count}.fx"), format!("hlsl/{count}.hlsl"));
@@ -91,6 +131,9 @@ fn effects(bench: &Bench, most: usize) -> Result<Vec<Line>> {
         }
         commands.extend(accepted.into_iter().map(glslang));
         count += 1;
+    }
+    if count == 0 {
+        return Ok(Vec::new());
     }
     let glslang = Contender::commands("glslang", commands).only_if(has_glslang);
     bench.race(vec![bench.build(CONTENT, &[]).cold(bench.path(OUR_OUTPUT)), glslang.target(5.0)])

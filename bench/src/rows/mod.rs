@@ -6,6 +6,8 @@ mod data;
 mod effects;
 mod encoders;
 mod fonts;
+#[cfg(unix)]
+mod gpu;
 mod lzx;
 mod many_assets;
 mod mixer;
@@ -50,6 +52,8 @@ pub fn all() -> impl Iterator<Item = &'static Row> {
         lzx::ROWS,
         unpack::ROWS,
         software::ROWS,
+        #[cfg(unix)]
+        gpu::ROWS,
     ];
     groups.into_iter().flatten()
 }

@@ -79,22 +79,28 @@ fn monogame_gets_mgfx_on_its_opengl_platforms() {
     assert_eq!(studio.run(&["verify", "Game"]).status, 1);
     let inspected = studio.run(&["inspect", "Game/Shaders/Tint.xnb"]);
     inspected.assert(0, &[]);
-    assert!(["OpenGL", "Tint", "0.5", "texture2D(ps_s0"].iter().all(|it| inspected.stdout.contains(it)));
+    assert!(
+        ["OpenGL", "Tint", "0.5", "texture2D(ps_s0"].iter().all(|it| inspected.stdout.contains(it))
+    );
 
     studio.write("notes.txt", "copied");
     studio.write("Game.mgcb", "/platform:Windows\n/build:Shaders/Tint.fx\n/copy:notes.txt");
     studio.try_build(&[]).assert(1, &["effects for Windows", "--mgcb"]);
     assert_eq!(studio.outputs(), ["notes.txt"]);
     studio.delete("Game.mgcb");
-    studio.try_build(&["--target=monogame", "--set=platform=desktop-vk"]).assert(1, &["effect-format", "DesktopVK"]);
+    studio
+        .try_build(&["--target=monogame", "--set=platform=desktopvk"])
+        .assert(1, &["effect-format", "DesktopVK"]);
 }
 
 #[test]
 fn mgfxcs_command_line_makes_what_a_build_does() {
     let studio = studio();
-    studio.write("shared/colors.fxh", "#if OPENGL && LEVEL == 2 && BARE\nfloat4 Tint = 0.5;\n#endif");
+    studio
+        .write("shared/colors.fxh", "#if OPENGL && LEVEL == 2 && BARE\nfloat4 Tint = 0.5;\n#endif");
     studio.build(&["--target=monogame", "--set=defines.LEVEL=2", "--set=defines.BARE=1"]);
-    let built = cna_content::formats::Effect::try_from(studio.asset("Shaders/Tint.xnb")).unwrap().bytecode;
+    let built =
+        cna_content::formats::Effect::try_from(studio.asset("Shaders/Tint.xnb")).unwrap().bytecode;
     let (source, defines) = (studio.source("Shaders/Tint.fx"), "/Defines:BARE;LEVEL=2");
     let source = source.to_str().unwrap();
     for (words, output) in [
@@ -126,11 +132,22 @@ fn a_real_monogame_loads_and_uses_every_kind_of_content() {
     ] {
         let studio = Studio::new();
         let source = source.to_str().unwrap();
-        studio.run(&["build", source, "--target=monogame", "-o", "Content/bin", "--set=substitute-fonts.Pericles=DejaVu Sans"]).succeeded();
+        studio
+            .run(&[
+                "build",
+                source,
+                "--target=monogame",
+                "-o",
+                "Content/bin",
+                "--set=substitute-fonts.Pericles=DejaVu Sans",
+            ])
+            .succeeded();
         let outputs = studio.outputs();
         let assets: Vec<_> = outputs.iter().filter_map(|it| it.strip_suffix(".xnb")).collect();
         let script: String = assets.iter().map(|it| format!("load\t{it}\n")).collect();
-        for (asset, answer) in assets.iter().zip(cna_testkit::monogame_probe(&studio.output(""), &script)) {
+        for (asset, answer) in
+            assets.iter().zip(cna_testkit::monogame_probe(&studio.output(""), &script))
+        {
             types.insert(answer.unwrap_or_else(|error| panic!("{asset}: {error}")));
         }
     }

@@ -56,8 +56,10 @@ impl<'e> Converter<'_, 'e> {
             !matches!(it.usage, Usage::PixelPosition | Usage::Face)
                 && signature.output(*it).is_none()
         };
-        let mut linkage =
-            Linkage { also_written: read.clone().filter(is_missing).collect(), ..Linkage::default() };
+        let mut linkage = Linkage {
+            also_written: read.clone().filter(is_missing).collect(),
+            ..Linkage::default()
+        };
         let buffers: Vec<_> = self.buffer(shader, &mut linkage, span)?.into_iter().collect();
         let samplers = self.samplers(shader, &signature, pass, &mut linkage)?;
         let inputs = signature.inputs.iter().enumerate().filter(|_| stage == Stage::Vertex);
@@ -177,7 +179,9 @@ impl<'e> Converter<'_, 'e> {
             let mut textures = textures.filter(|it| **it != StateValue::Null);
             let slots = match textures.next_back() {
                 // A sprite's own texture replaces that of slot 0, so its other name needs no slot.
-                Some(_) if name.contains('+') && register == 0 && !pass.has_vertex_shader() => vec![(0, name.clone())],
+                Some(_) if name.contains('+') && register == 0 && !pass.has_vertex_shader() => {
+                    vec![(0, name.clone())]
+                }
                 // A slot takes its texture from one parameter, and this one has two names.
                 Some(StateValue::Parameter(texture)) if name.contains('+') => {
                     let what =

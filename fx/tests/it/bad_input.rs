@@ -66,7 +66,13 @@ fn errors_give_the_place_and_the_remedy() {
             "Gather",
             "`SampleLevel`",
         ),
-        ("Texture2D T; SamplerState S;", "return T.Sample(S, a.xy, 1);", Code::Type, "Sample", "offset"),
+        (
+            "Texture2D T; SamplerState S;",
+            "return T.Sample(S, a.xy, 1);",
+            Code::Type,
+            "Sample",
+            "offset",
+        ),
         ("", "return (int)a.x << 1;", Code::Unsupported, "<<", "shader model 4"),
         ("", "switch (1) {}", Code::Unsupported, "switch", "shader model 4"),
         (

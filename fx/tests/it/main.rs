@@ -7,7 +7,7 @@ mod language;
 mod mgfx;
 mod mojoshader;
 mod monogame;
-mod scene;
 mod random;
 mod real;
+mod scene;
 mod support;

@@ -21,7 +21,8 @@ pub fn for_monogame() -> Options {
 /// The same source, as our renderer takes it.
 pub fn for_our_renderer(source: &SourceFile) -> Result<CompiledEffect, Diagnostic> {
     let defines = ["MGFX", "OPENGL", "GLSL"].map(|it| (it.into(), "1".into())).into();
-    cna_fx::compile(source, &Options { defines, ..Options::default() }, &mut Disk).map(|it| it.effect)
+    cna_fx::compile(source, &Options { defines, ..Options::default() }, &mut Disk)
+        .map(|it| it.effect)
 }
 
 fn compile(text: &str) -> Result<Output, Diagnostic> {
@@ -63,7 +64,10 @@ fn parameters_keep_their_names_shapes_and_defaults() {
 
     let partly = mgfx(&with_pass("float4x4 M; float After;", "return mul(a, M).x * After;", ""));
     assert_eq!(parameter(&partly, "M").columns, 4);
-    assert_eq!((partly.buffers[0].len, &partly.buffers[0].parameters[..]), (80, &[(0, 0), (1, 64)][..]));
+    assert_eq!(
+        (partly.buffers[0].len, &partly.buffers[0].parameters[..]),
+        (80, &[(0, 0), (1, 64)][..])
+    );
 }
 
 #[test]
@@ -131,12 +135,20 @@ fn methods_take_the_texture_s_register_or_else_the_sampler_s() {
         "return A.SampleGrad(S, a.xy, a.zw, a.wz) + B.SampleLevel(S, a.xyz, Level) + C.SampleBias(S, a.xyz, 1);",
         "",
     ));
-    let mut slots: Vec<_> = effect.shaders[0].samplers.iter().map(|it| {
-        let parameter = &effect.parameters[usize::from(it.parameter)];
-        (parameter.name.as_str(), parameter.kind, it.texture_slot)
-    }).filter(|it| it.0.contains('+')).collect();
+    let mut slots: Vec<_> = effect.shaders[0]
+        .samplers
+        .iter()
+        .map(|it| {
+            let parameter = &effect.parameters[usize::from(it.parameter)];
+            (parameter.name.as_str(), parameter.kind, it.texture_slot)
+        })
+        .filter(|it| it.0.contains('+'))
+        .collect();
     slots.sort_by_key(|it| it.0);
-    assert_eq!(slots, [("S+A", Kind::Texture2D, 3), ("S+B", Kind::TextureCube, 0), ("S+C", Kind::Texture3D, 5)]);
+    assert_eq!(
+        slots,
+        [("S+A", Kind::Texture2D, 3), ("S+B", Kind::TextureCube, 0), ("S+C", Kind::Texture3D, 5)]
+    );
     assert_eq!(effect.shaders[0].samplers.len(), 5);
     assert_glslang_accepts(&[effect]);
 }
@@ -147,27 +159,48 @@ fn what_the_runtime_cannot_do_is_named() {
     let choice = "int I; float4 vs() : POSITION { return 1; }
         VertexShader All[2] = { compile vs_2_0 vs(), compile vs_2_0 vs() };";
     for (globals, body, states, words) in [
-        ("struct L { float4 c; }; L Light;", "return Light.c;", "", "members of a struct such as `Light`"),
-        (fetch, "return 1;", "VertexShader = compile vs_3_0 vs();", "no textures in vertex shaders"),
+        (
+            "struct L { float4 c; }; L Light;",
+            "return Light.c;",
+            "",
+            "members of a struct such as `Light`",
+        ),
+        (
+            fetch,
+            "return 1;",
+            "VertexShader = compile vs_3_0 vs();",
+            "no textures in vertex shaders",
+        ),
         (choice, "return 1;", "VertexShader = All[I];", "cannot choose a shader"),
-        ("texture T[2]; sampler S = sampler_state { Texture = <T[1]>; };", "return tex2D(S, a.xy);", "", "from an array"),
+        (
+            "texture T[2]; sampler S = sampler_state { Texture = <T[1]>; };",
+            "return tex2D(S, a.xy);",
+            "",
+            "from an array",
+        ),
         ("float Long[3000];", "return Long[1];", "", "2,047 vectors"),
     ] {
         let error = compile(&with_pass(globals, body, states)).unwrap_err();
         assert!(error.code == Code::MonoGame && error.message.contains(words), "{error}");
     }
-    let text = with_pass("float Bias = 0.25;", "return 1;", "DepthBias = 2 * Bias; FogEnable = true;");
-    let output = compile(&text.replace("TEXCOORD0", "SV_Position").replace("return 1", "return a")).unwrap();
+    let text =
+        with_pass("float Bias = 0.25;", "return 1;", "DepthBias = 2 * Bias; FogEnable = true;");
+    let output =
+        compile(&text.replace("TEXCOORD0", "SV_Position").replace("return 1", "return a")).unwrap();
     let codes: Vec<_> = output.remarks.iter().map(|it| it.code).collect();
     assert_eq!(codes, [Code::IgnoredState, Code::IgnoredState, Code::Approximated]);
-    assert_eq!({ output.mgfx.unwrap().techniques[0].passes[0].rasterizer.unwrap().depth_bias }, 0.5);
+    assert_eq!(
+        { output.mgfx.unwrap().techniques[0].passes[0].rasterizer.unwrap().depth_bias },
+        0.5
+    );
 }
 
 /// As desktop GLSL 1.10 and as ES 1.00.
 pub fn assert_glslang_accepts(effects: &[Mgfx]) {
     let (folder, mut names) = (tempfile::tempdir().unwrap(), Vec::new());
     for (number, shader) in effects.iter().flat_map(|it| &it.shaders).enumerate() {
-        let name = format!("{number}.{}", if shader.stage == Stage::Vertex { "vert" } else { "frag" });
+        let name =
+            format!("{number}.{}", if shader.stage == Stage::Vertex { "vert" } else { "frag" });
         std::fs::write(folder.path().join(&name), &shader.code).unwrap();
         names.push(name);
     }
@@ -205,7 +238,15 @@ fn glslang_accepts_the_glsl_of_our_own_effects() {
     for folder in ["testdata", "runtime/graphics"] {
         let files = cna_testkit::files_below(&cna_testkit::repository().join(folder));
         for path in files.iter().filter(|it| it.extension().is_some_and(|it| it == "fx")) {
-            effects.extend(cna_fx::compile(&with_a_pass_for_each_shader(load(path)), &for_monogame(), &mut Disk).unwrap().mgfx);
+            effects.extend(
+                cna_fx::compile(
+                    &with_a_pass_for_each_shader(load(path)),
+                    &for_monogame(),
+                    &mut Disk,
+                )
+                .unwrap()
+                .mgfx,
+            );
         }
     }
     assert!(effects.len() > 8);
@@ -215,7 +256,8 @@ fn glslang_accepts_the_glsl_of_our_own_effects() {
 /// The input of `mesa.c` for a scene's first shot, bound as MonoGame binds it.
 fn mesa_script(effect: &Mgfx, scene: &Scene, folder: &std::path::Path) -> String {
     let (pass, mut script) = (&effect.techniques[0].passes[0], String::new());
-    let shaders = [pass.vertex_shader, pass.pixel_shader].map(|it| &effect.shaders[it.unwrap() as usize]);
+    let shaders =
+        [pass.vertex_shader, pass.pixel_shader].map(|it| &effect.shaders[it.unwrap() as usize]);
     for (stage, shader) in ["vertex", "pixel"].into_iter().zip(shaders) {
         std::fs::write(folder.join(stage), &shader.code).unwrap();
         _ = writeln!(script, "{stage} {stage}");
@@ -230,19 +272,35 @@ fn mesa_script(effect: &Mgfx, scene: &Scene, folder: &std::path::Path) -> String
             let defaults = it.elements.iter().chain([it]).flat_map(floats);
             for (at, &default) in defaults.enumerate() {
                 let (element, column, row) = (at / rows / columns, at / rows % columns, at % rows);
-                let place = if it.class == Class::Matrix { (element * columns + column, row) } else { (element, column) };
+                let place = if it.class == Class::Matrix {
+                    (element * columns + column, row)
+                } else {
+                    (element, column)
+                };
                 vectors[usize::from(offset) / 16 + place.0][place.1] =
                     set.map_or(default, |it| it[(element * rows + row) * columns + column]);
             }
         }
-        _ = writeln!(script, "uniform {} {} {}", buffer.name, vectors.len(), spaced(vectors.as_flattened()));
+        _ = writeln!(
+            script,
+            "uniform {} {} {}",
+            buffer.name,
+            vectors.len(),
+            spaced(vectors.as_flattened())
+        );
     }
     for sampler in &shaders[1].samplers {
         let name = &effect.parameters[usize::from(sampler.parameter)].name;
         let found = scene.textures.iter().find(|it| it.0.name == *name);
         let texels = found.map(|it| spaced(picture(it.1).iter().map(|&it| f32::from(it) / 255.0)));
         let command = if texels.is_some() { "texture" } else { "sampler" };
-        _ = writeln!(script, "{command} {} {} {}", sampler.name, sampler.texture_slot, texels.unwrap_or_default());
+        _ = writeln!(
+            script,
+            "{command} {} {} {}",
+            sampler.name,
+            sampler.texture_slot,
+            texels.unwrap_or_default()
+        );
     }
     let Shot { inputs, vertices, .. } = &scene.shots[0];
     for (at, input) in inputs.iter().enumerate() {
@@ -257,12 +315,21 @@ fn mesa_draws_the_glsl_as_our_renderer_draws_the_effect() {
     let (effect, folder) = (mgfx(FEATURES), tempfile::tempdir().unwrap());
     let (scene, folder) = (Scene::new(&effect), folder.path());
     let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/it/mesa.c");
-    let built = Command::new("cc").args([source, "-lEGL", "-lGL", "-o", "mesa"]).current_dir(folder).status();
+    let built = Command::new("cc")
+        .args([source, "-lEGL", "-lGL", "-o", "mesa"])
+        .current_dir(folder)
+        .status();
     assert!(built.unwrap().success());
     std::fs::write(folder.join("script"), mesa_script(&effect, &scene, folder)).unwrap();
     let script = std::fs::File::open(folder.join("script")).unwrap();
-    let output = Command::new(folder.join("mesa")).stdin(script).current_dir(folder).output().unwrap();
-    assert!(output.status.success(), "{} {}", output.status, String::from_utf8_lossy(&output.stderr));
+    let output =
+        Command::new(folder.join("mesa")).stdin(script).current_dir(folder).output().unwrap();
+    assert!(
+        output.status.success(),
+        "{} {}",
+        output.status,
+        String::from_utf8_lossy(&output.stderr)
+    );
 
     let ours = for_our_renderer(&SourceFile::new("features.fx", FEATURES)).unwrap();
     let ours = scene.draw(&ours, &effect).unwrap().remove(0).unwrap();

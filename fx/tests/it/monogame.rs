@@ -12,7 +12,8 @@ use crate::real::{Disk, listed, load};
 use crate::scene::*;
 
 /// These magnify the last bits of a filter's weights, by chains of dependent reads or a high power.
-const SENSITIVE: [&str; 3] = ["/DistortSprite.fx", "/MoonstoneDistortion.fx", "EffectsSource/NormalMapping.fx"];
+const SENSITIVE: [&str; 3] =
+    ["/DistortSprite.fx", "/MoonstoneDistortion.fx", "EffectsSource/NormalMapping.fx"];
 
 /// Scripts for MonoGame, with the files that they name.
 struct Session {
@@ -23,7 +24,8 @@ struct Session {
 
 impl Session {
     fn new() -> Self {
-        let script = (0..PICTURES).map(|it| format!("picture\t{}\n", spaced(picture(it)))).collect();
+        let script =
+            (0..PICTURES).map(|it| format!("picture\t{}\n", spaced(picture(it)))).collect();
         Self { folder: tempfile::tempdir().unwrap(), script, files: 0 }
     }
 
@@ -52,7 +54,8 @@ fn compile(source: &SourceFile) -> Mgfx {
 /// Keeps pictures, one above the other, in the folder that `CNA_PICTURES` names.
 fn keep(name: &str, pictures: &[&[u8]]) {
     let Some(folder) = std::env::var_os("CNA_PICTURES") else { return };
-    let file = std::fs::File::create(Path::new(&folder).join(name.replace('/', "-") + ".png")).unwrap();
+    let file =
+        std::fs::File::create(Path::new(&folder).join(name.replace('/', "-") + ".png")).unwrap();
     let mut encoder = png::Encoder::new(file, SIDE as u32, (SIDE * pictures.len()) as u32);
     encoder.set_color(png::ColorType::Rgba);
     encoder.write_header().unwrap().write_image_data(&pictures.concat()).unwrap();
@@ -67,14 +70,20 @@ fn a_texture_is_set_by_either_name_and_both_surfaces_are_the_right_way_up() {
     let ours = scene.draw(&for_our_renderer(&source).unwrap(), &effect).unwrap();
     session.add_ours(&effect, &scene, "target");
     session.add_ours(&effect, &scene, "back");
-    scene.textures.iter_mut().find(|it| it.0.name == "Detail").unwrap().0.name = "Smooth+Detail".into();
+    scene.textures.iter_mut().find(|it| it.0.name == "Detail").unwrap().0.name =
+        "Smooth+Detail".into();
     session.add_ours(&effect, &scene, "target");
     for (at, (theirs, ours)) in session.pictures().zip(ours.iter().cycle()).enumerate() {
         let (mut theirs, ours) = (theirs.unwrap(), ours.as_ref().unwrap());
         keep(&format!("features{at}"), &[ours, &theirs]);
         if at / 2 == 1 {
             // The window has no alpha.
-            theirs.iter_mut().zip(ours).skip(3).step_by(4).for_each(|(theirs, ours)| *theirs = *ours);
+            theirs
+                .iter_mut()
+                .zip(ours)
+                .skip(3)
+                .step_by(4)
+                .for_each(|(theirs, ours)| *theirs = *ours);
         }
         let wrong = differing(ours, &theirs, 2);
         assert!(is_varied(ours) && wrong <= 4, "picture {at} differs in {wrong} pixels");
@@ -84,9 +93,11 @@ fn a_texture_is_set_by_either_name_and_both_surfaces_are_the_right_way_up() {
 #[test]
 #[ignore = "needs CNA_MONOGAME and CNA_MONOGAME_TESTS"]
 fn monogames_own_test_effects_draw_as_its_published_files_do() {
-    let (folder, mut session, mut expected) = (Peer::MonoGameTests.path(), Session::new(), Vec::new());
+    let (folder, mut session, mut expected) =
+        (Peer::MonoGameTests.path(), Session::new(), Vec::new());
     for path in files_below(&folder.join("OpenGL")) {
-        let (file, name) = (std::fs::read(&path).unwrap(), path.file_stem().unwrap().to_str().unwrap());
+        let (file, name) =
+            (std::fs::read(&path).unwrap(), path.file_stem().unwrap().to_str().unwrap());
         let source = load(&folder.join(name).with_extension("fx"));
         // The published `RainbowH` is of a source whose colours were parameters.
         let source = SourceFile::new(&source.path, &source.text.replace("static ", ""));
@@ -97,9 +108,13 @@ fn monogames_own_test_effects_draw_as_its_published_files_do() {
         // The published files are of an older source, whose first sampler had another name.
         scene.textures.retain(|it| it.1 != 0);
         // MonoGame's compiler drops defaults.
-        scene.values.extend(effect.parameters.iter().filter(|it| it.kind.is_number()).map(|it| {
-            (it.clone(), bytemuck::cast_slice(&it.value).to_vec())
-        }));
+        scene.values.extend(
+            effect
+                .parameters
+                .iter()
+                .filter(|it| it.kind.is_number())
+                .map(|it| (it.clone(), bytemuck::cast_slice(&it.value).to_vec())),
+        );
         session.add("xnb", &file, &scene, "target");
         expected.push((name.to_owned(), ours.into_iter().next().unwrap().unwrap()));
     }
@@ -126,7 +141,8 @@ fn published_files_of_every_profile_are_written_as_they_were_read() {
         if binary.starts_with(&mgfx::MAGIC) {
             let effect = mgfx::read(&binary).unwrap();
             assert!(cna_writers::mgfx::to_vec(&effect).unwrap() == binary, "{path:?}");
-            let findings = cna_formats::verify::verify(&file, cna_formats::Target::MonoGame).findings;
+            let findings =
+                cna_formats::verify::verify(&file, cna_formats::Target::MonoGame).findings;
             assert_eq!(findings, [], "{path:?}");
             profiles.insert(effect.profile);
         }
@@ -155,8 +171,10 @@ fn listed_effects_draw_as_on_our_renderer_or_meet_a_limit_of_the_runtime() {
         };
         let scene = Scene::new(&effect);
         session.add_ours(&effect, &scene, "target");
-        let ours = scene.draw(&compiled, &effect).unwrap_or_else(|error| panic!("{}: {error}", it.name));
-        let names = scene.shots.iter().map(|shot| format!("{} {} {}", it.name, shot.technique, shot.pass));
+        let ours =
+            scene.draw(&compiled, &effect).unwrap_or_else(|error| panic!("{}: {error}", it.name));
+        let names =
+            scene.shots.iter().map(|shot| format!("{} {} {}", it.name, shot.technique, shot.pass));
         shots.extend(names.zip(ours));
         effects.push(effect);
     }
@@ -175,8 +193,10 @@ fn listed_effects_draw_as_on_our_renderer_or_meet_a_limit_of_the_runtime() {
         varied += usize::from(is_varied(ours));
         alike += usize::from(wrong == 0);
         // MonoGame's half pixel is 63/128, which moves edges and steps over 1% of the centres.
-        let distance: usize = ours.iter().zip(&theirs).map(|(a, b)| usize::from(a.abs_diff(*b))).sum();
-        let is_close_on_average = SENSITIVE.iter().any(|it| name.contains(it)) && distance < ours.len();
+        let distance: usize =
+            ours.iter().zip(&theirs).map(|(a, b)| usize::from(a.abs_diff(*b))).sum();
+        let is_close_on_average =
+            SENSITIVE.iter().any(|it| name.contains(it)) && distance < ours.len();
         if wrong > SIDE * SIDE / 100 && !is_close_on_average {
             keep(name, &[ours, &theirs]);
             failures.push(format!("{name}: {wrong} pixels"));

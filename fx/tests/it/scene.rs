@@ -17,7 +17,8 @@ pub const PICTURES: usize = 3;
 /// edges of a cube.
 pub fn picture(number: usize) -> Vec<u8> {
     let value = |at: usize| {
-        let (channel, x, y) = ((at % 4 + 4 * number) as f32, (at / 4 % 16) as f32, (at / 64) as f32);
+        let (channel, x, y) =
+            ((at % 4 + 4 * number) as f32, (at / 4 % 16) as f32, (at / 64) as f32);
         let wave = |place: f32, phase: f32| (place * std::f32::consts::TAU / 16.0 + phase).sin();
         let fade = x.min(y).min(15.0 - x.max(y)).min(4.0) / 4.0;
         (145.0 + 55.0 * fade * (wave(x, 1.3 * channel) + wave(y, 2.1 * channel + 1.0))) as u8
@@ -69,34 +70,44 @@ fn can_be_set(it: &mgfx::Parameter) -> bool {
 impl Scene {
     pub fn new(effect: &Mgfx) -> Self {
         let mut random = Rng::with_seed(1);
-        let is_zero = |it: &mgfx::Parameter| it.elements.iter().chain([it]).flat_map(|it| &it.value).all(|&it| it == 0);
+        let is_zero = |it: &mgfx::Parameter| {
+            it.elements.iter().chain([it]).flat_map(|it| &it.value).all(|&it| it == 0)
+        };
         let unset = effect.parameters.iter().filter(|it| can_be_set(it) && is_zero(it));
         let values = unset.map(|it| (it.clone(), value(it, &mut random))).collect();
         let samplers: Vec<_> = effect.shaders.iter().flat_map(|it| &it.samplers).collect();
         let textures = effect.parameters.iter().enumerate().filter_map(|(number, it)| {
             let slot = samplers.iter().find(|it| usize::from(it.parameter) == number)?.texture_slot;
             // A sprite's own picture is the first.
-            (!it.name.contains('+')).then(|| (it.clone(), if slot == 0 { 0 } else { 1 + number % (PICTURES - 1) }))
+            (!it.name.contains('+'))
+                .then(|| (it.clone(), if slot == 0 { 0 } else { 1 + number % (PICTURES - 1) }))
         });
         let mut shots = Vec::new();
         for (technique, found) in effect.techniques.iter().enumerate() {
-            for (pass, found) in found.passes.iter().enumerate().filter(|it| it.1.pixel_shader.is_some()) {
-                let inputs = found.vertex_shader.map(|it| effect.shaders[it as usize].attributes.clone());
+            for (pass, found) in
+                found.passes.iter().enumerate().filter(|it| it.1.pixel_shader.is_some())
+            {
+                let inputs =
+                    found.vertex_shader.map(|it| effect.shaders[it as usize].attributes.clone());
                 let inputs = inputs.unwrap_or_default();
-                let corners = [(-0.8, 0.85), (0.9, 0.75), (0.8, -0.9), (-0.9, -0.7)].map(|(x, y)| {
-                    let vector = |it: &mgfx::Attribute| {
-                        use cna_formats::VertexElementUsage::*;
-                        match (it.usage, it.index) {
-                            (Position, 0) => [x, y, 0.5, 1.0],
-                            (TextureCoordinate, 0) => [0.5 + 0.5 * x, 0.5 - 0.5 * y, 0.25, 1.0],
-                            (BlendIndices, _) => [0.0, 1.0, 2.0, 1.0],
-                            (BlendWeight, row) => [0, 1, 2, 3].map(|it| if it == row { 0.85 } else { 0.05 }),
-                            _ => [(); 4].map(|()| 0.3 + 0.6 * random.f32()),
-                        }
-                    };
-                    inputs.iter().map(vector).collect::<Vec<_>>()
-                });
-                let vertices = [0, 1, 2, 0, 2, 3].iter().flat_map(|&it| corners[it].clone()).collect();
+                let corners =
+                    [(-0.8, 0.85), (0.9, 0.75), (0.8, -0.9), (-0.9, -0.7)].map(|(x, y)| {
+                        let vector = |it: &mgfx::Attribute| {
+                            use cna_formats::VertexElementUsage::*;
+                            match (it.usage, it.index) {
+                                (Position, 0) => [x, y, 0.5, 1.0],
+                                (TextureCoordinate, 0) => [0.5 + 0.5 * x, 0.5 - 0.5 * y, 0.25, 1.0],
+                                (BlendIndices, _) => [0.0, 1.0, 2.0, 1.0],
+                                (BlendWeight, row) => {
+                                    [0, 1, 2, 3].map(|it| if it == row { 0.85 } else { 0.05 })
+                                }
+                                _ => [(); 4].map(|()| 0.3 + 0.6 * random.f32()),
+                            }
+                        };
+                        inputs.iter().map(vector).collect::<Vec<_>>()
+                    });
+                let vertices =
+                    [0, 1, 2, 0, 2, 3].iter().flat_map(|&it| corners[it].clone()).collect();
                 shots.push(Shot { technique, pass, inputs, vertices });
             }
         }
@@ -142,7 +153,8 @@ impl Scene {
             device.set_blend_state(BlendState::OPAQUE);
             device.set_depth_stencil_state(DepthStencilState::DEFAULT);
             device.set_rasterizer_state(RasterizerState::CULL_COUNTER_CLOCKWISE);
-            (0..16).try_for_each(|slot| device.set_sampler_state(slot, SamplerState::LINEAR_WRAP))?;
+            (0..16)
+                .try_for_each(|slot| device.set_sampler_state(slot, SamplerState::LINEAR_WRAP))?;
             // XNA's games fill the slots of samplers that name no texture.
             let shader = mgfx.techniques[shot.technique].passes[shot.pass].pixel_shader.unwrap();
             for sampler in &mgfx.shaders[shader as usize].samplers {
@@ -183,17 +195,24 @@ impl Shot {
         let elements = (0..).zip(&self.inputs).map(element).collect();
         let declaration = VertexDeclaration { stride: 16 * self.inputs.len() as u32, elements };
         effect.apply_pass(device, self.pass)?;
-        device.draw_user_primitives(PrimitiveType::TriangleList, &(&declaration, &self.vertices[..]))
+        device
+            .draw_user_primitives(PrimitiveType::TriangleList, &(&declaration, &self.vertices[..]))
     }
 }
 
 fn set(effect: &Effect, it: &mgfx::Parameter, numbers: &[f32]) -> Result<()> {
     let (rows, columns) = (usize::from(it.rows), usize::from(it.columns));
     for (element, numbers) in numbers.chunks(rows * columns).enumerate() {
-        let name = if it.elements.is_empty() { it.name.clone() } else { format!("{}[{element}]", it.name) };
+        let name = if it.elements.is_empty() {
+            it.name.clone()
+        } else {
+            format!("{}[{element}]", it.name)
+        };
         let cell = |at: usize| numbers.get(at / 4 * columns + at % 4).copied().unwrap_or(0.0);
         match (it.class, columns) {
-            (Class::Matrix, _) => effect.set(&name, Matrix::from_cols_array(&std::array::from_fn(cell))),
+            (Class::Matrix, _) => {
+                effect.set(&name, Matrix::from_cols_array(&std::array::from_fn(cell)))
+            }
             (_, 1) => effect.set(&name, numbers[0]),
             (_, 2) => effect.set(&name, Vector2::from_slice(numbers)),
             (_, 3) => effect.set(&name, Vector3::from_slice(numbers)),
@@ -208,7 +227,9 @@ fn texture(device: &GraphicsDevice, kind: Kind, number: usize) -> Result<Texture
     Ok(match kind {
         Kind::TextureCube => {
             let cube = TextureCube::new(device, 16, false, format)?;
-            CubeMapFace::ALL.into_iter().try_for_each(|face| cube.set_data(face, 0, None, &bytes))?;
+            CubeMapFace::ALL
+                .into_iter()
+                .try_for_each(|face| cube.set_data(face, 0, None, &bytes))?;
             Texture::clone(&cube)
         }
         Kind::Texture3D => {
@@ -223,7 +244,8 @@ fn texture(device: &GraphicsDevice, kind: Kind, number: usize) -> Result<Texture
 /// How many pixels differ by more than `tolerance` in a channel.
 pub fn differing(a: &[u8], b: &[u8], tolerance: u8) -> usize {
     assert_eq!(a.len(), b.len());
-    let differs = |(a, b): &(&[u8], &[u8])| a.iter().zip(*b).any(|(a, b)| a.abs_diff(*b) > tolerance);
+    let differs =
+        |(a, b): &(&[u8], &[u8])| a.iter().zip(*b).any(|(a, b)| a.abs_diff(*b) > tolerance);
     a.chunks(4).zip(b.chunks(4)).filter(differs).count()
 }
 

@@ -118,11 +118,15 @@ fn an_effects_parameters_become_settings() {
 
 #[test]
 fn effects_are_refused_by_name_where_monogame_lacks_opengl() {
-    for (platform, is_built) in [("DesktopGL", true), ("Android", true), ("Windows", false), ("DesktopVK", false)] {
+    for (platform, is_built) in
+        [("DesktopGL", true), ("Android", true), ("Windows", false), ("DesktopVK", false)]
+    {
         let folder = Folder::new();
-        let path = folder.put("a.mgcb", &format!("/platform:{platform}\n/build:a.fx")).path("a.mgcb");
+        let path =
+            folder.put("a.mgcb", &format!("/platform:{platform}\n/build:a.fx")).path("a.mgcb");
         let imported = cna_projects::read(&path, None).unwrap();
-        let refusal = items(&imported)[0].refusal.as_ref().map(|it| it.message().contains(platform));
+        let refusal =
+            items(&imported)[0].refusal.as_ref().map(|it| it.message().contains(platform));
         assert_eq!(refusal, (!is_built).then_some(true));
     }
 }
