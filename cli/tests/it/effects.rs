@@ -100,7 +100,7 @@ fn mgfxcs_command_line_makes_what_a_build_does() {
         .write("shared/colors.fxh", "#if OPENGL && LEVEL == 2 && BARE\nfloat4 Tint = 0.5;\n#endif");
     studio.build(&["--target=monogame", "--set=defines.LEVEL=2", "--set=defines.BARE=1"]);
     let built =
-        cna_content::formats::Effect::try_from(studio.asset("Shaders/Tint.xnb")).unwrap().bytecode;
+        cna_content::formats::Effect::try_from(studio.asset("Shaders/Tint")).unwrap().bytecode;
     let (source, defines) = (studio.source("Shaders/Tint.fx"), "/Defines:BARE;LEVEL=2");
     let source = source.to_str().unwrap();
     for (words, output) in [

@@ -63,6 +63,18 @@ impl<'a> Assembler<'a, '_> {
                     self.shader(compile, info.id == StateId::PIXEL_SHADER)?.into(),
                 ));
             }
+            // MonoGame's compiler makes a texture parameter of whatever name stands here.
+            ExprKind::Name(name)
+                if info.id == StateId::TEXTURE
+                    && self.options.target == Target::MonoGame
+                    && self
+                        .module
+                        .names
+                        .get(name)
+                        .is_none_or(|&it| self.module.globals[it].packed.kind.is_sampler()) =>
+            {
+                return Ok(StateValue::Parameter(name.into()));
+            }
             ExprKind::Index(whole, index) => (whole, Some(index)),
             _ => (expression, None),
         };

@@ -62,6 +62,12 @@ fn parameters_keep_their_names_shapes_and_defaults() {
     let rounds = parameter(&effect, "Rounds");
     assert_eq!((rounds.kind, floats(rounds)), (Kind::Int32, &[3.0][..]));
 
+    let undeclared = "sampler S = sampler_state { Texture = <Never>; };";
+    assert_eq!(
+        mgfx(&with_pass(undeclared, "return tex2D(S, a.xy);", "")).parameters[0].name,
+        "Never"
+    );
+
     let partly = mgfx(&with_pass("float4x4 M; float After;", "return mul(a, M).x * After;", ""));
     assert_eq!(parameter(&partly, "M").columns, 4);
     assert_eq!(

@@ -157,22 +157,21 @@ fn listed_effects_draw_as_on_our_renderer_or_meet_a_limit_of_the_runtime() {
     let mut refusals = BTreeMap::<_, usize>::new();
     for it in listed() {
         let source = load(&it.source);
-        let Ok(compiled) = for_our_renderer(&source) else {
-            *refusals.entry("it does not compile for FNA either".into()).or_default() += 1;
-            continue;
-        };
+        let compiled = for_our_renderer(&source);
         let effect = match cna_fx::compile(&source, &for_monogame(), &mut Disk) {
             Ok(output) => output.mgfx.unwrap(),
             Err(error) => {
-                assert_eq!(error.code, Code::MonoGame, "{error}");
+                assert!(error.code == Code::MonoGame || compiled.is_err(), "{error}");
                 *refusals.entry(error.message).or_default() += 1;
                 continue;
             }
         };
         let scene = Scene::new(&effect);
         session.add_ours(&effect, &scene, "target");
-        let ours =
-            scene.draw(&compiled, &effect).unwrap_or_else(|error| panic!("{}: {error}", it.name));
+        let ours: Vec<_> = match compiled {
+            Ok(compiled) => scene.draw(&compiled, &effect).unwrap().into_iter().map(Some).collect(),
+            Err(_) => scene.shots.iter().map(|_| None).collect(),
+        };
         let names =
             scene.shots.iter().map(|shot| format!("{} {} {}", it.name, shot.technique, shot.pass));
         shots.extend(names.zip(ours));
@@ -180,16 +179,18 @@ fn listed_effects_draw_as_on_our_renderer_or_meet_a_limit_of_the_runtime() {
     }
     println!("{} effects compile; refused: {refusals:#?}", effects.len());
     assert_glslang_accepts(&effects);
-    let (mut varied, mut alike, mut failures) = (0, 0, Vec::new());
+    let (mut compared, mut varied, mut alike, mut failures) = (0, 0, 0, Vec::new());
     for ((name, ours), theirs) in shots.iter().zip(session.pictures()) {
         let theirs = theirs.unwrap_or_else(|error| panic!("{name}: {error}"));
         let ours = match ours {
             // It hashes with frac(43758 sin x), which shows the last bit of the sine.
             _ if name.contains("/Noise.fx") => continue,
-            Err(error) if error.to_string().contains("which XNA 4.0 lacks") => continue,
-            ours => ours.as_ref().unwrap(),
+            None => continue,
+            Some(Err(error)) if error.to_string().contains("which XNA 4.0 lacks") => continue,
+            Some(ours) => ours.as_ref().unwrap(),
         };
         let wrong = differing(ours, &theirs, 3);
+        compared += 1;
         varied += usize::from(is_varied(ours));
         alike += usize::from(wrong == 0);
         // MonoGame's half pixel is 63/128, which moves edges and steps over 1% of the centres.
@@ -202,7 +203,10 @@ fn listed_effects_draw_as_on_our_renderer_or_meet_a_limit_of_the_runtime() {
             failures.push(format!("{name}: {wrong} pixels"));
         }
     }
-    println!("{} passes: {varied} pictures are varied, {alike} within 3 throughout", shots.len());
+    println!(
+        "{} passes, {compared} compared: {varied} pictures are varied, {alike} within 3 throughout",
+        shots.len()
+    );
     assert!(varied > 600);
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }

@@ -111,8 +111,7 @@ const EXCLUDED: &[(&str, &str)] = &[
     ("/Shaders/Surface.fx", "effect-name"),
     ("/Shaders/Terrain_LM_Color.fx", "effect-name"),
     ("/Shaders/Terrain_LM_Edit.fx", "effect-name"),
-    ("/EffectPlugin/Content/Bloom.fx", "effect-unsupported"),
-    ("/EffectPlugin/Content/Crt.fx", "effect-unsupported"),
+    ("/EffectPlugin/Content/Bloom.fx", "effect-name"),
 ];
 
 /// Binaries that were made from another version of the source beside them. The first lacks the

@@ -96,7 +96,10 @@ impl Scene {
                             use cna_formats::VertexElementUsage::*;
                             match (it.usage, it.index) {
                                 (Position, 0) => [x, y, 0.5, 1.0],
-                                (TextureCoordinate, 0) => [0.5 + 0.5 * x, 0.5 - 0.5 * y, 0.25, 1.0],
+                                // Pixel centres must not fall on the edges of texels.
+                                (TextureCoordinate, 0) => {
+                                    [0.503 + 0.493 * x, 0.503 - 0.493 * y, 0.25, 1.0]
+                                }
                                 (BlendIndices, _) => [0.0, 1.0, 2.0, 1.0],
                                 (BlendWeight, row) => {
                                     [0, 1, 2, 3].map(|it| if it == row { 0.85 } else { 0.05 })

@@ -67,9 +67,16 @@ impl World {
 
     /// What the first pixel of a block, or a vertex, gives.
     pub fn run(self, shader: &Shader, parameters: &[Parameter]) -> Outputs {
-        let [first, ..] =
+        let [mut first, ..] =
             run::<4>(shader, &Constants::bind(shader, parameters), &Scene { world: self, shader })
                 .unwrap();
+        // Direct3D 9 clamps the colours that leave a vertex shader below model 3.
+        if !shader.model.is_pixel() && shader.model.major < 3 {
+            let colors = first.values.iter_mut().filter(|it| it.0.usage == Usage::Color);
+            colors.for_each(|(_, color)| {
+                *color = color.map(|it| if it > 0.0 { it.min(1.0) } else { 0.0 })
+            });
+        }
         first
     }
 }

@@ -22,7 +22,7 @@ fn outputs(relative: &str) -> (Vec<String>, usize) {
 }
 
 #[test]
-fn every_project_is_read_whole() {
+fn every_project_is_read_whole_and_refuses_only_effects_for_direct3d_11() {
     let paths = files_below(&corpus("")).into_iter();
     let paths = paths.filter_map(|path| Utf8PathBuf::try_from(path).ok());
     let paths: Vec<_> = paths.filter(|it| cna_projects::is_project_file(it)).collect();
@@ -35,7 +35,8 @@ fn every_project_is_read_whole() {
         let listed: usize = marks.iter().map(|mark| text.matches(mark).count()).sum();
         assert_eq!(items(&imported).len(), listed, "{path}");
         for item in items(&imported) {
-            assert!(item.refusal.is_none(), "{item:?}");
+            let is_refused = item.source.ends_with(".fx") && path.extension() == Some("mgcb");
+            assert_eq!(item.refusal.is_some(), is_refused, "{item:?}");
         }
     }
 }

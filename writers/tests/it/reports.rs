@@ -75,7 +75,10 @@ fn each_target_refuses_what_it_cannot_load() {
         (plain(texture(SurfaceFormat::RgbEtc1, 4, 4)), [&["unsupported-format"]; 3]),
         (plain(two_levels), [&["mipmap-chain"]; 3]),
         (plain(sound(WaveFormat::pcm(1, 96_000, 16))), [&[], &["sound-format"], &[]]),
-        (plain(Effect { bytecode: b"MGFX".into() }), [&["effect-format"], &["effect-format"], &[]]),
+        (
+            plain(Effect { bytecode: b"MGFX".into() }),
+            [&["effect-format"], &["effect-format"], &["damaged-file"]],
+        ),
         (plain(twice), [&["dictionary-key"]; 3]),
         (plain(ExternalReference("C:\\Art\\a".into())), [&["absolute-reference"]; 3]),
         (plain(1)[..20].into(), [&["damaged-file"]; 3]),
