@@ -21,9 +21,9 @@ pub mod game;
 #[cfg(feature = "graphics")]
 pub mod graphics;
 mod media;
-mod services;
 #[cfg(feature = "scene")]
 pub mod scene;
+mod services;
 
 #[cfg(feature = "derive")]
 pub use cna_derive::Asset;

@@ -123,7 +123,7 @@ fn effects_are_refused_by_name_where_monogame_lacks_opengl() {
     {
         let folder = Folder::new();
         let path =
-            folder.put("a.mgcb", &format!("/platform:{platform}\n/build:a.fx")).path("a.mgcb");
+            folder.put("a.mgcb", format!("/platform:{platform}\n/build:a.fx")).path("a.mgcb");
         let imported = cna_projects::read(&path, None).unwrap();
         let refusal =
             items(&imported)[0].refusal.as_ref().map(|it| it.message().contains(platform));
