@@ -49,7 +49,16 @@ pub const ROWS: &[Row] = &[
         work: "The same, each sent to the reverb",
         run: |bench| mix(bench, 1, false, REVERB, 1.0),
     },
-    Row { name: "adpcm-encode", work: "Two minutes of stereo WAV to MS-ADPCM", run: encode },
+    Row {
+        name: "adpcm-encode",
+        work: "Two minutes of stereo WAV to MS-ADPCM",
+        run: |bench| encode(bench, true),
+    },
+    Row {
+        name: "adpcm-retime",
+        work: "The same with a length that we resample to whole blocks",
+        run: |bench| encode(bench, false),
+    },
 ];
 
 /// The samples of a WAV file of the corpus, whose header is the plain 44 bytes.
@@ -73,7 +82,15 @@ fn mix(
     let mut music = music(channels)?;
     music.truncate(music.len() / 256 * 256);
     let (format, data) = match is_adpcm {
-        true => (samples::ms_adpcm_format(1, 44_100, 128), adpcm::encode(&[music], 128)),
+        true => {
+            let read = |_, first: usize, output: &mut [f32]| {
+                output
+                    .iter_mut()
+                    .zip(&music[first..])
+                    .for_each(|(to, &from)| *to = f32::from(from) / 32768.0);
+            };
+            (samples::ms_adpcm_format(1, 44_100, 128), adpcm::encode(1, music.len(), 128, read))
+        }
         false => (WaveFormat::pcm(channels, 44_100, 16), bytes(&music)),
     };
     write_file(bench.path("format"), format.to_bytes());
@@ -120,10 +137,11 @@ fn mix(
     Ok(lines)
 }
 
-/// The length is a whole number of blocks, so neither tool resamples and their errors can be compared.
-fn encode(bench: &Bench) -> Result<Vec<Line>> {
+/// Only if the length is a whole number of blocks does neither tool resample, so that their errors
+/// can be compared.
+fn encode(bench: &Bench, is_whole: bool) -> Result<Vec<Line>> {
     let music = music(2)?.repeat(15);
-    let music = &music[..music.len() / 256 * 256];
+    let music = &music[..music.len() / 256 * 256 - if is_whole { 0 } else { 100 }];
     let source = format!("{CONTENT}/music.wav");
     write_file(
         bench.path(&source),
@@ -137,6 +155,9 @@ fn encode(bench: &Bench) -> Result<Vec<Line>> {
         ffmpeg.cold(bench.path("ffmpeg")).target(2.0),
     ])?;
 
+    if !is_whole {
+        return Ok(lines);
+    }
     let signal_to_noise = |decoded: Vec<f32>| {
         let energy = |(signal, noise), (&sample, decoded): (&i16, f32)| {
             let sample = f64::from(sample) / 32768.0;

@@ -20,9 +20,15 @@ const LARGEST_STEP: f32 = i16::MAX as f32;
 const ROUNDER: f32 = (3 << 22) as f32;
 const BLOCKS_PER_TASK: usize = 64;
 
-/// Encodes one or two channels whose length is a multiple of `block_frames`, which is even.
-pub fn encode(planes: &[Vec<i16>], block_frames: u16) -> Vec<u8> {
-    encode_with(Level::new(), planes, block_frames.into())
+/// Encodes `frames` of one or two channels, in whole blocks of an even `block_frames`. `read` fills
+/// a buffer with a channel's samples from a frame on, with full scale at 1.
+pub fn encode(
+    channels: usize,
+    frames: usize,
+    block_frames: u16,
+    read: impl Fn(usize, usize, &mut [f32]) + Sync,
+) -> Vec<u8> {
+    encode_with(Level::new(), channels, frames, block_frames.into(), &read)
 }
 
 /// One channel's share of a block: a seven-byte header that holds two samples, then the rest.
@@ -30,13 +36,16 @@ fn share(frames: usize) -> usize {
     7 + (frames - 2) / 2
 }
 
-fn encode_with(level: Level, planes: &[Vec<i16>], frames: usize) -> Vec<u8> {
-    let (channels, block_len) = (planes.len(), share(frames) * planes.len());
-    let mut data = vec![0; planes[0].len() / frames * block_len];
+type Read<'a> = dyn Fn(usize, usize, &mut [f32]) + Sync + 'a;
+
+fn encode_with(level: Level, channels: usize, total: usize, frames: usize, read: &Read) -> Vec<u8> {
+    let block_len = share(frames) * channels;
+    let mut data = vec![0; total / frames * block_len];
     data.par_chunks_mut(BLOCKS_PER_TASK * block_len).enumerate().for_each(|(task, data)| {
-        for (channel, plane) in planes.iter().enumerate() {
-            let plane = &plane[task * BLOCKS_PER_TASK * frames..];
-            dispatch!(level, simd => encode_channel(simd, plane, frames, channel, channels, data));
+        let mut plane = vec![0.0; data.len() / block_len * frames];
+        for channel in 0..channels {
+            read(channel, task * BLOCKS_PER_TASK * frames, &mut plane);
+            dispatch!(level, simd => encode_channel(simd, &plane, frames, channel, channels, data));
         }
     });
     data
@@ -46,7 +55,7 @@ fn encode_with(level: Level, planes: &[Vec<i16>], frames: usize) -> Vec<u8> {
 #[inline(always)]
 fn encode_channel<S: Simd>(
     simd: S,
-    plane: &[i16],
+    plane: &[f32],
     frames: usize,
     channel: usize,
     channels: usize,
@@ -58,8 +67,12 @@ fn encode_channel<S: Simd>(
     for (blocks, data) in plane.chunks(lanes * frames).zip(data.chunks_mut(lanes * block_len)) {
         for (lane, block) in blocks.chunks(frames).enumerate() {
             for (across, &sample) in samples.iter_mut().zip(block) {
-                across.as_mut_slice()[lane] = sample.into();
+                across.as_mut_slice()[lane] = sample;
             }
+        }
+        for sample in &mut samples {
+            let rounded = (*sample * 32768.0 + (zero + 0.5).copysign(*sample)).trunc();
+            *sample = rounded.max(zero - 32768.0).min(zero + 32767.0);
         }
         let (predictor, mut decoder) = best_predictor(simd, &samples);
         let first_step = decoder.step;
@@ -74,10 +87,22 @@ fn encode_channel<S: Simd>(
                 block[offset..offset + 2]
                     .copy_from_slice(&(value.as_slice()[lane] as i16).to_le_bytes());
             }
-            for (frame, code) in codes.iter().enumerate() {
-                let nibble = frame * channels + channel;
-                let bits = (code.as_slice()[lane] + ROUNDER).to_bits() as u8 & 15;
-                block[7 * channels + nibble / 2] |= bits << (4 - nibble % 2 * 4);
+        }
+        // Four bytes of every block at a time. The first code of a byte is its high half.
+        for (word, codes) in codes.chunks(8 / channels).enumerate() {
+            let mut bits = S::u32s::splat(simd, 0);
+            for (nibble, &code) in (channel..).step_by(channels).zip(codes) {
+                bits |= ((code + ROUNDER).to_bits() & 15) << (4 * (nibble ^ 1)) as u32;
+            }
+            for (block, bits) in data.chunks_exact_mut(block_len).zip(bits.as_slice()) {
+                let bytes = &mut block[7 * channels + 4 * word..];
+                match bytes.first_chunk_mut() {
+                    Some(four) => *four = (u32::from_le_bytes(*four) | bits).to_le_bytes(),
+                    None => bytes
+                        .iter_mut()
+                        .zip(bits.to_le_bytes())
+                        .for_each(|(byte, bits)| *byte |= bits),
+                }
             }
         }
     }
@@ -172,15 +197,25 @@ mod tests {
         (0..128 * 101).map(sample).collect()
     }
 
+    fn encoded(level: Level, planes: &[Vec<i16>]) -> Vec<u8> {
+        let read = |channel: usize, first: usize, output: &mut [f32]| {
+            output
+                .iter_mut()
+                .zip(&planes[channel][first..])
+                .for_each(|(to, &from)| *to = f32::from(from) / 32768.0);
+        };
+        encode_with(level, planes.len(), planes[0].len(), 128, &read)
+    }
+
     #[test]
     fn every_instruction_set_gives_the_same_bytes() {
         let planes = [harsh(), harsh().into_iter().rev().collect()];
-        assert!(encode(&planes, 128) == encode_with(Level::baseline(), &planes, 128));
+        assert!(encoded(Level::new(), &planes) == encoded(Level::baseline(), &planes));
     }
 
     #[test]
     fn the_step_never_outgrows_sixteen_bits() {
-        for block in encode(&[harsh()], 128).chunks(share(128)) {
+        for block in encoded(Level::new(), &[harsh()]).chunks(share(128)) {
             let mut step = i32::from(i16::from_le_bytes([block[1], block[2]]));
             for code in
                 block[7..].iter().flat_map(|&byte| [byte as i8 >> 4, (byte << 4) as i8 >> 4])

@@ -5,13 +5,15 @@ use std::ops::Range;
 use cna_formats::{SoundEffect, Target, WaveFormat, samples};
 use cna_importers::audio::{self, Sound, Wave};
 use cna_pipeline::{Context, Diagnostic, Processor, Result, Settings};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::retime::{Clip, RATES};
+use super::retime::{Clip, ClipSamples, RATES, Retimed};
 use super::{Quality, adpcm, downmix};
 
 /// Samples in all channels: 23 minutes of stereo at 48 kHz.
 const MOST_SAMPLES: u64 = 1 << 27;
+const FRAMES_PER_TASK: usize = 1 << 14;
 
 /// How a sound effect's samples are stored.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -241,14 +243,22 @@ pub(super) fn decode(
 ) -> Result<Clip> {
     if let Some(wave) = sound.wave() {
         check_length(wave.frames().unwrap_or(0) * u64::from(wave.format.channels.min(2)))?;
+        let WaveFormat { tag, channels, sample_rate: rate, block_align, .. } = wave.format;
+        let is_plain = tag == WaveFormat::PCM && matches!((channels, block_align), (1, 2) | (2, 4));
+        if is_plain && RATES.contains(&rate) && wave.frames() != Some(0) {
+            context.reserve(2 * wave.data_len());
+            let samples = ClipSamples::Integers { bytes: wave.data()?, channels: channels.into() };
+            let marked_loop = marked_loop.map(|marked| marked.start as usize..marked.end as usize);
+            return Ok(Clip { samples, rate, marked_loop });
+        }
     }
     let mut stream = sound.decode(context)?;
     let layout = stream.layout;
     let mut planes = vec![Vec::new(); downmix::channels(layout, context)];
     while let Some(block) = stream.next_block()? {
         let samples = (block[0].len() * planes.len()) as u64;
-        // The floats, their resampled copy, and the result.
-        context.reserve(samples * 12);
+        // The floats, with room to grow, and the result.
+        context.reserve(samples * 10);
         for (plane, mut samples) in
             planes.iter_mut().zip(downmix::to_stereo(block, layout.speakers))
         {
@@ -264,7 +274,7 @@ pub(super) fn decode(
     let marked_loop =
         marked_loop.map(|marked| marked.start as usize..(marked.end as usize).min(frames));
     Ok(Clip {
-        planes,
+        samples: ClipSamples::Floats(planes),
         rate: layout.rate,
         marked_loop: marked_loop.filter(|marked| !marked.is_empty()),
     })
@@ -277,40 +287,45 @@ pub(super) fn convert(
     block: Option<u16>,
     context: &mut Context,
 ) -> SoundEffect {
-    let compressed = block.and_then(|block| clip.retimed(rate, block.into()));
-    let is_adpcm = compressed.is_some();
-    if block.is_some() && !is_adpcm {
+    let channels = clip.channels();
+    let finish = |format, data, retimed: Retimed| {
+        let Range { start, end } = retimed.looped;
+        assemble(format, data, retimed.frames as u64, start as u64..end as u64)
+    };
+    if let Some(block) = block {
+        if let Some(retimed) = clip.retimed(rate, block.into()) {
+            let data = adpcm::encode(channels, retimed.frames, block, |channel, first, output| {
+                retimed.read(channel, first, output)
+            });
+            return finish(
+                samples::ms_adpcm_format(channels as u16, retimed.rate, block),
+                data,
+                retimed,
+            );
+        }
         let message =
             "the sound or its loop is too short to fill ADPCM blocks, so it is stored as PCM";
         context.report(Diagnostic::note("audio-not-compressed", message));
     }
-    let clip = match compressed {
-        Some(compressed) => compressed,
-        None if rate == clip.rate => clip,
-        None => clip.retimed(rate, 1).unwrap_or_else(|| {
-            let message = format!("the loop is shorter than a frame at {rate} Hz, and is ignored");
-            context.report(Diagnostic::warning("audio-loop", message));
-            let whole = Clip { marked_loop: None, ..clip };
-            whole.retimed(rate, 1).expect("a sound without markers always fits")
-        }),
+    let Some(retimed) = clip.retimed(rate, 1) else {
+        let message = format!("the loop is shorter than a frame at {rate} Hz, and is ignored");
+        context.report(Diagnostic::warning("audio-loop", message));
+        // A sound without markers always fits.
+        return convert(Clip { marked_loop: None, ..clip }, rate, None, context);
     };
-    let (channels, frames, looped) = (clip.planes.len(), clip.frames(), clip.looped());
-    let planes: Vec<Vec<i16>> =
-        clip.planes.into_iter().map(|plane| plane.into_iter().map(quantise).collect()).collect();
-    let (format, data) = if let Some(block) = block.filter(|_| is_adpcm) {
-        (samples::ms_adpcm_format(channels as u16, clip.rate, block), adpcm::encode(&planes, block))
-    } else {
-        let mut data = vec![0; 2 * channels * frames];
-        for (channel, plane) in planes.iter().enumerate() {
-            for (bytes, sample) in
-                data.as_chunks_mut().0[channel..].iter_mut().step_by(channels).zip(plane)
+    let mut data = vec![0; 2 * channels * retimed.frames];
+    data.par_chunks_mut(2 * channels * FRAMES_PER_TASK).enumerate().for_each(|(task, data)| {
+        let mut plane = vec![0.0; data.len() / (2 * channels)];
+        for channel in 0..channels {
+            retimed.read(channel, task * FRAMES_PER_TASK, &mut plane);
+            for (bytes, &sample) in
+                data.as_chunks_mut().0[channel..].iter_mut().step_by(channels).zip(&plane)
             {
-                *bytes = sample.to_le_bytes();
+                *bytes = quantise(sample).to_le_bytes();
             }
         }
-        (WaveFormat::pcm(channels as u16, clip.rate, 16), data)
-    };
-    assemble(format, data, frames as u64, looped.start as u64..looped.end as u64)
+    });
+    finish(WaveFormat::pcm(channels as u16, retimed.rate, 16), data, retimed)
 }
 
 fn quantise(sample: f32) -> i16 {

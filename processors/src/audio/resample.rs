@@ -5,7 +5,6 @@
 //! the same bytes; resampling libraries pick their arithmetic at run time and do not.
 
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
-use rayon::prelude::*;
 
 /// Zero crossings on each side of the filter's centre.
 const HALF_WIDTH: f64 = 32.0;
@@ -97,18 +96,13 @@ impl Resampler {
         }
     }
 
-    /// The output `frames` of one channel, whose input is defined at every position.
-    pub fn run(&self, frames: std::ops::Range<i64>, input: impl Fn(i64) -> f32 + Sync) -> Vec<f32> {
-        const CHUNK: usize = 16384;
-        let mut output = vec![0.0; (frames.end - frames.start).max(0) as usize];
-        output.par_chunks_mut(CHUNK).enumerate().for_each(|(number, chunk)| {
-            let first = frames.start + (number * CHUNK) as i64;
-            let start = self.position(first) - self.reach();
-            let end = self.position(first + chunk.len() as i64) + self.reach();
-            let window: Vec<f32> = (start..=end).map(&input).collect();
-            self.fill(chunk, first, &window, start);
-        });
-        output
+    /// The output from frame `first` on. `input` fills a window from any position.
+    pub fn run(&self, first: i64, output: &mut [f32], input: impl Fn(i64, &mut [f32])) {
+        let start = self.position(first) - self.reach();
+        let end = self.position(first + output.len() as i64) + self.reach();
+        let mut window = vec![0.0; (end - start + 1) as usize];
+        input(start, &mut window);
+        self.fill(output, first, &window, start);
     }
 }
 
@@ -173,6 +167,19 @@ fn kaiser(x: f64) -> f64 {
 mod tests {
     use super::*;
 
+    fn run(
+        from: u64,
+        to: u64,
+        frames: std::ops::Range<i64>,
+        input: impl Fn(i64) -> f32,
+    ) -> Vec<f32> {
+        let mut output = vec![0.0; (frames.end - frames.start) as usize];
+        Resampler::new(from, to).run(frames.start, &mut output, |first, window| {
+            (first..).zip(window).for_each(|(frame, sample)| *sample = input(frame));
+        });
+        output
+    }
+
     fn tone(hertz: f64, rate: u64) -> impl Fn(i64) -> f32 + Sync {
         move |frame| (frame as f64 * hertz / rate as f64 * std::f64::consts::TAU).sin() as f32
     }
@@ -182,7 +189,7 @@ mod tests {
         for (from, to, hertz) in
             [(96000, 48000, 19000.0), (44100, 33075, 440.0), (5512, 8000, 2000.0)]
         {
-            let output = Resampler::new(from, to).run(-50..20000, tone(hertz, from));
+            let output = run(from, to, -50..20000, tone(hertz, from));
             for (index, sample) in (-50..).zip(output) {
                 assert!(
                     (sample - tone(hertz, to)(index)).abs() < 2e-4,
@@ -194,7 +201,7 @@ mod tests {
 
     #[test]
     fn tones_above_the_new_nyquist_frequency_vanish() {
-        let output = Resampler::new(96000, 44100).run(0..2000, tone(22200.0, 96000));
+        let output = run(96000, 44100, 0..2000, tone(22200.0, 96000));
         assert!(output.iter().all(|sample| sample.abs() < 1e-4));
     }
 
@@ -204,8 +211,9 @@ mod tests {
         for (from, to) in [(88200u32, 48000u32), (6000, 8000), (768_000, 48000)] {
             let input: Vec<f32> = (0..5000).map(|_| random.f32() - 0.5).collect();
             let frames = (5000 * to).div_ceil(from);
-            let whole = Resampler::new(from.into(), to.into())
-                .run(0..frames.into(), |frame| input.get(frame as usize).copied().unwrap_or(0.0));
+            let whole = run(from.into(), to.into(), 0..frames.into(), |frame| {
+                input.get(frame as usize).copied().unwrap_or(0.0)
+            });
             let mut stream = StreamResampler::new(from, to, 1);
             let (mut rest, mut pieces) = (&input[..], Vec::new());
             while !rest.is_empty() {

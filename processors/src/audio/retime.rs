@@ -6,6 +6,8 @@
 
 use std::ops::{Range, RangeInclusive};
 
+use cna_importers::audio::Planes;
+
 use super::resample::Resampler;
 
 /// The sample rates that XNA allows a `SoundEffect`.
@@ -13,15 +15,87 @@ pub const RATES: RangeInclusive<u32> = 8000..=48000;
 
 /// Decoded samples.
 pub struct Clip {
-    pub planes: Vec<Vec<f32>>,
+    pub samples: ClipSamples,
     pub rate: u32,
     /// The frames between the source's loop markers. A sound without markers loops whole.
     pub marked_loop: Option<Range<usize>>,
 }
 
+/// The commonest source is left as it is, since making floats of it all costs more than encoding it.
+pub enum ClipSamples {
+    Floats(Planes),
+    /// Interleaved 16-bit integers.
+    Integers {
+        bytes: Vec<u8>,
+        channels: usize,
+    },
+}
+
 impl Clip {
+    pub fn channels(&self) -> usize {
+        match &self.samples {
+            ClipSamples::Floats(planes) => planes.len(),
+            ClipSamples::Integers { channels, .. } => *channels,
+        }
+    }
+
     pub fn frames(&self) -> usize {
-        self.planes[0].len()
+        match &self.samples {
+            ClipSamples::Floats(planes) => planes[0].len(),
+            ClipSamples::Integers { bytes, channels } => bytes.len() / (2 * channels),
+        }
+    }
+
+    fn read(&self, channel: usize, first: usize, output: &mut [f32]) {
+        fn convert<const N: usize>(samples: &[[u8; 2]], channel: usize, output: &mut [f32]) {
+            for (output, frame) in output.iter_mut().zip(samples.as_chunks::<N>().0) {
+                *output = f32::from(i16::from_le_bytes(frame[channel % N])) / 32768.0;
+            }
+        }
+        match &self.samples {
+            ClipSamples::Floats(planes) => {
+                output.copy_from_slice(&planes[channel][first..][..output.len()])
+            }
+            ClipSamples::Integers { bytes, channels: 1 } => {
+                convert::<1>(&bytes.as_chunks().0[first..], 0, output)
+            }
+            // A constant channel lets the loop be vectorised.
+            ClipSamples::Integers { bytes, .. } if channel == 0 => {
+                convert::<2>(&bytes.as_chunks().0[2 * first..], 0, output)
+            }
+            ClipSamples::Integers { bytes, .. } => {
+                convert::<2>(&bytes.as_chunks().0[2 * first..], 1, output)
+            }
+        }
+    }
+
+    /// Reads from `first` on. Frames outside `span` repeat it, or else continue it by turning it
+    /// about its last point. Silence there would click if the game loops the sound, and wrapping
+    /// round would if it does not.
+    fn read_beyond(
+        &self,
+        channel: usize,
+        span: Range<usize>,
+        repeats: bool,
+        first: i64,
+        output: &mut [f32],
+    ) {
+        let (start, last) = (span.start as i64, span.end as i64 - 1);
+        if first >= start && first + output.len() as i64 <= last + 1 {
+            return self.read(channel, first as usize, output);
+        }
+        let at = |frame: i64| {
+            let mut sample = [0.0];
+            self.read(channel, frame.clamp(start, last) as usize, &mut sample);
+            sample[0]
+        };
+        for (frame, sample) in (first..).zip(output) {
+            *sample = match frame.clamp(start, last) {
+                edge if edge == frame => at(frame),
+                _ if repeats => at(start + (frame - start).rem_euclid(span.len() as i64)),
+                edge => 2.0 * at(edge) - at(2 * edge - frame),
+            };
+        }
     }
 
     pub fn looped(&self) -> Range<usize> {
@@ -48,7 +122,7 @@ impl Clip {
     /// The same sound at about `rate`, with its length and both loop markers on multiples of
     /// `block` frames. Less than a block of silence is added at each end if that needs it.
     /// `None` if the loop is too short, which cannot be so for single frames without markers.
-    pub fn retimed(&self, rate: u32, block: usize) -> Option<Self> {
+    pub fn retimed(&self, rate: u32, block: usize) -> Option<Retimed<'_>> {
         let looped = self.looped();
         let (loop_frames, rate) = self.fit(rate, block)?;
         let scale = |frames: usize| {
@@ -56,46 +130,59 @@ impl Clip {
         };
         let (intro, tail) = (scale(looped.start), scale(self.frames() - looped.end));
         let loop_start = intro.next_multiple_of(block);
-        let resampler = (loop_frames != looped.len())
-            .then(|| Resampler::new(looped.len() as u64, loop_frames as u64));
-
-        let planes = self.planes.iter().map(|plane| {
-            let mut output = vec![0.0; loop_start - intro];
-            if let Some(resampler) = &resampler {
-                // Positions count from the start of the loop, which so falls exactly on a frame.
-                let once = |frame: i64| continued(plane, frame + looped.start as i64);
-                let repeated = |frame: i64| {
-                    plane[looped.start + frame.rem_euclid(looped.len() as i64) as usize]
-                };
-                let end = loop_frames as i64;
-                output.append(&mut resampler.run(-(intro as i64)..0, once));
-                output.append(&mut match self.marked_loop {
-                    Some(_) => resampler.run(0..end, repeated),
-                    None => resampler.run(0..end, once),
-                });
-                output.append(&mut resampler.run(end..end + tail as i64, once));
-            } else {
-                output.extend(plane);
-            }
-            output.resize(output.len().next_multiple_of(block), 0.0);
-            output
-        });
-        Some(Self {
-            planes: planes.collect(),
+        Some(Retimed {
+            clip: self,
+            resampler: (loop_frames != looped.len())
+                .then(|| Resampler::new(looped.len() as u64, loop_frames as u64)),
             rate,
-            marked_loop: self.marked_loop.as_ref().map(|_| loop_start..loop_start + loop_frames),
+            frames: (loop_start + loop_frames + tail).next_multiple_of(block),
+            looped: loop_start..loop_start + loop_frames,
+            sounding: loop_start - intro..loop_start + loop_frames + tail,
         })
     }
 }
 
-/// A sample of `plane`, which is continued past each end by turning it about its last point.
-/// Silence there would click if the game loops the sound, and wrapping round would if it does not.
-fn continued(plane: &[f32], frame: i64) -> f32 {
-    let clamped = |frame: i64| frame.clamp(0, plane.len() as i64 - 1);
-    let edge = clamped(frame);
-    if edge == frame {
-        plane[frame as usize]
-    } else {
-        2.0 * plane[edge as usize] - plane[clamped(2 * edge - frame) as usize]
+/// A clip at another rate, which is worked out a stretch at a time.
+pub struct Retimed<'a> {
+    clip: &'a Clip,
+    resampler: Option<Resampler>,
+    pub rate: u32,
+    pub frames: usize,
+    pub looped: Range<usize>,
+    /// The frames that are not padding.
+    sounding: Range<usize>,
+}
+
+impl Retimed<'_> {
+    /// Fills `output` with one channel, from frame `first` on.
+    pub fn read(&self, channel: usize, first: usize, output: &mut [f32]) {
+        let (clip, end, source_loop) = (self.clip, first + output.len(), self.clip.looped());
+        output.fill(0.0);
+        let parts = [
+            (self.sounding.start..self.looped.start, false),
+            (self.looped.clone(), clip.marked_loop.is_some()),
+            (self.looped.end..self.sounding.end, false),
+        ];
+        for (part, repeats) in parts {
+            let (from, to) = (part.start.clamp(first, end), part.end.clamp(first, end));
+            let span = if repeats { source_loop.clone() } else { 0..clip.frames() };
+            // Positions count from the start of the loop, which so falls exactly on a frame.
+            let input = |position: i64, window: &mut [f32]| {
+                clip.read_beyond(
+                    channel,
+                    span.clone(),
+                    repeats,
+                    position + source_loop.start as i64,
+                    window,
+                );
+            };
+            let (position, output) =
+                (from as i64 - self.looped.start as i64, &mut output[from - first..to - first]);
+            match &self.resampler {
+                _ if output.is_empty() => {}
+                Some(resampler) => resampler.run(position, output, input),
+                None => input(position, output),
+            }
+        }
     }
 }

@@ -65,3 +65,24 @@ fn the_mix_reaches_alsa() {
     let heard = played.into_iter().filter(|&sample| sample != 0.0);
     assert!(heard.eq((1..=4800).flat_map(|number| [number as f32 / 32768.0; 2])));
 }
+
+#[test]
+fn sounds_go_on_in_silence_when_the_device_fails() {
+    if std::env::var_os(IS_CHILD).is_none() {
+        // Every write to this file is an error.
+        let configuration =
+            "pcm.default { type file slave.pcm { type null } format raw file \"/dev/full\" }";
+        let folder = tempfile::tempdir().unwrap();
+        return run_child(
+            "device::sounds_go_on_in_silence_when_the_device_fails",
+            folder.path(),
+            configuration,
+        );
+    }
+    let (device, start) = (AudioDevice::open().unwrap(), std::time::Instant::now());
+    while device.is_connected() {
+        assert!(start.elapsed() < Duration::from_secs(60), "the failure was not noticed");
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    play_to_the_end(&device);
+}
