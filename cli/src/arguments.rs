@@ -92,7 +92,7 @@ pub struct Render {
     /// What draws
     #[arg(long, default_value = "software", value_name = "software|gpu")]
     pub renderer: cna::graphics::RendererKind,
-    /// The moment to show
+    /// The moment to show; or the most of a sound to record [default: all, or 10 of an endless cue]
     #[arg(long, value_name = "SECONDS", default_value_t = 0.0, value_parser = seconds)]
     pub time: f32,
     /// The picture's size, such as 1280x720 [default: a texture's or a font's own, else 512x512]
@@ -101,6 +101,12 @@ pub struct Render {
     /// The mipmap level of a texture
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub level: usize,
+    /// The cue of a sound bank
+    #[arg(long, value_name = "NAME")]
+    pub cue: Option<String>,
+    /// Set one of XACT's variables before the cue plays
+    #[arg(long, value_name = "NAME=VALUE", value_parser = variable)]
+    pub variable: Vec<(String, f32)>,
 }
 
 #[cfg(feature = "runtime")]
@@ -111,6 +117,16 @@ pub struct View {
     /// What draws [default: the GPU, if there is one]
     #[arg(long, value_name = "software|gpu")]
     pub renderer: Option<cna::graphics::RendererKind>,
+    /// The cue of a sound bank to start with
+    #[arg(long, value_name = "NAME")]
+    pub cue: Option<String>,
+}
+
+#[cfg(feature = "runtime")]
+fn variable(text: &str) -> Result<(String, f32), &'static str> {
+    let setting =
+        text.rsplit_once('=').and_then(|(name, value)| Some((name.into(), value.parse().ok()?)));
+    setting.ok_or("give a name and a number, such as Distance=20")
 }
 
 #[cfg(feature = "runtime")]

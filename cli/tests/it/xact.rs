@@ -67,3 +67,43 @@ fn a_content_project_builds_its_xact_item() {
     studio.build(&["-o", "Content/bin"]);
     assert_eq!(studio.outputs(), ["Audio/Tests.xgs", "Audio/Tests.xsb", "Audio/Tests.xwb"]);
 }
+
+/// The rate and the stereo samples of what `render` writes for these arguments.
+fn rendered(studio: &Studio, arguments: &[&str]) -> (u32, Vec<i16>) {
+    studio.run(&[&["render", "-o", "out.wav"], arguments].concat()).succeeded();
+    let file = std::fs::read(studio.path("out.wav")).unwrap();
+    let samples = file[46..].as_chunks().0.iter().map(|bytes| i16::from_le_bytes(*bytes));
+    (u32::from_le_bytes(file[24..28].try_into().unwrap()), samples.collect())
+}
+
+#[test]
+fn render_records_a_cue_or_a_sound() {
+    let studio = Studio::new();
+    copy_folder(&corpus("xact/dxsdk-variable"), &studio.source(""));
+    let (rate, samples) = rendered(&studio, &["Content/zap.wav"]);
+    let source = std::fs::read(studio.source("zap.wav")).unwrap();
+    assert!(
+        rate == 44_100
+            && samples.iter().flat_map(|it| it.to_le_bytes()).eq(source[44..].iter().copied())
+    );
+
+    let zap = rendered(&studio, &["Content/Sounds.xsb", "--cue", "zap"]);
+    assert!(zap.0 == 48_000 && (100_000..140_000).contains(&zap.1.len()));
+    assert!(zap == rendered(&studio, &["Content/Tut03_Variable.xap", "--cue", "zap"]));
+    let crossings = |revolutions: &str| {
+        let (_, samples) = rendered(
+            &studio,
+            &["Content/Sounds.xsb", "--cue", "engine", "--variable", revolutions],
+        );
+        assert_eq!(samples.len(), 2 * 48_000 * 10);
+        samples.windows(2).filter(|pair| (pair[0] < 0) != (pair[1] < 0)).count()
+    };
+    assert!(crossings("RPM=8000") > 2 * crossings("RPM=500"));
+    assert_eq!(
+        rendered(&studio, &["Content/Sounds.xsb", "--cue", "song1", "--time", "0.5"]).1.len(),
+        48_000
+    );
+    studio
+        .run(&["render", "Content/Sounds.xsb", "-o", "x.wav"])
+        .assert(1, &["no-such-cue", "zap, engine, song1"]);
+}

@@ -16,6 +16,8 @@ const CUTOFF: f64 = 0.915;
 const PHASES: usize = 128;
 /// Fixed, since the order of a sum would otherwise follow the processor's vector width.
 const LANES: usize = 16;
+/// The taps of a filter that does not lower the rate by much.
+const SHORTEST: usize = 2 * HALF_WIDTH as usize;
 
 /// Makes `to` output frames for every `from` input frames.
 pub struct Resampler {
@@ -55,13 +57,18 @@ impl Resampler {
 
     /// The output from frame `first` on, from a `window` of the input that begins at `window_start`.
     fn fill(&self, output: &mut [f32], first: i64, window: &[f32], window_start: i64) {
-        dispatch!(Level::new(), simd => self.fill_with(simd, output, first, window, window_start));
+        dispatch!(Level::new(), simd => match self.taps {
+            // The usual length, as a constant, lets the sums be unrolled.
+            SHORTEST => self.fill_with(simd, SHORTEST, output, first, window, window_start),
+            taps => self.fill_with(simd, taps, output, first, window, window_start),
+        });
     }
 
     #[inline(always)]
     fn fill_with<S: Simd>(
         &self,
         simd: S,
+        taps: usize,
         output: &mut [f32],
         first: i64,
         window: &[f32],
@@ -74,11 +81,10 @@ impl Resampler {
         for sample in output {
             let phase = remainder as i64 as f32 * phases_per_unit;
             let lower = (phase as usize).min(PHASES - 1);
-            let (before, after) = self.filters[lower * self.taps..].split_at(self.taps);
+            let (before, after) = self.filters[lower * taps..][..2 * taps].split_at(taps);
             let mut sums = [f32x16::splat(simd, 0.0); 2];
             let weights = before.chunks_exact(LANES).zip(after.chunks_exact(LANES));
-            for (input, (before, after)) in
-                window[start..][..self.taps].chunks_exact(LANES).zip(weights)
+            for (input, (before, after)) in window[start..][..taps].chunks_exact(LANES).zip(weights)
             {
                 let input = f32x16::from_slice(simd, input);
                 sums[0] += input * f32x16::from_slice(simd, before);

@@ -2,10 +2,12 @@
 
 mod opened;
 mod picture;
+mod sound;
 
 use cna_pipeline::{Compiler, Diagnostic, Result, Utf8Path};
 pub(super) use opened::{Opened, project_of};
 use serde_json::json;
+pub(super) use sound::Recorder;
 
 use super::Outcome;
 use crate::arguments::Render;
@@ -41,7 +43,8 @@ pub(super) fn render(
 }
 
 fn make(opened: &Opened, arguments: &Render) -> Result<Rendered> {
-    picture::render(opened, arguments).unwrap_or_else(|| Err(opened.nothing_to_show()))
+    let rendered = picture::render(opened, arguments).or_else(|| sound::render(opened, arguments));
+    rendered.unwrap_or_else(|| Err(opened.nothing_to_show()))
 }
 
 fn write(output: &Utf8Path, bytes: &[u8]) -> std::io::Result<()> {

@@ -1,6 +1,7 @@
 //! `view`: one asset in a window, loaded again whenever it is saved.
 
 mod picture;
+mod sound;
 
 use std::sync::Arc;
 
@@ -58,7 +59,7 @@ fn hear(event: &Event<'_>, fault: &Fault, console: &Console) {
 }
 
 fn show(opened: Opened, arguments: &View, fault: &Fault, console: &Console) -> Outcome {
-    let Some(open) = picture::opener(&opened) else {
+    let Some(open) = picture::opener(&opened).or_else(|| sound::opener(&opened, arguments)) else {
         return console.failure(&opened.nothing_to_show());
     };
     let name = arguments.file.file_name().unwrap_or_default();

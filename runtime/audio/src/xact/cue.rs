@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use cna_formats::xact::{Action, Choice, Variable, WaveIndex};
+use cna_formats::xact::{Action, Choice, Play, Variable, WaveIndex};
 use parking_lot::Mutex;
 use rtrb::RingBuffer;
 
@@ -149,6 +149,20 @@ impl Cue {
     /// Whether it is paused, which as in XNA is also playing.
     pub fn is_paused(&self) -> bool {
         self.instance.is_paused.get() && self.state() != CueState::Stopped
+    }
+
+    /// Whether it may play until it is stopped: it is interactive, or something in it repeats for
+    /// ever and no event stops the cue.
+    pub fn is_endless(&self) -> bool {
+        let (choice, sounds) = (&self.instance.cue().choice, &self.instance.bank.data.sounds);
+        let never_ends = |index: u16| {
+            let sound = &sounds[usize::from(index)];
+            let mut events = sound.tracks.iter().flat_map(|track| &track.events);
+            let repeats = sound.plays().any(|play| play.loops == Play::FOREVER)
+                || events.clone().any(|event| event.repeat.is_some_and(|it| it.is_endless()));
+            repeats && !events.any(|event| matches!(event.action, Action::Stop(stop) if stop.cue))
+        };
+        matches!(choice, Choice::Interactive(_)) || choice.sounds().into_iter().any(never_ends)
     }
 
     /// Starts it, as far as its limits allow. One that they refuse is stopped, which is no error.
