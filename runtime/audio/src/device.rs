@@ -31,7 +31,7 @@ pub struct AudioDevice(Arc<Inner>);
 
 pub struct Inner {
     rate: u32,
-    shared: Arc<mixer::Shared>,
+    pub shared: Arc<mixer::Shared>,
     nodes: Mutex<Nodes>,
     feeders: Mutex<Vec<Box<dyn Feeder>>>,
     /// Apart from the others, so that the game never waits for a read.

@@ -27,6 +27,8 @@ const BACKENDS: [Backend; 8] = [
     Backend::Aaudio,
 ];
 const RETRY_PERIOD: Duration = Duration::from_secs(2);
+/// On ALSA, miniaudio retries an unplugged card for ever, and only the missing callbacks show it.
+const LONGEST_STALL: Duration = Duration::from_secs(1);
 
 impl AudioDevice {
     /// The system's default output, in stereo at 48 kHz.
@@ -52,15 +54,13 @@ impl AudioDevice {
 }
 
 fn run(device: &Weak<Inner>, mut mixer: Mixer, first: Output, report: Sender<Result<(), String>>) {
-    let set_connected = |to| device.upgrade().map(|device| device.is_connected.set(to));
     let mut output = Some(first);
     loop {
         if let Some(output) = output {
-            set_connected(true);
+            device.upgrade().inspect(|device| device.is_connected.set(true));
             let _ = report.send(Ok(()));
             let Some(returned) = output.play(device, mixer) else { return };
             mixer = returned;
-            set_connected(false);
         }
         if !play_to_nobody(device, &mut mixer, RETRY_PERIOD) {
             return;
@@ -119,10 +119,16 @@ impl Output {
     /// Gives the mixer back when the card stops. `None` if the device was dropped first.
     fn play(mut self, device: &Weak<Inner>, mixer: Mixer) -> Option<Mixer> {
         self.lend.push(mixer).ok()?;
-        while self.card.is_started() {
-            device.upgrade()?.do_chores();
+        let (mut clock, mut waited) = (0, Duration::ZERO);
+        while self.card.is_started() && waited < LONGEST_STALL {
             std::thread::sleep(CHORE_PERIOD);
+            let device = device.upgrade()?;
+            device.do_chores();
+            let has_moved = std::mem::replace(&mut clock, device.shared.clock.get()) != clock;
+            waited = if has_moved { Duration::ZERO } else { waited + CHORE_PERIOD };
         }
+        device.upgrade()?.is_connected.set(false);
+        let _ = self.card.device_stop();
         drop(self.card);
         self.returned.try_recv().ok()
     }

@@ -66,23 +66,34 @@ fn the_mix_reaches_alsa() {
     assert!(heard.eq((1..=4800).flat_map(|number| [number as f32 / 32768.0; 2])));
 }
 
+/// The card is a pipe, which stops taking frames when it is full.
 #[test]
-fn sounds_go_on_in_silence_when_the_device_fails() {
+fn a_card_that_stalls_is_closed_and_opened_again() {
     if std::env::var_os(IS_CHILD).is_none() {
-        // Every write to this file is an error.
-        let configuration =
-            "pcm.default { type file slave.pcm { type null } format raw file \"/dev/full\" }";
         let folder = tempfile::tempdir().unwrap();
+        let pipe = folder.path().join("pipe");
+        assert!(Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+        let configuration = format!(
+            "pcm.default {{ type file slave.pcm {{ type null }} format raw file {pipe:?} }}"
+        );
         return run_child(
-            "device::sounds_go_on_in_silence_when_the_device_fails",
+            "device::a_card_that_stalls_is_closed_and_opened_again",
             folder.path(),
-            configuration,
+            &configuration,
         );
     }
+    let pipe = Path::new(&std::env::var_os("HOME").unwrap()).join("pipe");
+    let mut pipe = std::fs::File::options().read(true).write(true).open(pipe).unwrap();
     let (device, start) = (AudioDevice::open().unwrap(), std::time::Instant::now());
-    while device.is_connected() {
-        assert!(start.elapsed() < Duration::from_secs(60), "the failure was not noticed");
-        std::thread::sleep(Duration::from_millis(1));
-    }
+    let wait_for = |is_connected| {
+        while device.is_connected() != is_connected {
+            assert!(start.elapsed() < Duration::from_secs(30), "it never became {is_connected}");
+            std::thread::sleep(Duration::from_millis(1));
+        }
+    };
+    wait_for(false);
+    std::thread::spawn(move || std::io::copy(&mut pipe, &mut std::io::sink()));
+    play_to_the_end(&device);
+    wait_for(true);
     play_to_the_end(&device);
 }
