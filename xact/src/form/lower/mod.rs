@@ -147,12 +147,7 @@ struct SettingsNames {
 }
 
 /// Changes the member of `list` that is built in under `name`, or else a new one.
-fn entry<'a, T>(
-    list: &'a mut Vec<T>,
-    built_in: usize,
-    is_it: impl Fn(&T) -> bool,
-    new: T,
-) -> &'a mut T {
+fn entry<T>(list: &mut Vec<T>, built_in: usize, is_it: impl Fn(&T) -> bool, new: T) -> &mut T {
     let index = list[..built_in].iter().position(is_it).unwrap_or_else(|| {
         list.push(new);
         list.len() - 1
