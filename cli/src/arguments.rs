@@ -107,6 +107,15 @@ pub struct Render {
     /// Set one of XACT's variables before the cue plays
     #[arg(long, value_name = "NAME=VALUE", value_parser = variable)]
     pub variable: Vec<(String, f32)>,
+    /// The clip of a model to pose it by [default: its first]
+    #[arg(long, value_name = "NAME|N")]
+    pub clip: Option<String>,
+    /// The material variant of a model
+    #[arg(long, value_name = "NAME|N")]
+    pub variant: Option<String>,
+    /// A model's own camera to look through, under its own lights if it has any
+    #[arg(long, value_name = "NAME|N")]
+    pub camera: Option<String>,
 }
 
 #[cfg(feature = "runtime")]

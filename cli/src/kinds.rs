@@ -1,14 +1,14 @@
 //! The built-in kinds of asset.
 
 use cna_data::{SCHEMA_EXTENSION, XmlImporter};
-use cna_fx::pipeline::{self as fx, EffectImporter, EffectProcessor};
+use cna_fx::pipeline::{self as fx, EffectImporter, EffectProcessor, PbrImporter};
 use cna_importers::audio::{EFFECT_EXTENSIONS, SONG_EXTENSIONS, SoundImporter};
 use cna_importers::font::{FONT_FILE_EXTENSIONS, FontDescriptionImporter};
 use cna_importers::image::ImageImporter;
 use cna_importers::unpacked::{EffectBinaryImporter, MediaLinkImporter, SIDECAR_EXTENSIONS};
 use cna_models::{
-    ModelImageImporter, ModelImporter, ModelProcessor, ModelTextureProcessor, TAGS_EXTENSION,
-    TEXTURE_KIND, UNPACKED_KIND, UnpackedImporter,
+    ModelImageImporter, ModelImporter, ModelProcessor, ModelTextureProcessor, PBR_KIND,
+    TAGS_EXTENSION, TEXTURE_KIND, UNPACKED_KIND, UnpackedImporter,
 };
 use cna_pipeline::{Compiler, Kind, PassThrough};
 use cna_processors::audio::{SongProcessor, SoundEffectProcessor};
@@ -60,6 +60,8 @@ pub fn compiler() -> Compiler {
     let effect = Kind::new("effect", EffectProcessor, "xnb", write_xnb)
         .importer(fx::EXTENSIONS, EffectImporter)
         .includable();
+    let pbr_effect = Kind::new(PBR_KIND, EffectProcessor, "xnb", write_xnb)
+        .importer_on_request(&[], PbrImporter);
     let [xact, wave_bank] = cna_xact::kinds();
 
     Compiler::new(concat!(env!("CARGO_PKG_VERSION"), "+", env!("SOURCE_DIGEST")))
@@ -72,6 +74,7 @@ pub fn compiler() -> Compiler {
         .kind(model)
         .kind(model_texture)
         .kind(effect)
+        .kind(pbr_effect)
         .kind(data)
         .kind(effect_binary)
         .kind(media_link)

@@ -1,6 +1,7 @@
 //! How the shaders of the PBR effect are chosen, by the build for an `EffectMaterial` and by the
 //! runtime for a draw.
 
+use crate::tags::{AlphaMode, Map, Material};
 use crate::{VertexElement, VertexElementUsage};
 
 /// The parameter that takes [`Features::vertex_shader`]. No other effect is likely to have it.
@@ -36,8 +37,31 @@ pub const MAPS: [MapNames; 7] = maps! {
 };
 const NORMAL_MAP: usize = 2;
 
+/// A material's maps, in that order.
+pub fn maps_of(material: &Material) -> [Option<&Map>; MAPS.len()] {
+    [
+        &material.base_color_map,
+        &material.metallic_roughness_map,
+        &material.normal_map,
+        &material.occlusion_map,
+        &material.emissive_map,
+        &material.specular_map,
+        &material.specular_color_map,
+    ]
+    .map(Option::as_ref)
+}
+
+/// What alpha does when a material is drawn. Only in XNA's formats has an opaque material a
+/// premultiplied map, and they say nothing of the holes in it, so that is a mask.
+pub fn alpha_mode_of(material: &Material) -> AlphaMode {
+    match (material.alpha_mode, &material.base_color_map) {
+        (AlphaMode::Opaque, Some(Map { premultiplied: true, .. })) => AlphaMode::Mask,
+        (mode, _) => mode,
+    }
+}
+
 /// What vertices have besides positions.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct PbrVertices {
     /// Normals. Without them each triangle is lit as a plane.
     pub normals: bool,
@@ -76,6 +100,8 @@ impl PbrVertices {
 pub struct Features {
     /// What its vertices have.
     pub vertices: PbrVertices,
+    /// False for lines and points.
+    pub has_faces: bool,
     /// Whether they follow bones.
     pub skinned: bool,
     /// Whether alpha cuts pixels out.
@@ -89,11 +115,13 @@ pub struct Features {
 }
 
 impl Features {
-    /// The same without the maps that its vertices cannot carry.
+    /// The same without the maps that its vertices cannot carry. As glTF asks, lines and points
+    /// without normals become unlit.
     #[must_use]
     pub fn fitted(mut self) -> Self {
         let PbrVertices { normals, tangents, uv_sets, .. } = self.vertices;
         self.uv_sets = self.uv_sets.map(|it| it.filter(|&set| set < uv_sets.min(MAX_UV_SETS)));
+        self.unlit |= !(self.has_faces || normals);
         self.uv_sets[NORMAL_MAP].take_if(|_| !(normals && tangents));
         self
     }

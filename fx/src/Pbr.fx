@@ -349,9 +349,10 @@ PixelShader PixelShaders[6] = { BY_MASK(NO_MAPS), BY_MASK(BASE_MAP), BY_MASK(ANY
 #define TEN(n) n, n + 1, n + 2, n + 3, n + 4, n + 5, n + 6, n + 7, n + 8, n + 9
 int Numbers[60] = { TEN(0), TEN(10), TEN(20), TEN(30), TEN(40), TEN(50) };
 
+// FNA crashes on cloning an effect whose pass has no name.
 technique Pbr
 {
-    pass
+    pass Only
     {
         VertexShader = (VertexShaders[Numbers[PbrVertexShader]]);
         PixelShader = (PixelShaders[Numbers[PbrPixelShader]]);

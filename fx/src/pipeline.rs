@@ -29,6 +29,19 @@ impl Importer for EffectImporter {
     }
 }
 
+/// Gives the text of the PBR effect, whatever the source.
+#[derive(Debug, Clone, Copy)]
+pub struct PbrImporter;
+
+impl Importer for PbrImporter {
+    type Settings = NoSettings;
+    type Output = SourceFile;
+
+    fn import(&self, _: Source, _: &NoSettings, _: &mut Context) -> Result<SourceFile> {
+        Ok(crate::pbr_source())
+    }
+}
+
 /// An effect's text. Old effects have comments in every code page. HLSL itself is ASCII, so those do no harm.
 pub fn decode(path: &Utf8Path, bytes: &[u8]) -> Result<SourceFile> {
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);

@@ -15,5 +15,5 @@ mod texture;
 pub use export::{ExportError, TAGS_EXTENSION, UNPACKED_KIND, UnpackedImporter, export};
 pub use import::x::{XError, XObject, parse_x};
 pub use import::{ImportSettings, ModelImporter};
-pub use process::{DefaultEffect, ModelProcessor, ModelSettings};
+pub use process::{DefaultEffect, ModelProcessor, ModelSettings, PBR_KIND};
 pub use texture::{ImageChoice, ModelImageImporter, ModelTextureProcessor, TEXTURE_KIND};

@@ -16,6 +16,9 @@ use crate::record::Request;
 use crate::stamp::{FileState, Opened};
 use crate::{Diagnostic, Result, Text, paths, rules};
 
+/// The source to [request](Context::request_asset) an asset from that its importer makes of nothing.
+pub const NO_SOURCE: &str = "<built in>";
+
 /// What a job has read, asked and made so far.
 #[derive(Default)]
 pub(crate) struct Trace {

@@ -93,7 +93,12 @@ impl Executor<'_> {
         let unreadable = |error| Diagnostic::io("read", "the file", &error);
         let mut main = self.output.stage(&job.output)?;
         if let Some(action) = &recipe.action {
-            let (bytes, state) = if recipe.streams {
+            let (bytes, state) = if job.source == crate::NO_SOURCE {
+                (
+                    Vec::new(),
+                    FileState { path: job.source.clone(), hash: blake3::hash(&[]), stamp: None },
+                )
+            } else if recipe.streams {
                 (Vec::new(), FileState::observe(root, &job.source).map_err(unreadable)?)
             } else {
                 let opened = Opened::new(root, &job.source).map_err(unreadable)?;

@@ -68,7 +68,7 @@ pub use cache::CacheOptions;
 pub use camino::{Utf8Path, Utf8PathBuf};
 pub use clean::clean;
 pub use compiler::Compiler;
-pub use context::Context;
+pub use context::{Context, NO_SOURCE};
 pub use diagnostic::{Diagnostic, Location, Result, Severity};
 pub use event::{Event, Reporter, Summary};
 pub use kind::{Kind, KindBuilder};

@@ -188,7 +188,9 @@ impl Record {
             return Err(Reason::between(recipes.get(&old), &recipe.description));
         }
         let mut restamped: Option<Box<Self>> = None;
-        for (index, input) in self.inputs.iter().enumerate() {
+        for (index, input) in
+            self.inputs.iter().enumerate().filter(|it| it.1.path != crate::NO_SOURCE)
+        {
             let observe = || match index {
                 0 => FileState::observe(world.root, &input.path).ok(),
                 _ => world.shared_file(&input.path),

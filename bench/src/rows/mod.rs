@@ -13,6 +13,7 @@ mod many_assets;
 mod mixer;
 mod models;
 mod platformer;
+mod scenes;
 mod software;
 mod textures;
 mod unpack;
@@ -54,6 +55,7 @@ pub fn all() -> impl Iterator<Item = &'static Row> {
         software::ROWS,
         #[cfg(unix)]
         gpu::ROWS,
+        scenes::ROWS,
     ];
     groups.into_iter().flatten()
 }

@@ -4,11 +4,11 @@
 //! same texture asks for the same asset, and no two treatments want one name.
 
 use cna_formats::ExternalReference;
-use cna_pipeline::{Context, Result};
+use cna_pipeline::{Context, NO_SOURCE, Result};
 use cna_processors::texture::TextureSettings;
 use serde_json::json;
 
-use super::ModelSettings;
+use super::{ModelSettings, PBR_KIND};
 use crate::TEXTURE_KIND;
 use crate::import::files::file_name;
 use crate::scene::{Image, ImageData};
@@ -103,6 +103,13 @@ pub(super) fn effect(file: &str, context: &mut Context) -> ExternalReference {
         context.request_asset(&name, file, kind, [] as [(String, _); 0]);
     }
     reference(context.asset_name(), &name)
+}
+
+/// The PBR effect, of which a project has one.
+pub(super) fn pbr_effect(context: &mut Context) -> ExternalReference {
+    const NAME: &str = "CnaPbr";
+    context.request_asset(NAME, NO_SOURCE, PBR_KIND, [] as [(String, _); 0]);
+    reference(context.asset_name(), NAME)
 }
 
 /// What tells `a.tga` from an `a.png` beside it: the extension, for all but the first in this order.

@@ -10,6 +10,7 @@ use glam::{Affine2, Mat4, Vec4};
 
 use super::assets::{self, Treatment};
 use super::part::{BakedUvs, Look, premultiplies_colors};
+use super::pbr::{self, PbrPart};
 use super::{DefaultEffect, ModelSettings};
 use crate::scene::{
     Convention, CustomEffect, Image, ImageData, Material, Parameter, Scene, Slot, to_xna, vector3,
@@ -48,7 +49,7 @@ impl<'a, 'c> Materials<'a, 'c> {
         Self { scene, settings, context, tagged: Vec::new(), numbers: HashMap::default() }
     }
 
-    /// The effect of a part.
+    /// The stock or custom effect of a part.
     pub fn effect(&mut self, look: &Look, weights_per_vertex: u32) -> Result<Value> {
         let material = &self.scene.materials[look.material];
         let Some(effect) = look.effect else {
@@ -71,7 +72,7 @@ impl<'a, 'c> Materials<'a, 'c> {
             }
         };
         Ok(match effect {
-            DefaultEffect::Auto | DefaultEffect::Basic => BasicEffect {
+            DefaultEffect::Auto | DefaultEffect::Basic | DefaultEffect::Pbr => BasicEffect {
                 texture,
                 diffuse_color,
                 emissive_color,
@@ -143,6 +144,13 @@ impl<'a, 'c> Materials<'a, 'c> {
             }
             .into(),
         })
+    }
+
+    /// The PBR effect of a part.
+    pub fn pbr_effect(&mut self, look: &Look, part: PbrPart) -> Result<Value> {
+        let number = self.tag(look.material, look.baked)?;
+        let parameters = pbr::parameters(&self.tagged[number], part);
+        Ok(EffectMaterial { effect: assets::pbr_effect(self.context), parameters }.into())
     }
 
     fn custom_effect(&mut self, material: &Material) -> Result<Value> {

@@ -2,6 +2,7 @@
 
 use std::collections::hash_map::Entry;
 
+use cna_formats::pbr::{MAX_UV_SETS, PbrVertices};
 use cna_formats::{BoundingSphere, ModelMesh, ModelMeshPart};
 use cna_pipeline::{Context, Result};
 use foldhash::HashMap;
@@ -10,6 +11,7 @@ use rayon::prelude::*;
 use super::buffers::Shared;
 use super::materials::Materials;
 use super::part::{BakedUvs, Job, Look, Piece};
+use super::pbr::PbrPart;
 use super::{DefaultEffect, ModelSettings, bounds, hierarchy};
 use crate::import::{Allowance, too_large};
 use crate::scene::{Convention, Loss, Losses, MOST_NODES, Mesh, Primitive, Scene, Slot, Usage};
@@ -40,6 +42,8 @@ struct Stored {
     part: ModelMeshPart,
     look: Look,
     weights_per_vertex: u32,
+    /// What the PBR effect must know of it, if it has that.
+    pbr: Option<PbrPart>,
 }
 
 /// The meshes, with their resources added to `shared` and their materials and morphs to `tag`.
@@ -62,7 +66,8 @@ pub(super) fn build(
         .collect();
 
     let mut materials = Materials::new(scene, settings, context);
-    let tags_materials = settings.tags && has_rich_materials(scene);
+    let tags_materials = settings.tags
+        && (has_rich_materials(scene) || settings.default_effect == DefaultEffect::Pbr);
     let mut stored: Vec<Vec<Stored>> = Vec::new();
     for (form, pieces) in forms.iter().zip(pieces) {
         let mut parts = Vec::new();
@@ -95,9 +100,12 @@ pub(super) fn build(
         let mut parts = Vec::new();
         for (number, it) in stored[form].iter().enumerate() {
             // An effect holds its bones, so a skinned part cannot share one.
-            let key = (it.look, node.skin.map(|_| (bone, number)));
+            let key = (it.look, it.pbr, node.skin.map(|_| (bone, number)));
             if let Entry::Vacant(slot) = effects.entry(key) {
-                slot.insert(shared.add(materials.effect(&it.look, it.weights_per_vertex)?));
+                slot.insert(shared.add(match it.pbr {
+                    Some(part) => materials.pbr_effect(&it.look, part)?,
+                    None => materials.effect(&it.look, it.weights_per_vertex)?,
+                }));
             }
             parts.push(ModelMeshPart { effect: Some(effects[&key]), ..it.part.clone() });
         }
@@ -144,6 +152,11 @@ fn store(
     tag: &mut ModelTag,
 ) -> Stored {
     let count = piece.indices.len() / piece.topology.corners();
+    let pbr = (look.effect == Some(DefaultEffect::Pbr)).then(|| PbrPart {
+        vertices: PbrVertices::of(&piece.vertices.declaration.elements),
+        bone_count: piece.palette.len(),
+        has_faces: piece.topology == Topology::Triangles,
+    });
     let mut part = shared.add_part(piece.vertices, piece.indices);
     match piece.topology {
         Topology::Triangles => part.primitive_count = count as u32,
@@ -155,7 +168,7 @@ fn store(
         tag.morphs.extend(piece.morph);
         part.tag = part_tag.into_value();
     }
-    Stored { part, look, weights_per_vertex: piece.weights_per_vertex }
+    Stored { part, look, weights_per_vertex: piece.weights_per_vertex, pbr }
 }
 
 /// Moves the scene's geometry into forms, and lists each bone that draws one.
@@ -201,8 +214,18 @@ fn plan(scene: &mut Scene, settings: &ModelSettings) -> Result<(Vec<Form>, Vec<D
         for primitive in primitives {
             let look = look_of(&primitive, key.joint_count.is_some(), scene, settings, &mut losses);
             let FormKey { is_mirrored, joint_count, .. } = key;
-            let mut job =
-                Job { geometry: primitive.geometry, look, is_mirrored, joint_count, target_count };
+            let variants = primitive.variants.iter().map(|it| it.1).filter(|_| settings.tags);
+            let mut materials = [look.material].into_iter().chain(variants);
+            let normal_map = materials.find_map(|it| scene.materials[it].maps.get(&Slot::Normal));
+            let normal_uv_set = normal_map.map(|it| it.uv_set);
+            let mut job = Job {
+                geometry: primitive.geometry,
+                look,
+                is_mirrored,
+                joint_count,
+                target_count,
+                normal_uv_set,
+            };
             job.fit_attributes(&scene.materials[look.material], &mut losses);
             form.looks.push((look, primitive.variants));
             form.jobs.push(job);
@@ -242,9 +265,15 @@ fn look_of(
     if material.double_sided && !settings.back_faces && geometry.topology == Topology::Triangles {
         losses.add(Loss::DoubleSided, "");
     }
-    if is_mask && effect.is_some_and(|it| it != DefaultEffect::AlphaTest) {
+    if is_mask
+        && effect.is_some_and(|it| !matches!(it, DefaultEffect::AlphaTest | DefaultEffect::Pbr))
+    {
         losses.add(Loss::StockEffect, "an alpha mask");
     }
+    let baked = base_map.and_then(BakedUvs::of);
+    if material.maps.values().any(|it| BakedUvs::mapping(baked, it).0 >= MAX_UV_SETS) {
+        losses.add(Loss::StockEffect, "a map past the fourth set of texture coordinates");
+    }
     losses.count(Loss::NotTriangles, "", usize::from(geometry.topology != Topology::Triangles));
-    Look { material: index, effect, baked: base_map.and_then(BakedUvs::of), has_colors }
+    Look { material: index, effect, baked, has_colors }
 }

@@ -9,6 +9,7 @@ mod meshes;
 mod optimize;
 mod pack;
 mod part;
+mod pbr;
 mod settings;
 mod shading;
 mod split;
@@ -18,6 +19,7 @@ use cna_formats::{Header, Model, Xnb};
 use cna_pipeline::{Context, Diagnostic, Processor, Result};
 
 use self::buffers::Shared;
+pub use self::pbr::PBR_KIND;
 pub use self::settings::{DefaultEffect, ModelSettings};
 use crate::import::damaged;
 use crate::scene::{

@@ -61,6 +61,8 @@ pub(super) struct Job {
     /// How many joints its skin has, if it has one.
     pub joint_count: Option<usize>,
     pub target_count: usize,
+    /// The set of texture coordinates of its normal map, or else of a variant's.
+    pub normal_uv_set: Option<usize>,
 }
 
 /// One draw call's data.
@@ -110,7 +112,8 @@ impl Job {
             _ => true,
         });
         let effect = self.look.effect;
-        if effect.is_some_and(|it| it != DefaultEffect::Basic) && !geometry.has(Usage::TexCoord(0))
+        if effect.is_some_and(|it| !matches!(it, DefaultEffect::Basic | DefaultEffect::Pbr))
+            && !geometry.has(Usage::TexCoord(0))
         {
             geometry.set(Usage::TexCoord(0), vec![0.0; 2 * count]);
         }
@@ -186,10 +189,9 @@ impl Job {
             (false, Convention::Gltf) => shading::add_flat_normals(geometry),
             (false, Convention::Xna) => shading::add_smooth_normals(geometry),
         }
-        let normal_map = material.maps.get(&Slot::Normal);
-        let uv_set = normal_map.map_or(0, |it| it.uv_set + usize::from(self.look.baked.is_some()));
-        let is_shown = settings.tags || self.look.effect.is_none();
-        if settings.tangents || (normal_map.is_some() && is_shown) {
+        let uv_set = self.normal_uv_set.map_or(0, |it| it + usize::from(self.look.baked.is_some()));
+        let is_shown = settings.tags || matches!(self.look.effect, None | Some(DefaultEffect::Pbr));
+        if settings.tangents || (self.normal_uv_set.is_some() && is_shown) {
             if !geometry.has(Usage::Tangent) && geometry.has(Usage::TexCoord(uv_set)) {
                 tangents::add(geometry, uv_set, convention == Convention::Gltf);
             } else if geometry.has(Usage::Tangent) && !geometry.has(Usage::Binormal) {

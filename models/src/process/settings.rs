@@ -103,6 +103,12 @@ impl Settings for ModelSettings {
         if !(self.scale.is_normal() && self.scale > 0.0) {
             return Err(Diagnostic::error("bad-setting", "`scale` must be above zero"));
         }
+        if self.default_effect == DefaultEffect::Pbr && self.target == Target::MonoGame {
+            let message =
+                "the `pbr` effect chooses its shaders by parameters, which MonoGame cannot do";
+            return Err(Diagnostic::error("bad-setting", message)
+                .with_help("choose another `default-effect`"));
+        }
         self.color_key().map(drop)
     }
 }
@@ -124,4 +130,6 @@ pub enum DefaultEffect {
     DualTexture,
     /// `EnvironmentMapEffect`.
     EnvironmentMap,
+    /// An `EffectMaterial` of the PBR effect, which is built beside the models.
+    Pbr,
 }

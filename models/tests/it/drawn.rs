@@ -207,9 +207,12 @@ pub fn sample(
     let per_key = if interpolation == Interpolation::Cubic { 3 } else { 1 };
     let rows: Vec<_> = values.chunks(values.len() / times.len() / per_key).collect();
     let value = |key: usize| rows[key * per_key + per_key / 2];
+    let unit = |it: Vec<f32>| {
+        if is_rotation { Quat::from_slice(&it).normalize().to_array().to_vec() } else { it }
+    };
     let next = times.partition_point(|&it| it <= time);
     if next == 0 || next == times.len() || interpolation == Interpolation::Step {
-        return value(next.saturating_sub(1)).to_vec();
+        return unit(value(next.saturating_sub(1)).to_vec());
     }
     let span = times[next] - times[next - 1];
     let (t, from, to) = ((time - times[next - 1]) / span, value(next - 1), value(next));
@@ -229,8 +232,7 @@ pub fn sample(
         }
         _ => from[at] + (to[at] - from[at]) * t,
     };
-    let mixed: Vec<_> = (0..from.len()).map(component).collect();
-    if is_rotation { Quat::from_slice(&mixed).normalize().to_array().to_vec() } else { mixed }
+    unit((0..from.len()).map(component).collect())
 }
 
 /// The direction that XNA, which culls counter-clockwise triangles, sees a triangle from.

@@ -8,6 +8,7 @@ mod fna;
 mod gltf_features;
 mod limits;
 mod poses;
+mod scenes;
 mod sketch;
 mod textures;
 mod unpack;

@@ -17,7 +17,7 @@ use crate::workspace::Workspace;
 const LACKS_A_NODE: &str = "Animation_NodeMisc_08.gltf";
 
 /// Poses a file with the `gltf` crate's own readers, which the importer does not use.
-fn pose_source(path: &std::path::Path, clip: usize, time: f32) -> Vec<Vec3> {
+pub fn pose_source(path: &std::path::Path, clip: usize, time: f32) -> Vec<Vec3> {
     use base64::Engine;
     let file = gltf::Gltf::from_slice_without_validation(&std::fs::read(path).unwrap()).unwrap();
     let buffers: Vec<_> = file
@@ -128,18 +128,20 @@ fn pose_source(path: &std::path::Path, clip: usize, time: f32) -> Vec<Vec3> {
     corners
 }
 
+/// The sources that have clips, and that [`pose_source`] can read.
+pub fn animated_models(workspace: &Workspace) -> Vec<String> {
+    let has_clips = |bytes: Vec<u8>| bytes.windows(12).any(|it| it == b"\"animations\"");
+    let mut sources = models_below(&workspace.path(""));
+    sources.retain(|it| {
+        !it.ends_with(LACKS_A_NODE) && has_clips(std::fs::read(workspace.path(it)).unwrap())
+    });
+    sources
+}
+
 #[test]
 fn every_clip_of_the_corpus_poses_as_its_source_does() {
     let (workspace, mut clips) = (Workspace::copy_of(&corpus("gltf")), 0);
-    for source in models_below(&workspace.path("")) {
-        if !std::fs::read(workspace.path(&source))
-            .unwrap()
-            .windows(12)
-            .any(|it| it == b"\"animations\"")
-            || source.ends_with(LACKS_A_NODE)
-        {
-            continue;
-        }
+    for source in animated_models(&workspace) {
         let built = workspace.model(&source, json!({}));
         for (number, clip) in built.tag().clips.iter().enumerate() {
             for time in [0.0, 0.37 * clip.duration, 0.81 * clip.duration] {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use cna_formats::{Header, Value, Xnb};
+use cna_fx::pipeline::{EffectProcessor, PbrImporter};
 use cna_importers::image::ImageImporter;
 use cna_models::*;
 use cna_pipeline::*;
@@ -35,6 +36,10 @@ fn compiler() -> Compiler {
         .kind(
             Kind::new(TEXTURE_KIND, ModelTextureProcessor, "xnb", write_value)
                 .importer_on_request(images, ModelImageImporter),
+        )
+        .kind(
+            Kind::new(PBR_KIND, EffectProcessor, "xnb", write_value)
+                .importer_on_request(&[], PbrImporter),
         )
         .kind(
             Kind::new(UNPACKED_KIND, PassThrough::new(), "xnb", write_asset)

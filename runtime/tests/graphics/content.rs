@@ -73,7 +73,7 @@ fn model() -> Vec<u8> {
     cna_writers::xnb::to_vec(&Xnb { shared, ..Xnb::new(Header::default(), model) }).unwrap()
 }
 
-fn reload(content: &ContentManager) -> std::result::Result<(), LoadError> {
+pub fn reload(content: &ContentManager) -> std::result::Result<(), LoadError> {
     let start = Instant::now();
     loop {
         if let Some(reload) = content.reload_changed().pop() {

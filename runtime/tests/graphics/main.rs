@@ -3,6 +3,7 @@
 #[macro_use]
 mod rig;
 
+mod animation;
 mod content;
 mod effects;
 #[path = "../it/folder.rs"]
@@ -10,11 +11,13 @@ mod effects;
 mod folder;
 mod game;
 mod geometry;
+mod pbr;
 mod peers;
 mod random;
 mod safety;
 mod sampling;
 mod shader_effects;
+mod sketch;
 mod sprites;
 mod states;
 mod stock;

@@ -12,7 +12,14 @@ pub(super) fn render(opened: &Opened, arguments: &Render) -> Option<Result<Rende
     let load = Subject::loader(&opened.value)?;
     Some(device(arguments).and_then(|device| {
         let subject = load(&opened.content()?.with(device.clone()), &opened.name);
-        let look = Look { time: arguments.time, level: arguments.level, ..Look::default() };
+        let look = Look {
+            time: arguments.time,
+            level: arguments.level,
+            clip: arguments.clip.clone(),
+            variant: arguments.variant.clone(),
+            camera: arguments.camera.clone(),
+            ..Look::default()
+        };
         let picture =
             subject.map_err(|it| opened.fault(it))?.picture(&device, &look, arguments.size);
         let mut bytes = Vec::new();

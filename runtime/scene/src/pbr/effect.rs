@@ -81,7 +81,7 @@ pub(crate) struct Shading<'a> {
     pub tint: Vector4,
     /// Whether the fronts of triangles run counter-clockwise.
     pub is_mirrored: bool,
-    /// False for lines and points, which glTF leaves unlit unless they have normals.
+    /// False for lines and points.
     pub has_faces: bool,
 }
 
@@ -93,7 +93,8 @@ impl AnyEffect for Shading<'_> {
             vertices: self.vertices,
             skinned: self.bones.is_some(),
             masked: material.alpha_mode == AlphaMode::Mask,
-            unlit: material.unlit || !(self.has_faces || self.vertices.normals),
+            has_faces: self.has_faces,
+            unlit: material.unlit,
             uv_sets: maps.map(|it| it.map(|it| it.uv_set)),
             transforms_base_map: base_map.is_some_and(|it| it.transform != Matrix::IDENTITY),
         }

@@ -1,6 +1,6 @@
 //! What a surface is made of.
 
-use cna_formats::pbr::MAPS;
+use cna_formats::pbr::{self, MAPS};
 use cna_formats::tags::{self, Address, AlphaMode};
 use cna_graphics::{Filter, ModelResources, SamplerState, Texture2D, TextureAddressMode};
 use cna_math::{Matrix, Stored, Vector3, Vector4};
@@ -126,9 +126,7 @@ impl PbrMaterial {
         tag: tags::Material,
         resources: &mut R,
     ) -> Result<Self, R::Error> {
-        // Only XNA's formats have such a map. Their materials say nothing of the holes in it.
-        let is_keyed = tag.alpha_mode == AlphaMode::Opaque
-            && tag.base_color_map.as_ref().is_some_and(|it| it.premultiplied);
+        let alpha_mode = pbr::alpha_mode_of(&tag);
         let mut map =
             |map: Option<tags::Map>| map.map(|it| PbrMap::from_tag(it, resources)).transpose();
         Ok(Self {
@@ -142,7 +140,7 @@ impl PbrMaterial {
             ior: tag.ior,
             specular: tag.specular,
             specular_color: Vector3::from_record(tag.specular_color),
-            alpha_mode: if is_keyed { AlphaMode::Mask } else { tag.alpha_mode },
+            alpha_mode,
             alpha_cutoff: tag.alpha_cutoff,
             double_sided: tag.double_sided,
             unlit: tag.unlit,
