@@ -21,7 +21,6 @@ static class DrawPbr
             var target = new RenderTarget2D(device, Side, Side, false, SurfaceFormat.Color, DepthFormat.Depth24);
             device.SetRenderTarget(target);
             device.Clear(Color.CornflowerBlue);
-            device.RasterizerState = RasterizerState.CullNone;
             Draw(game.Content.Load<Model>(args[1]), Matrix.CreateRotationY(0.5f),
                 Matrix.CreateLookAt(new Vector3(0, height, 3), Vector3.Up / 2, Vector3.Up),
                 Matrix.CreatePerspectiveFieldOfView(0.8f, 1, 0.5f, 10), new Vector3(1, height, 1.5f));

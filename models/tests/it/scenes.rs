@@ -174,14 +174,15 @@ fn fna_draws_the_pbr_effect_as_we_do() {
 
 #[test]
 #[ignore = "needs FNA"]
-fn fna_poses_and_lights_the_pbr_effect_as_the_manual_says() {
+fn fna_lights_the_pbr_effect_as_the_manual_says() {
     let page = std::fs::read_to_string(repository().join("docs/scenes.md")).unwrap();
     let example = page.split("```csharp").nth(1).unwrap().split("```").next().unwrap();
     let program = include_str!("DrawPbr.cs").replace("// The manual's example.", example);
     let (workspace, _) = built(&["gltf/khronos/TwoSidedPlane"], json!({}));
     let robot = std::fs::read(repository().join("testdata/Content/Models/Robot.glb")).unwrap();
     let workspace = workspace.file("Robot.glb", robot).file("DrawPbr.cs", program);
-    assert_eq!(workspace.build(json!({ "default-effect": "pbr" })).errors().next(), None);
+    let settings = json!({ "default-effect": "pbr", "back-faces": true });
+    assert_eq!(workspace.build(settings).errors().next(), None);
     let plane =
         models_below(&workspace.path("")).into_iter().find(|it| it.contains("Plane")).unwrap();
     // The plane is seen from behind.
