@@ -106,12 +106,12 @@ def rising(lower, upper, start, end):
 def parts():
     """Each part's material, shape, bone or weights, and what the morph targets make of its points."""
     waist = rising("Hips", "Chest", 0.36, 0.54)
-    yield "Shell", pillow((0, 0.505, 0), (0.17, 0.18, 0.135), 2.8, 12, 20), waist, {}
+    yield "Shell", pillow((0, 0.505, 0), (0.17, 0.18, 0.135), 2.8, 11, 20), waist, {}
     yield "Paint", pillow((0, 0.54, -0.13), (0.11, 0.11, 0.06), 3.5), "Chest", {}
     yield "Paint", pillow((0, 0.54, 0.12), (0.062, 0.062, 0.026), 2, 8), "Chest", {}
     yield "Glow", pillow((0, 0.54, 0.135), (0.036, 0.036, 0.018)), "Chest", {}
     yield "Steel", hose((0, 0.66, 0), (0, 0.75, 0), 0.06, 1, 12), rising("Chest", "Head", 0.66, 0.75), {}
-    yield "Shell", pillow((0, 0.895, 0), (0.255, 0.185, 0.195), 3.2, 14, 28), "Head", {}
+    yield "Shell", pillow((0, 0.895, 0), (0.255, 0.185, 0.195), 3.2, 14, 24), "Head", {}
     yield "Visor", pillow((0, 0.89, 0.125), (0.2, 0.128, 0.09), 3.6, 10, 20), "Head", {}
     yield "Steel", hose((0, 1.06, 0), (0, 1.16, 0), 0.009, 3, 6), rising("Head", "Antenna", 1.06, 1.14), {}
     yield "Paint", pillow((0, 1.168, 0), (0.032, 0.032, 0.032)), "Antenna", {}
