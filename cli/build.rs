@@ -10,6 +10,7 @@ use std::path::Path;
 /// Every crate that has a say in the bytes of an output.
 const CRATES: &[&str] = &[
     "cli",
+    "codecs",
     "data",
     "formats",
     "fx",

@@ -20,7 +20,8 @@ mod content;
 pub mod game;
 #[cfg(feature = "graphics")]
 pub mod graphics;
-mod media;
+#[cfg(feature = "media")]
+pub mod media;
 #[cfg(feature = "scene")]
 pub mod scene;
 mod services;
@@ -42,5 +43,4 @@ pub use content::{
     Asset, ContentManager, ContentReader, Handle, LoadContext, LoadError, LoadErrorKind,
     MAX_REFERENCE_DEPTH, RootError, Shared, Types,
 };
-pub use media::{Song, Video};
 pub use services::Services;

@@ -1,28 +1,21 @@
-//! Songs and videos: small assets that name a file to stream.
+//! XNA's Media namespace: songs, the user's library, and video.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use cna_formats::{self as formats, VideoSoundtrackType};
 
-use crate::{Asset, LoadContext, LoadErrorKind, Value};
+pub use cna_media::*;
 
-/// Music to stream from a file.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Song {
-    /// The file, which lies in the content folder.
-    pub path: PathBuf,
-    /// How long it plays.
-    pub duration: Duration,
-}
+use crate::{Asset, LoadContext, LoadErrorKind, Value};
 
 impl Asset for Song {
     fn from_value(value: Value, context: &mut LoadContext<'_>) -> Result<Self, LoadErrorKind> {
         let song = formats::Song::from_value(value, context)?;
-        Ok(Self {
-            path: stream(context, &song.file, "ogg")?,
-            duration: Duration::from_millis(song.duration_ms.into()),
-        })
+        Ok(Self::new(
+            stream(context, &song.file, "ogg")?,
+            Duration::from_millis(song.duration_ms.into()),
+        ))
     }
 }
 

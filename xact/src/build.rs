@@ -162,7 +162,10 @@ impl Importer for WaveBankImporter {
         for (source, path) in plan.waves.iter().zip(find_waves(&plan.waves, context)?) {
             let in_wave =
                 |error: Diagnostic| error.with_note(format!("the wave is {path}")).at(&source.span);
-            let sound = context.depend_on(&path).and_then(Sound::read).map_err(in_wave)?;
+            let sound = context
+                .depend_on(&path)
+                .and_then(|path| Ok(Sound::read(path)?))
+                .map_err(in_wave)?;
             let mut sound = context
                 .about(&path, |context| bank_wave(sound, source.encoding, context))
                 .map_err(in_wave)?;

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use cna_formats::xact::{Bank, ByteOrder, Codec, Header, Wave, WaveBank};
 use cna_formats::{WaveFormat, samples};
-use cna_importers::audio::ffmpeg::Ffmpeg;
+use cna_importers::audio::Ffmpeg;
 use cna_pipeline::{Diagnostic, Result, Text, Utf8Path, Utf8PathBuf};
 use cna_writers::export::{riff, wav_file};
 use cna_writers::xact::{write_settings, write_sound_bank};
@@ -260,20 +260,9 @@ fn foreign_file(wave: &Wave, data: &[u8]) -> Vec<u8> {
 /// The samples of a [`foreign_file`] as 16-bit PCM.
 fn decode(wave: &Wave, path: &Utf8Path) -> io::Result<Vec<u8>> {
     let demuxer = if wave.format.codec() == Codec::Xwma { "xwma" } else { "wav" };
-    let mut command = Ffmpeg::command_for("ffmpeg".into());
-    command.args([
-        "-protocol_whitelist",
-        "file",
-        "-f",
-        demuxer,
-        "-i",
-        &Ffmpeg::file_argument(path),
-        "-f",
-        "s16le",
-        "pipe:1",
-    ]);
-    let (mut ffmpeg, _) =
-        Ffmpeg::start(&mut command).map_err(|error| io::Error::other(error.message()))?;
+    let mut command = Ffmpeg::command("ffmpeg");
+    Ffmpeg::read_from(&mut command, demuxer, path);
+    let (mut ffmpeg, _) = Ffmpeg::start(command.args(["-f", "s16le", "pipe:1"]))?;
     let mut samples = Vec::new();
     ffmpeg.read_to_end(&mut samples)?;
     if samples.is_empty() { Err(io::Error::other("FFmpeg found no samples")) } else { Ok(samples) }

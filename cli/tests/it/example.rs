@@ -1,7 +1,8 @@
 //! Whole projects build, and load in our runtime and in FNA.
 
+use cna::ContentManager;
 use cna::formats::{SoundEffect, SpriteFont, Texture2D};
-use cna::{ContentManager, Song};
+use cna::media::Song;
 use cna_testkit::{copy_folder, corpus, fna_probe, repository};
 
 use crate::studio::{Run, Studio};

@@ -252,7 +252,7 @@ pub(super) fn decode(
             return Ok(Clip { samples, rate, marked_loop });
         }
     }
-    let mut stream = sound.decode(context)?;
+    let mut stream = audio::decode(sound, context)?;
     let layout = stream.layout;
     let mut planes = vec![Vec::new(); downmix::channels(layout, context)];
     while let Some(block) = stream.next_block()? {
@@ -266,7 +266,7 @@ pub(super) fn decode(
         }
         check_length((planes[0].len() * planes.len()) as u64)?;
     }
-    stream.finish(context);
+    audio::finish(stream, context);
     let frames = planes[0].len();
     if frames == 0 {
         return Err(audio::empty());

@@ -6,7 +6,7 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use cna_formats::{Platform, Song, Target};
-use cna_importers::audio::ffmpeg::Ffmpeg;
+use cna_importers::audio::Ffmpeg;
 use cna_importers::audio::{self, Planes, SongCodec, Sound, Stream};
 use cna_pipeline::{Context, Diagnostic, Processor, Result, Settings};
 use serde::{Deserialize, Serialize};
@@ -109,7 +109,7 @@ fn encode(
     path: &str,
     context: &mut Context,
 ) -> Result<Duration> {
-    let mut stream = sound.decode(context)?;
+    let mut stream = audio::decode(sound, context)?;
     let channels = downmix::channels(stream.layout, context);
     let rate = match (codec, stream.layout.rate) {
         (SongCodec::Ogg, rate) => rate.clamp(*RATES.start(), *RATES.end()),
@@ -127,7 +127,7 @@ fn encode(
         SongCodec::Ogg => context.side_file(path, |out| to_vorbis(&mut feed, quality, out)),
     }?;
     let duration = Duration::from_millis(feed.frames * 1000 / u64::from(rate));
-    stream.finish(context);
+    audio::finish(stream, context);
     Ok(duration)
 }
 
@@ -226,7 +226,7 @@ fn with_ffmpeg(
         Quality::Medium => "128k",
         Quality::Low => "96k",
     };
-    let mut command = Ffmpeg::command(&format!("encode {path}"), context).map_err(|error| {
+    let mut command = audio::ffmpeg(&format!("encode {path}"), context).map_err(|error| {
         error.with_help("install FFmpeg, or supply the song in that format, which is then copied")
     })?;
     // These containers go back to finish their headers, so a pipe will not do.
@@ -241,17 +241,9 @@ fn with_ffmpeg(
         "-i",
         "pipe:0",
     ]);
-    command.args([
-        "-c:a",
-        encoder,
-        "-b:a",
-        bit_rate,
-        "-bitexact",
-        "-f",
-        muxer,
-        "-y",
-        &Ffmpeg::file_argument(&file),
-    ]);
+    command
+        .args(["-c:a", encoder, "-b:a", bit_rate, "-bitexact", "-f", muxer, "-y"])
+        .arg(Ffmpeg::file_argument(&file));
     let (mut ffmpeg, mut input) = Ffmpeg::start(&mut command)?;
     let fed = feed.run(|block| {
         let frames =

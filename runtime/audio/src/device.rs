@@ -171,7 +171,8 @@ impl AudioDevice {
         Ok(())
     }
 
-    pub(crate) fn add_feeder(&self, feeder: Box<dyn Feeder>) {
+    /// Has `feeder` called every few milliseconds, or before each block that is mixed offline.
+    pub fn add_feeder(&self, feeder: Box<dyn Feeder>) {
         self.0.new_feeders.lock().push(feeder);
     }
 }

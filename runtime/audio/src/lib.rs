@@ -37,7 +37,7 @@ mod voice;
 mod xact;
 
 pub use controls::{Controls, SoundState};
-pub use device::{AudioDevice, MAX_VOICES, OfflineMixer};
+pub use device::{AudioDevice, Feeder, MAX_VOICES, OfflineMixer};
 pub use dynamic::DynamicSoundEffectInstance;
 pub use effect::{SoundEffect, SoundEffectInstance};
 pub use error::AudioError;

@@ -2,7 +2,8 @@
 
 use cna::formats::Model;
 use cna::formats::{SoundEffect, SpriteFont, Texture2D, TextureCube};
-use cna::{Asset, ContentManager, Handle, LoadContext, LoadError, LoadErrorKind, Song, Value};
+use cna::media::Song;
+use cna::{Asset, ContentManager, Handle, LoadContext, LoadError, LoadErrorKind, Value};
 use cna_testkit::{corpus, shared};
 use serde_json::json;
 

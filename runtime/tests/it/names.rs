@@ -1,6 +1,7 @@
 //! How names find files, and never one outside the content folder.
 
-use cna::{ContentManager, Handle, LoadErrorKind, Song};
+use cna::media::Song;
+use cna::{ContentManager, Handle, LoadErrorKind};
 
 use crate::folder::{Folder, references, song};
 

@@ -3,7 +3,8 @@
 use std::fs;
 use std::time::{Duration, Instant};
 
-use cna::{ContentManager, Handle, Reload, Song};
+use cna::media::Song;
+use cna::{ContentManager, Handle, Reload};
 
 use crate::folder::{Folder, Node, references, song, xnb};
 

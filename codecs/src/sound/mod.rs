@@ -1,28 +1,26 @@
 //! Sound files. A [`Sound`] is recognised by its contents, and decoded a block at a time.
 
 mod asf;
-pub mod ffmpeg;
 mod mp4;
 mod packets;
 mod wave;
 
 use std::fs::File;
-use std::io::{BufReader, Read, Seek};
+use std::io::{BufReader, ErrorKind, Read, Seek};
+use std::ops::Range;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use cna_formats::samples;
-use cna_pipeline::{Context, Diagnostic, Importer, NoSettings, Result, Source, Utf8PathBuf};
+
+use crate::ffmpeg::Ffmpeg;
+use crate::{CodecError, Result};
 
 pub use samples::Planes;
 pub use wave::Wave;
 
-/// Extensions of files that are sound effects unless the project says otherwise.
-pub const EFFECT_EXTENSIONS: &[&str] = &["wav", "aif", "aiff"];
-/// Extensions of files that are songs unless the project says otherwise.
-pub const SONG_EXTENSIONS: &[&str] = &["mp3", "ogg", "oga", "flac", "m4a", "aac", "opus", "wma"];
-
-const RATES: std::ops::RangeInclusive<u32> = 1000..=768_000;
-const MOST_CHANNELS: usize = 32;
+pub(crate) const RATES: std::ops::RangeInclusive<u32> = 1000..=768_000;
+pub(crate) const MOST_CHANNELS: usize = 32;
 
 /// The kinds of file that some runtime streams as a song.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -52,7 +50,7 @@ impl SongCodec {
 
 /// A sound file whose header has been read.
 pub struct Sound {
-    path: Utf8PathBuf,
+    path: PathBuf,
     body: Body,
 }
 
@@ -67,24 +65,10 @@ enum Body {
     },
 }
 
-/// Imports any sound file.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct SoundImporter;
-
-impl Importer for SoundImporter {
-    type Settings = NoSettings;
-    type Output = Sound;
-
-    const STREAMS: bool = true;
-
-    fn import(&self, source: Source, _: &NoSettings, context: &mut Context) -> Result<Sound> {
-        Sound::read(context.depend_on(&source.path)?)
-    }
-}
-
 impl Sound {
-    /// Reads the header of the file at `path`, which [`Context::depend_on`] gave.
-    pub fn read(path: Utf8PathBuf) -> Result<Self> {
+    /// Reads the header of a file.
+    pub fn read(path: impl Into<PathBuf>) -> Result<Self> {
+        let path = path.into();
         let mut file = File::open(&path)?;
         let mut head = Vec::new();
         (&file).take(64).read_to_end(&mut head)?;
@@ -110,13 +94,7 @@ impl Sound {
                 None if at(0, b"OggS") => foreign("the codec in this Ogg file", "ogg"),
                 None if at(4, b"ftyp") => foreign("the codec in this MP4 file", "mov"),
                 None if at(0, b"FORM") => foreign("the codec in this AIFF file", "aiff"),
-                None => {
-                    return Err(Diagnostic::error(
-                        "audio-unknown",
-                        "the file is not in a known sound format",
-                    )
-                    .with_help("save it as WAV, AIFF, FLAC, Ogg, MP3, M4A or WMA"));
-                }
+                None => return Err(CodecError::Unknown),
             }
         };
         Ok(Self { path, body })
@@ -146,9 +124,59 @@ impl Sound {
         Ok(File::open(&self.path)?)
     }
 
-    /// Starts decoding, through FFmpeg if no library of ours knows the codec.
-    pub fn decode(self, context: &mut Context) -> Result<Stream> {
-        let mut foreign = |name, demuxer| ffmpeg::decode(&self.path, name, demuxer, context);
+    /// Whether only FFmpeg can decode it.
+    pub fn needs_ffmpeg(&self) -> bool {
+        match &self.body {
+            Body::Wave(wave) => !samples::is_known(&wave.format),
+            Body::Packets(_) => false,
+            Body::Asf(_) | Body::Foreign { .. } => true,
+        }
+    }
+
+    /// The frames that the file asks to have repeated: a WAV file's loop, or what the tags
+    /// `LOOPSTART` with `LOOPLENGTH` or `LOOPEND` give. They may lie outside the sound.
+    pub fn marked_loop(&self) -> Option<Range<u64>> {
+        match &self.body {
+            Body::Wave(wave) => wave.marked_loop.clone(),
+            Body::Packets(packets) => packets.marked_loop.clone(),
+            _ => None,
+        }
+    }
+
+    /// Its length, if that can be known without FFmpeg.
+    pub fn duration(&self) -> Result<Option<Duration>> {
+        Ok(match &self.body {
+            Body::Wave(wave) => {
+                wave.frames().map(|it| Duration::from_secs(it) / wave.format.sample_rate)
+            }
+            Body::Packets(packets) => Some(packets.duration(self.file()?)?),
+            Body::Asf(duration) => *duration,
+            Body::Foreign { .. } => None,
+        })
+    }
+
+    /// Starts decoding. If no library of ours knows the codec, `ffmpeg` is asked for that program.
+    pub fn decode(self, ffmpeg: impl FnOnce() -> Option<PathBuf>) -> Result<Stream> {
+        let foreign = |codec: &str, demuxer| {
+            let missing = || CodecError::NeedsFfmpeg(format!("decode {codec}"));
+            let mut command = Ffmpeg::command(ffmpeg().ok_or_else(missing)?);
+            Ffmpeg::read_from(command.arg("-xerror"), demuxer, &self.path);
+            command.args([
+                "-map",
+                "0:a:0",
+                "-map_metadata",
+                "-1",
+                "-c:a",
+                "pcm_f32le",
+                "-f",
+                "wav",
+                "pipe:1",
+            ]);
+            match Ffmpeg::start(&mut command) {
+                Err(error) if error.kind() == ErrorKind::NotFound => Err(missing()),
+                started => wave::decode_piped(started?.0),
+            }
+        };
         let stream = match self.body {
             Body::Wave(wave) if samples::is_known(&wave.format) => wave.decode()?,
             Body::Wave(wave) => foreign(&format!("the WAV codec {:#06x}", wave.format.tag), "wav")?,
@@ -158,11 +186,7 @@ impl Sound {
         };
         let Layout { rate, channels, .. } = stream.layout;
         if !RATES.contains(&rate) || !(1..=MOST_CHANNELS).contains(&channels) {
-            let message = format!("the sound has {channels} channels at {rate} Hz");
-            let (lowest, highest) = RATES.into_inner();
-            return Err(Diagnostic::error("audio-limit", message).with_help(format!(
-                "use 1 to {MOST_CHANNELS} channels at {lowest} to {highest} Hz"
-            )));
+            return Err(CodecError::Limit { channels, rate });
         }
         Ok(stream)
     }
@@ -184,35 +208,49 @@ pub struct Stream {
     /// Its shape.
     pub layout: Layout,
     decoder: Box<dyn Decoder>,
+    /// Frames to drop before the place that was skipped to.
+    unwanted: u64,
 }
 
 trait Decoder: Send {
     fn next_block(&mut self) -> Result<Option<Planes>>;
 
-    fn warning(&self) -> Option<Diagnostic> {
+    /// Moves a decoder that has given nothing yet to `frame` or before it, and says where to.
+    fn jump_towards(&mut self, frame: u64) -> Result<u64>;
+
+    fn damage(&self) -> Option<String> {
         None
     }
 }
 
 impl Stream {
-    /// The next few thousand frames, or `None` at the end.
+    fn new(layout: Layout, decoder: Box<dyn Decoder>) -> Self {
+        Self { layout, decoder, unwanted: 0 }
+    }
+
+    /// Has a stream that has given nothing yet start at exactly this frame.
+    pub fn starting_at(mut self, frame: u64) -> Result<Self> {
+        self.unwanted = frame.saturating_sub(self.decoder.jump_towards(frame)?);
+        Ok(self)
+    }
+
+    /// The next few thousand frames, which may be none, or `None` at the end.
     pub fn next_block(&mut self) -> Result<Option<Planes>> {
-        self.decoder.next_block()
-    }
-
-    /// Reports damage that decoding passed over.
-    pub fn finish(self, context: &mut Context) {
-        if let Some(warning) = self.decoder.warning() {
-            context.report(warning);
+        let mut block = self.decoder.next_block()?;
+        if let Some(planes) = &mut block {
+            let dropped = self.unwanted.min(planes[0].len() as u64);
+            planes.iter_mut().for_each(|plane| drop(plane.drain(..dropped as usize)));
+            self.unwanted -= dropped;
         }
+        Ok(block)
+    }
+
+    /// The damage that decoding has passed over, once it has reached the end.
+    pub fn damage(&self) -> Option<String> {
+        self.decoder.damage()
     }
 }
 
-fn damaged(problem: impl std::fmt::Display) -> Diagnostic {
-    Diagnostic::error("audio-damaged", problem).with_help("export the sound again")
-}
-
-/// The error for a sound without a single frame.
-pub fn empty() -> Diagnostic {
-    Diagnostic::error("audio-empty", "the sound has no samples").with_help("export the sound again")
+fn damaged(problem: impl ToString) -> CodecError {
+    CodecError::Damaged(problem.to_string())
 }

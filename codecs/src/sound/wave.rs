@@ -5,9 +5,9 @@ use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
 
 use cna_formats::WaveFormat;
-use cna_pipeline::Result;
 
 use super::{Decoder, Layout, Planes, Stream, damaged, samples};
+use crate::Result;
 
 /// Programs that write to a pipe cannot go back to fill in the length, and leave one above this.
 const UNKNOWN_LEN: u32 = 0x7fff_0000;
@@ -102,18 +102,25 @@ impl Wave {
             self.stated_frames.filter(|&stated| stated <= stored && stored - stated < per_block);
         self.file.seek(SeekFrom::Start(self.data.start))?;
         let reader = self.file.take(self.data.end - self.data.start);
-        Ok(stream(self.format, reader, stated.unwrap_or(stored)))
+        let pass_over = |reader: &mut io::Take<File>, len: u64| {
+            let len = len.min(reader.limit());
+            reader.set_limit(reader.limit() - len);
+            reader.get_mut().seek_relative(len as i64)
+        };
+        Ok(stream(self.format, reader, stated.unwrap_or(stored), pass_over))
     }
 }
 
 /// Decodes a WAV file that cannot seek, and whose samples go on to its end.
-pub(super) fn decode_piped(mut pipe: impl Read + Send + 'static) -> Result<Stream> {
+pub(super) fn decode_piped<R: Read + Send + 'static>(mut pipe: R) -> Result<Stream> {
     chunk_body(&mut pipe, 12)?;
     let mut format = None;
     loop {
         match (chunk_header(&mut pipe)?, &format) {
             (([b'd', b'a', b't', b'a'], _), Some(format)) if samples::is_known(format) => {
-                return Ok(stream(format.clone(), pipe, u64::MAX));
+                let pass_over =
+                    |pipe: &mut R, len| io::copy(&mut pipe.take(len), &mut io::sink()).map(drop);
+                return Ok(stream(format.clone(), pipe, u64::MAX, pass_over));
             }
             (([b'f', b'm', b't', b' '], len), _) => {
                 format = Some(parse_format(&chunk_body(&mut pipe, len)?)?)
@@ -159,25 +166,43 @@ fn parse_format(chunk: &[u8]) -> Result<WaveFormat> {
     Ok(format)
 }
 
-fn stream(format: WaveFormat, reader: impl Read + Send + 'static, frames_left: u64) -> Stream {
+/// Moves a reader on by so many bytes.
+type PassOver<R> = fn(&mut R, u64) -> io::Result<()>;
+
+fn stream<R: Read + Send + 'static>(
+    format: WaveFormat,
+    reader: R,
+    frames_left: u64,
+    pass_over: PassOver<R>,
+) -> Stream {
     let layout = Layout {
         rate: format.sample_rate,
         channels: format.channels.into(),
         speakers: samples::speakers(&format),
     };
-    let decoder = Blocks { format, reader, buffer: Vec::new(), offset: 0, frames_left };
-    Stream { layout, decoder: Box::new(decoder) }
+    let decoder = Blocks { format, reader, pass_over, buffer: Vec::new(), offset: 0, frames_left };
+    Stream::new(layout, Box::new(decoder))
 }
 
 struct Blocks<R> {
     format: WaveFormat,
     reader: R,
+    pass_over: PassOver<R>,
     buffer: Vec<u8>,
     offset: usize,
     frames_left: u64,
 }
 
 impl<R: Read + Send> Decoder for Blocks<R> {
+    fn jump_towards(&mut self, frame: u64) -> Result<u64> {
+        let block_len = u64::from(self.format.block_align);
+        let per_block = samples::frames(&self.format, block_len).max(1);
+        let blocks = frame.min(self.frames_left) / per_block;
+        (self.pass_over)(&mut self.reader, blocks.saturating_mul(block_len))?;
+        self.frames_left -= blocks * per_block;
+        Ok(blocks * per_block)
+    }
+
     fn next_block(&mut self) -> Result<Option<Planes>> {
         let wanted = READ_LEN.next_multiple_of(self.format.block_align.into());
         self.buffer.clear();

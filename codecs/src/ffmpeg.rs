@@ -1,12 +1,10 @@
 //! Runs FFmpeg, for the codecs that no library provides.
 
+use std::ffi::{OsStr, OsString};
 use std::io::{self, Read};
+use std::path::Path;
 use std::process::{Child, ChildStdin, Command, Stdio};
 use std::thread::JoinHandle;
-
-use cna_pipeline::{Context, Diagnostic, Result, Utf8Path, Utf8PathBuf};
-
-use super::{Stream, wave};
 
 /// How much of FFmpeg's complaints is kept.
 const LONGEST_LOG: u64 = 1000;
@@ -18,19 +16,8 @@ pub struct Ffmpeg {
 }
 
 impl Ffmpeg {
-    /// A command to add arguments to. `task` completes the message "FFmpeg is needed to".
-    pub fn command(task: &str, context: &mut Context) -> Result<Command> {
-        let program = context.program("ffmpeg").ok_or_else(|| {
-            Diagnostic::error(
-                "needs-ffmpeg",
-                format!("FFmpeg is needed to {task}, and `ffmpeg` is not on PATH"),
-            )
-        })?;
-        Ok(Self::command_for(program))
-    }
-
-    /// The same outside a build, where the program is no asset's input.
-    pub fn command_for(program: Utf8PathBuf) -> Command {
+    /// A command to add arguments to.
+    pub fn command(program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
         // FFREPORT would make it write a log into the working directory.
         command.env_remove("FFREPORT").args(["-nostdin", "-loglevel", "error"]);
@@ -38,14 +25,24 @@ impl Ffmpeg {
     }
 
     /// The argument for a file, which cannot be taken for an option or for another protocol.
-    pub fn file_argument(path: &Utf8Path) -> String {
-        format!("file:{path}")
+    pub fn file_argument(path: impl AsRef<Path>) -> OsString {
+        [OsStr::new("file:"), path.as_ref().as_os_str()].into_iter().collect()
+    }
+
+    /// Has `command` read a file. Naming the demuxer keeps FFmpeg from treating the file as a
+    /// playlist and opening what it lists.
+    pub fn read_from(command: &mut Command, demuxer: &str, path: impl AsRef<Path>) {
+        command
+            .args(["-protocol_whitelist", "file", "-f", demuxer, "-i"])
+            .arg(Self::file_argument(path));
     }
 
     /// Starts `command` with pipes for its input and output.
-    pub fn start(command: &mut Command) -> Result<(Self, ChildStdin)> {
+    pub fn start(command: &mut Command) -> io::Result<(Self, ChildStdin)> {
         let command = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut child = command.spawn().map_err(|error| Diagnostic::io("run", "ffmpeg", &error))?;
+        let mut child = command
+            .spawn()
+            .map_err(|error| io::Error::new(error.kind(), format!("cannot run ffmpeg: {error}")))?;
         let (input, mut errors) =
             child.stdin.take().zip(child.stderr.take()).expect("both are piped");
         let log = std::thread::spawn(move || {
@@ -88,38 +85,4 @@ impl Drop for Ffmpeg {
         let _ = self.child.kill();
         let _ = self.child.wait();
     }
-}
-
-/// Decodes the file's first sound track. Naming the demuxer keeps FFmpeg from treating the file
-/// as a playlist and opening what it lists.
-pub(super) fn decode(
-    path: &Utf8Path,
-    codec: &str,
-    demuxer: &str,
-    context: &mut Context,
-) -> Result<Stream> {
-    let mut command = Ffmpeg::command(&format!("decode {codec}"), context).map_err(|error| {
-        error.with_help("install FFmpeg, or save the sound as WAV, FLAC, Ogg Vorbis or MP3")
-    })?;
-    command.args([
-        "-xerror",
-        "-protocol_whitelist",
-        "file",
-        "-f",
-        demuxer,
-        "-i",
-        &Ffmpeg::file_argument(path),
-    ]);
-    command.args([
-        "-map",
-        "0:a:0",
-        "-map_metadata",
-        "-1",
-        "-c:a",
-        "pcm_f32le",
-        "-f",
-        "wav",
-        "pipe:1",
-    ]);
-    wave::decode_piped(Ffmpeg::start(&mut command)?.0)
 }

@@ -2,19 +2,21 @@
 
 use std::fs::File;
 use std::io::{ErrorKind, Seek};
+use std::ops::Range;
 use std::time::Duration;
 
-use cna_pipeline::{Diagnostic, Result};
 use symphonia::core::audio::Channels;
 use symphonia::core::codecs::audio::well_known::{CODEC_ID_AAC, CODEC_ID_MP3, CODEC_ID_VORBIS};
 use symphonia::core::codecs::audio::{AudioCodecId, AudioDecoder};
 use symphonia::core::errors::Error;
-use symphonia::core::formats::{FormatReader, Track, TrackType};
+use symphonia::core::formats::{FormatReader, SeekMode, SeekTo, Track, TrackType};
 use symphonia::core::io::MediaSourceStream;
 use symphonia::core::packet::Packet;
+use symphonia::core::units::Timestamp;
 
 use super::mp4::Trim;
-use super::{Decoder, Layout, Planes, SongCodec, Stream, damaged, empty};
+use super::{Decoder, Layout, Planes, SongCodec, Stream, damaged};
+use crate::{CodecError, Result};
 
 /// A track of a container, with its decoder.
 pub(super) struct Packets {
@@ -30,6 +32,9 @@ pub(super) struct Packets {
     /// Frames decoded so far, before `trim`.
     position: u64,
     bad_packets: usize,
+    /// The time in the file at which the last block that was decoded ends.
+    clock: i64,
+    pub marked_loop: Option<Range<u64>>,
 }
 
 impl Packets {
@@ -65,6 +70,17 @@ impl Packets {
             let tag = revision.media.tags.iter().find(|tag| tag.raw.key.ends_with("iTunSMPB"))?;
             Trim::from_itunes_tag(&tag.raw.value.to_string()).filter(|_| codec == CODEC_ID_AAC)
         });
+        let marked_loop = reader.metadata().current().and_then(|revision| {
+            let number = |key: &str| {
+                let tag =
+                    revision.media.tags.iter().find(|tag| tag.raw.key.eq_ignore_ascii_case(key))?;
+                tag.raw.value.to_string().trim().parse::<u64>().ok()
+            };
+            let start = number("LOOPSTART")?;
+            let end =
+                number("LOOPLENGTH").map(|len| start.saturating_add(len)).or(number("LOOPEND"));
+            Some(start..end.unwrap_or(u64::MAX))
+        });
         let mut packets = Self {
             reader,
             decoder,
@@ -76,9 +92,11 @@ impl Packets {
             first: None,
             position: 0,
             bad_packets: 0,
+            clock: 0,
+            marked_loop,
         };
         // Containers misstate the layout, so the decoder is asked.
-        let (layout, first) = packets.decode_packet()?.ok_or_else(empty)?;
+        let (layout, first) = packets.decode_packet()?.ok_or(CodecError::Empty)?;
         let edited = edit.and_then(|edit| edit.trim(layout.rate));
         (packets.layout, packets.first) = (layout, Some(first));
         packets.trim = tagged.or(edited).unwrap_or_default();
@@ -98,7 +116,7 @@ impl Packets {
     /// Adds up the packets of `file`, the same file opened again, without decoding them. Headers
     /// only estimate the length of some MP3 files, and say nothing of a file cut short.
     pub fn duration(&self, file: File) -> Result<Duration> {
-        let mut again = Self::open(file, self.is_mp4)?.ok_or_else(empty)?;
+        let mut again = Self::open(file, self.is_mp4)?.ok_or(CodecError::Empty)?;
         let mut frames = again.first.take().map_or(0, |first| first[0].len() as u64);
         while let Some(packet) = again.next_packet()? {
             frames += packet.dur.get();
@@ -109,7 +127,7 @@ impl Packets {
     }
 
     pub fn decode(self: Box<Self>) -> Stream {
-        Stream { layout: self.layout, decoder: self }
+        Stream::new(self.layout, self)
     }
 
     /// The length that the file states. That of bare AAC is a guess, and so is that of an MP3 file
@@ -130,7 +148,7 @@ impl Packets {
                 Err(Error::IoError(error)) if error.kind() == ErrorKind::UnexpectedEof => {
                     return Ok(None);
                 }
-                Err(Error::ResetRequired) => return Err(changes_format()),
+                Err(Error::ResetRequired) => return Err(CodecError::Chained),
                 other => return other.map_err(unreadable),
             }
         }
@@ -148,6 +166,8 @@ impl Packets {
             if buffer.is_empty() {
                 continue;
             }
+            let start = packet.pts.get().saturating_add_unsigned(packet.trim_start.get());
+            self.clock = start.saturating_add_unsigned(buffer.frames() as u64);
             let speakers = match buffer.spec().channels() {
                 Channels::Positioned(positions) => positions.bits() as u32,
                 _ => 0,
@@ -169,7 +189,7 @@ impl Decoder for Packets {
             Some(first) => first,
             None => match self.decode_packet()? {
                 Some((layout, planes)) if layout == self.layout => planes,
-                Some(_) => return Err(changes_format()),
+                Some(_) => return Err(CodecError::Chained),
                 None => return Ok(None),
             },
         };
@@ -184,26 +204,43 @@ impl Decoder for Packets {
         Ok(Some(planes))
     }
 
-    fn warning(&self) -> Option<Diagnostic> {
+    fn jump_towards(&mut self, frame: u64) -> Result<u64> {
+        let rate = u64::from(self.layout.rate);
+        let counts_frames = self
+            .track
+            .time_base
+            .is_some_and(|it| u64::from(it.denom.get()) == rate * u64::from(it.numer.get()));
+        // A codec needs some packets before the one that is wanted, and MP3 up to half a second.
+        let Some(early) = frame.checked_sub(rate).filter(|_| counts_frames) else { return Ok(0) };
+        let block_start = |clock: i64, block: &Planes| clock.saturating_sub(block[0].len() as i64);
+        let origin = self.first.take().map_or(0, |first| block_start(self.clock, &first));
+        let ts = Timestamp::new(origin.saturating_add_unsigned(early + self.trim.skip));
+        match self
+            .reader
+            .seek(SeekMode::Accurate, SeekTo::Timestamp { ts, track_id: self.track.id })
+        {
+            Ok(_) => self.decoder.reset(),
+            // It lies past the end, so nothing is to be heard.
+            Err(Error::SeekError(_) | Error::IoError(_)) => self.trim.keep = Some(0),
+            Err(other) => return Err(unreadable(other)),
+        }
+        let Some((_, first)) = self.decode_packet()? else { return Ok(frame) };
+        self.position = block_start(self.clock, &first).saturating_sub(origin).max(0) as u64;
+        self.first = Some(first);
+        Ok(self.position.saturating_sub(self.trim.skip))
+    }
+
+    fn damage(&self) -> Option<String> {
         let stated = self.stated_frames().unwrap_or(0);
         let missing = stated.saturating_sub(self.position) as f64 / f64::from(self.layout.rate);
-        let message = match self.bad_packets {
-            0 if missing < 0.1 => return None,
-            0 => format!("the sound is {missing:.1} s shorter than its header says"),
-            count => format!("{count} damaged packets were left out"),
-        };
-        Some(
-            Diagnostic::warning("audio-damaged", message)
-                .with_help("listen to the result, or export the sound again"),
-        )
+        match self.bad_packets {
+            0 if missing < 0.1 => None,
+            0 => Some(format!("the sound is {missing:.1} s shorter than its header says")),
+            count => Some(format!("{count} damaged packets were left out")),
+        }
     }
 }
 
-fn unreadable(error: Error) -> Diagnostic {
+fn unreadable(error: Error) -> CodecError {
     damaged(format!("cannot decode the sound: {error}"))
-}
-
-fn changes_format() -> Diagnostic {
-    Diagnostic::error("audio-chained", "the file holds several streams, one after another")
-        .with_help("export it again as one stream")
 }

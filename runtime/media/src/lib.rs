@@ -1,0 +1,15 @@
+//! XNA's Media namespace: songs, the user's library, and video. Games use it as `cna::media`.
+
+mod error;
+mod playback;
+mod player;
+mod queue;
+mod song;
+mod visualization;
+
+pub use cna_audio::SoundState as MediaState;
+pub use error::MediaError;
+pub use player::{MediaEvent, MediaPlayer};
+pub use queue::MediaQueue;
+pub use song::{LoopPoints, Song};
+pub use visualization::VisualizationData;

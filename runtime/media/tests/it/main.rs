@@ -1,0 +1,3 @@
+//! Songs, the library and video, against FFmpeg and on a simulated clock.
+
+mod songs;
