@@ -1,6 +1,7 @@
 //! XNA's Media namespace: songs, the user's library, and video. Games use it as `cna::media`.
 
 mod error;
+mod library;
 mod playback;
 mod player;
 mod queue;
@@ -9,6 +10,7 @@ mod visualization;
 
 pub use cna_audio::SoundState as MediaState;
 pub use error::MediaError;
+pub use library::*;
 pub use player::{MediaEvent, MediaPlayer};
 pub use queue::MediaQueue;
 pub use song::{LoopPoints, Song};

@@ -1,3 +1,4 @@
 //! Songs, the library and video, against FFmpeg and on a simulated clock.
 
+mod library;
 mod songs;

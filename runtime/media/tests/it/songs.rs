@@ -15,7 +15,7 @@ const SWEEP: &str = "aevalsrc=0.5*sin(2*PI*(200+90*t)*t)|0.3*sin(2*PI*(900-50*t)
 
 type Frames = Vec<[f32; 2]>;
 
-fn ffmpeg(arguments: &[&str]) -> Vec<u8> {
+pub fn ffmpeg(arguments: &[&str]) -> Vec<u8> {
     let output = Command::new("ffmpeg").args(["-v", "error"]).args(arguments).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     output.stdout
