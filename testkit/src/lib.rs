@@ -1,6 +1,7 @@
 //! What the tests and benchmarks of several crates share.
 
 mod monogame;
+mod display;
 mod peers;
 mod picture;
 pub mod signal;
@@ -8,6 +9,7 @@ pub mod signal;
 use std::path::{Path, PathBuf};
 
 pub use monogame::monogame_probe;
+pub use display::{Display, Running, eventually};
 pub use peers::{Peer, faudio, fna_probe, fna_program, fna_render};
 pub use picture::Picture;
 

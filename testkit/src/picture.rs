@@ -14,8 +14,14 @@ pub struct Picture {
 impl Picture {
     /// Reads a PNG file, and panics if it cannot.
     pub fn open(path: &Path) -> Self {
-        let image = image::open(path).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
-        let image = image.into_rgba8();
+        Self::decode(
+            &std::fs::read(path).unwrap_or_else(|error| panic!("{}: {error}", path.display())),
+        )
+    }
+
+    /// Decodes the bytes of a PNG file, and panics if it cannot.
+    pub fn decode(bytes: &[u8]) -> Self {
+        let image = image::load_from_memory(bytes).expect("it is a PNG file").into_rgba8();
         Self { width: image.width(), pixels: image.pixels().map(|it| it.0).collect() }
     }
 
@@ -24,6 +30,16 @@ impl Picture {
         let (bytes, height) = (self.pixels.as_flattened(), self.pixels.len() as u32 / self.width);
         image::save_buffer(path, bytes, self.width, height, image::ColorType::Rgba8)
             .unwrap_or_else(|error| panic!("{}: {error}", path.display()));
+    }
+
+    /// The pixel in this column and row.
+    pub fn at(&self, x: u32, y: u32) -> [u8; 4] {
+        self.pixels[(y * self.width + x) as usize]
+    }
+
+    /// How many pixels have just this colour.
+    pub fn count(&self, color: [u8; 4]) -> usize {
+        self.pixels.iter().filter(|it| **it == color).count()
     }
 
     /// How many pixels have a channel more than `tolerance` from the other picture's. Panics if

@@ -64,7 +64,10 @@ fn assert_loads_in_fna(studio: &Studio) {
 #[test]
 #[ignore = "needs FNA"]
 fn projects_load_in_fna_compressed_or_not() {
-    for studio in [example(), platformer()] {
+    let example = example();
+    // FNA has no class for the sample game's level.
+    example.delete("Levels/Island.xml");
+    for studio in [example, platformer()] {
         for settings in [&[][..], &["--compress=lzx", "--set=mipmaps=true", "--set=format=dxt"]] {
             studio.build(settings);
             assert_loads_in_fna(&studio);

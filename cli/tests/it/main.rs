@@ -11,6 +11,8 @@ mod image_formats;
 mod incremental;
 mod manifest;
 mod pairs;
+#[cfg(feature = "runtime")]
+mod pictures;
 mod projects;
 mod safety;
 mod studio;

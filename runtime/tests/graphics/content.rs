@@ -1,9 +1,7 @@
 //! Assets on a device, and their hot reload.
 
-use std::time::{Duration, Instant};
-
 use cna::formats::{self, ExternalReference, Header, Xnb};
-use cna_testkit::{corpus, shared};
+use cna_testkit::{corpus, eventually, shared};
 
 use crate::folder::Folder;
 use crate::rig::*;
@@ -74,14 +72,7 @@ fn model() -> Vec<u8> {
 }
 
 pub fn reload(content: &ContentManager) -> std::result::Result<(), LoadError> {
-    let start = Instant::now();
-    loop {
-        if let Some(reload) = content.reload_changed().pop() {
-            return reload.result;
-        }
-        assert!(start.elapsed() < Duration::from_secs(30), "nothing was reloaded");
-        std::thread::sleep(Duration::from_millis(2));
-    }
+    eventually("a reload", || content.reload_changed().pop()).result
 }
 
 on_both! {

@@ -97,7 +97,7 @@ pub fn project_of(source: &Utf8Path, output: &Utf8Path) -> Result<Project> {
         None => Project::file(&source),
     };
     // A build would only copy a bare effect binary.
-    let kind = has_extension(&source, "fxb").then(|| "effect".into());
+    let kind = has_extension(&source, "fxb").then(|| "effect-binary".into());
     let source = source.strip_prefix(&project.root).unwrap_or(&source).to_string();
     project.sources = Sources::Listed(vec![Item { source, kind, ..Item::default() }]);
     (project.output, project.state) = (output.to_owned(), None);

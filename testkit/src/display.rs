@@ -1,0 +1,111 @@
+//! A private X server, to run programs in real windows.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use crate::Picture;
+
+/// How long to wait for something before a test fails. It says nothing about speed.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+/// A program that is killed when this is dropped.
+#[derive(Debug)]
+pub struct Running(pub Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}
+
+/// Asks until there is an answer, and panics with `what` if none comes.
+#[track_caller]
+pub fn eventually<T>(what: &str, mut ask: impl FnMut() -> Option<T>) -> T {
+    let start = Instant::now();
+    loop {
+        if let Some(answer) = ask() {
+            return answer;
+        }
+        assert!(start.elapsed() < PATIENCE, "waited in vain for {what}");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
+/// An Xvfb screen without a window manager. Its methods panic if a program is missing.
+#[derive(Debug)]
+pub struct Display {
+    name: String,
+    _server: Running,
+}
+
+impl Display {
+    /// Starts a screen of this size.
+    pub fn new(width: u32, height: u32) -> Self {
+        let mut command = Command::new("Xvfb");
+        command.args([
+            "-displayfd",
+            "1",
+            "-nolisten",
+            "tcp",
+            "-nocursor",
+            "-noreset",
+            "-screen",
+            "0",
+        ]);
+        command.arg(format!("{width}x{height}x24")).stdout(Stdio::piped()).stderr(Stdio::null());
+        let (mut server, mut number) =
+            (Running(command.spawn().expect("Xvfb starts")), String::new());
+        let output = server.0.stdout.as_mut().expect("it is piped");
+        BufReader::new(output).read_line(&mut number).expect("Xvfb names its display");
+        Self { name: format!(":{}", number.trim()), _server: server }
+    }
+
+    /// Has a command open its windows here.
+    pub fn admit<'a>(&self, command: &'a mut Command) -> &'a mut Command {
+        command
+            .env("DISPLAY", &self.name)
+            .env_remove("WAYLAND_DISPLAY")
+            .env_remove("WAYLAND_SOCKET")
+    }
+
+    /// Starts a program, and gives its window the focus once it has a title with these words.
+    pub fn open(&self, command: &mut Command, title: &str) -> Running {
+        let program = Running(self.admit(command).spawn().expect("the program starts"));
+        let window = self.await_title(title);
+        self.xdotool(&format!("windowfocus --sync {window}"));
+        program
+    }
+
+    /// Waits for a window whose title matches a regular expression, and gives its number.
+    #[track_caller]
+    pub fn await_title(&self, pattern: &str) -> String {
+        eventually(pattern, || {
+            let found = self.output("xdotool", ["search", "--onlyvisible", "--name", pattern]);
+            String::from_utf8_lossy(&found).lines().next().map(Into::into)
+        })
+    }
+
+    /// Runs `xdotool`, to press keys, move the mouse or size a window.
+    pub fn xdotool(&self, words: &str) {
+        self.output("xdotool", words.split(' '));
+    }
+
+    /// The whole screen.
+    pub fn screenshot(&self) -> Picture {
+        Picture::decode(
+            &self.output("import", ["-silent", "-window", "root", "-quality", "10", "png:-"]),
+        )
+    }
+
+    /// Waits for a screenshot that is `wanted`.
+    #[track_caller]
+    pub fn await_picture(&self, what: &str, wanted: impl Fn(&Picture) -> bool) -> Picture {
+        eventually(what, || Some(self.screenshot()).filter(&wanted))
+    }
+
+    fn output<'a>(&self, program: &str, arguments: impl IntoIterator<Item = &'a str>) -> Vec<u8> {
+        let output = self.admit(Command::new(program).args(arguments)).output();
+        output.unwrap_or_else(|error| panic!("{program}: {error}")).stdout
+    }
+}
