@@ -92,10 +92,10 @@ fn main() -> Result<ExitCode> {
     Ok(status)
 }
 
-/// Builds the release program, which lands beside this one's own profile folder.
+/// Builds the release program and the sample game, which land beside this one's own profile folder.
 fn build_program() -> Result<PathBuf> {
     let status = Command::new(env!("CARGO"))
-        .args(["build", "--release", "--package", "cna-content"])
+        .args(["build", "--release", "--package", "cna-content", "--package", "starfall"])
         .current_dir(cna_testkit::repository())
         .status()?;
     ensure!(status.success(), "cna-content did not compile");

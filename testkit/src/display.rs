@@ -1,6 +1,8 @@
 //! A private X server, to run programs in real windows.
 
-use std::io::{BufRead, BufReader};
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -36,13 +38,19 @@ pub fn eventually<T>(what: &str, mut ask: impl FnMut() -> Option<T>) -> T {
 #[derive(Debug)]
 pub struct Display {
     name: String,
+    width: u32,
+    height: u32,
     _server: Running,
+    /// Where the server keeps the screen, as an XWD file.
+    folder: tempfile::TempDir,
 }
 
 impl Display {
     /// Starts a screen of this size.
     pub fn new(width: u32, height: u32) -> Self {
-        let mut command = Command::new("Xvfb");
+        let (mut command, folder) =
+            (Command::new("Xvfb"), tempfile::tempdir().expect("a folder can be made"));
+        command.arg("-fbdir").arg(folder.path());
         command.args([
             "-displayfd",
             "1",
@@ -58,7 +66,7 @@ impl Display {
             (Running(command.spawn().expect("Xvfb starts")), String::new());
         let output = server.0.stdout.as_mut().expect("it is piped");
         BufReader::new(output).read_line(&mut number).expect("Xvfb names its display");
-        Self { name: format!(":{}", number.trim()), _server: server }
+        Self { name: format!(":{}", number.trim()), width, height, _server: server, folder }
     }
 
     /// Has a command open its windows here.
@@ -81,21 +89,35 @@ impl Display {
     #[track_caller]
     pub fn await_title(&self, pattern: &str) -> String {
         eventually(pattern, || {
-            let found = self.output("xdotool", ["search", "--onlyvisible", "--name", pattern]);
+            let found = self.run_xdotool(["search", "--onlyvisible", "--name", pattern]);
             String::from_utf8_lossy(&found).lines().next().map(Into::into)
         })
     }
 
     /// Runs `xdotool`, to press keys, move the mouse or size a window.
     pub fn xdotool(&self, words: &str) {
-        self.output("xdotool", words.split(' '));
+        self.run_xdotool(words.split(' '));
     }
 
     /// The whole screen.
     pub fn screenshot(&self) -> Picture {
-        Picture::decode(
-            &self.output("import", ["-silent", "-window", "root", "-quality", "10", "png:-"]),
-        )
+        self.rows(0..self.height)
+    }
+
+    /// Some rows of the screen. This is quick enough to time a program by.
+    pub fn rows(&self, rows: Range<u32>) -> Picture {
+        let read = || {
+            let mut file = File::open(self.folder.path().join("Xvfb_screen0"))?;
+            let mut bytes = vec![0; 4 * self.width as usize * rows.len()];
+            file.seek(SeekFrom::End(
+                -4 * i64::from(self.width) * i64::from(self.height - rows.start),
+            ))?;
+            file.read_exact(&mut bytes).map(|()| bytes)
+        };
+        let bytes = read().expect("the screen is readable");
+        let pixels =
+            bytes.as_chunks().0.iter().map(|&[blue, green, red, _]| [red, green, blue, 255]);
+        Picture { width: self.width, pixels: pixels.collect() }
     }
 
     /// Waits for a screenshot that is `wanted`.
@@ -104,8 +126,7 @@ impl Display {
         eventually(what, || Some(self.screenshot()).filter(&wanted))
     }
 
-    fn output<'a>(&self, program: &str, arguments: impl IntoIterator<Item = &'a str>) -> Vec<u8> {
-        let output = self.admit(Command::new(program).args(arguments)).output();
-        output.unwrap_or_else(|error| panic!("{program}: {error}")).stdout
+    fn run_xdotool<'a>(&self, arguments: impl IntoIterator<Item = &'a str>) -> Vec<u8> {
+        self.admit(Command::new("xdotool").args(arguments)).output().expect("xdotool starts").stdout
     }
 }

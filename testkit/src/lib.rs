@@ -1,15 +1,15 @@
 //! What the tests and benchmarks of several crates share.
 
-mod monogame;
 mod display;
+mod monogame;
 mod peers;
 mod picture;
 pub mod signal;
 
 use std::path::{Path, PathBuf};
 
-pub use monogame::monogame_probe;
 pub use display::{Display, Running, eventually};
+pub use monogame::monogame_probe;
 pub use peers::{Peer, faudio, fna_probe, fna_program, fna_render};
 pub use picture::Picture;
 

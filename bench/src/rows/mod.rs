@@ -8,13 +8,16 @@ mod encoders;
 mod fonts;
 #[cfg(unix)]
 mod gpu;
+mod library;
 mod lzx;
 mod many_assets;
 mod mixer;
 mod models;
 mod platformer;
+mod sample;
 mod scenes;
 mod software;
+mod sprites;
 mod textures;
 mod unpack;
 mod watch;
@@ -53,6 +56,9 @@ pub fn all() -> impl Iterator<Item = &'static Row> {
         lzx::ROWS,
         unpack::ROWS,
         software::ROWS,
+        sprites::ROWS,
+        sample::ROWS,
+        library::ROWS,
         #[cfg(unix)]
         gpu::ROWS,
         scenes::ROWS,

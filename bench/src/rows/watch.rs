@@ -2,12 +2,12 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::{Child, Stdio};
+use std::process::Stdio;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use cna_testkit::write_file;
+use cna_testkit::{Running, write_file};
 
 use super::Row;
 use crate::bench::{Bench, CONTENT, OUR_OUTPUT, OURS};
@@ -34,16 +34,6 @@ pub const ROWS: &[Row] = &[
     },
 ];
 
-/// Stops the watcher however the row ends.
-struct Watcher(Child);
-
-impl Drop for Watcher {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
-}
-
 fn watch(bench: &Bench, count: u64) -> Result<Vec<Line>> {
     inputs::small_sprites(bench, count - 1)?;
     let source = bench.path(CONTENT).join("set0/hero.png");
@@ -52,7 +42,7 @@ fn watch(bench: &Bench, count: u64) -> Result<Vec<Line>> {
     bench.build(CONTENT, &[]).primed()?;
 
     let mut command = bench.command(&bench.program, ["watch", CONTENT, "-o", OUR_OUTPUT, "-q"]);
-    let watcher = Watcher(command.stdout(Stdio::null()).spawn()?);
+    let watcher = Running(command.stdout(Stdio::null()).spawn()?);
     // The first save also waits for the watcher to start.
     save(&source, &output, 1)?;
     sleep(IDLE);

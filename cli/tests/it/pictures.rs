@@ -121,3 +121,20 @@ fn the_viewer_outlives_a_broken_shader() {
     display.await_picture("blue", |it| it.at(400, 300) == BLUE);
     display.await_title("technique One");
 }
+
+#[test]
+fn the_viewer_plays_a_models_clips_and_turns_it() {
+    let (studio, display) = (Studio::new(), Display::new(960, 640));
+    let robot = repository().join("testdata/Content/Models/Robot.glb");
+    let _viewer =
+        display.open(&mut studio.command(&["view", robot.to_str().unwrap()]), "clip Idle");
+    let first = display.await_picture("the robot", |it| it.drawn() > 20_000);
+    display.await_picture("it to move", |it| it.pixels_apart(&first, 8) > 500);
+    display.xdotool("key Right key space");
+    display.await_title("clip Walk");
+    // The face glows blue, and cannot be seen from behind.
+    let face = |it: &Picture| it.pixels.iter().filter(|it| it[2] > 200 && it[0] < 150).count();
+    display.await_picture("the face", |it| face(it) > 100);
+    display.xdotool("mousemove 600 300 sleep 0.1 mousedown 1 sleep 0.1 mousemove 250 300");
+    display.await_picture("its back", |it| face(it) == 0 && it.drawn() > 20_000);
+}

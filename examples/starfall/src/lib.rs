@@ -12,6 +12,7 @@ use cna::audio::Banks;
 use cna::game::*;
 use cna::graphics::*;
 use cna::input::{Buttons, Keys};
+use cna::media::{MediaPlayer, Song};
 use cna::scene::{Light, Lighting, Scene};
 use cna::{Asset, Color, Handle, Reload, Vector2, Vector3, matrix, vec2, vec3};
 use robot::Robot;
@@ -44,6 +45,7 @@ pub struct Starfall {
     font: Handle<SpriteFont>,
     dusk: Handle<Effect>,
     sounds: Banks,
+    music: MediaPlayer,
     batch: SpriteBatch,
     /// The world, before `dusk` is laid over it.
     frame: RenderTarget2D,
@@ -58,6 +60,10 @@ impl Starfall {
     pub fn load(host: &mut Host) -> GameResult<Self> {
         let Host { content, device, .. } = &*host;
         let level = content.load::<Level>("Levels/Island")?;
+        let music = MediaPlayer::new(host.audio());
+        music.set_repeating(true);
+        music.set_volume(0.4);
+        music.play(&content.load::<Song>("Music/Evening")?.get())?;
         let with_depth =
             RenderTargetOptions { depth_format: DepthFormat::Depth24, ..Default::default() };
         Ok(Self {
@@ -77,6 +83,7 @@ impl Starfall {
             robot: Robot::load(content)?,
             stars: Stars::load(content, &level.get().stars)?,
             level,
+            music,
         })
     }
 
@@ -128,6 +135,9 @@ impl Game for Starfall {
             host.exit();
         }
         host.window.is_full_screen ^= keys.was_pressed(Keys::F11);
+        if keys.was_pressed(Keys::M) {
+            self.music.set_muted(!self.music.is_muted());
+        }
         if keys.was_pressed(Keys::Space) || pad.buttons.was_pressed(Buttons::A) {
             self.stars.scatter(&level.stars);
         }

@@ -45,7 +45,7 @@ impl Robot {
         };
         self.facing = self.facing.rotate_towards(heading, 10.0 * seconds);
         // Fading to the clip that is playing already changes nothing.
-        self.player.cross_fade(clip, 0.2)?;
+        self.player.cross_fade(clip, 0.2)?.speed = 1.0 + velocity.length() / 4.0;
         self.player.update(seconds);
 
         let walked = self.since_step + velocity.length() * seconds;

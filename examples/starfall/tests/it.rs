@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 use cna::game::GameResult;
-use cna::input::Keys;
+use cna::input::{InputEvent, Keys};
 use cna_content::pipeline::{Options, Project, Session, Utf8Path};
 use cna_testkit::{Display, Picture, copy_folder, eventually, repository};
 use starfall::Starfall;
@@ -42,6 +42,9 @@ fn the_robot_catches_a_star_and_it_chimes() -> GameResult {
         .content(folder.path().join("bin"))
         .hot_reload()
         .headless(Starfall::load)?;
+    game.frames(2)?;
+    assert!(game.sound().iter().any(|it| it[0].abs() > 0.02), "the music plays");
+    game.send(InputEvent::Key(Keys::M, true));
     game.hold(Keys::Right, 26)?;
     assert_eq!(game.game().score(), 0);
     game.hold(Keys::Right, 3)?;

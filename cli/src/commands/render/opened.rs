@@ -110,7 +110,9 @@ fn build(compiler: &Compiler, project: Project, console: &Console) -> Result<Utf
     let (folder, made) = (project.output.clone(), Mutex::new(None));
     let summary =
         Session::new(compiler, project, Options::default())?.build(&|event: Event<'_>| {
-            event.diagnostics().iter().for_each(|it| console.diagnostic(it));
+            // The project's other rules are for its other sources.
+            let diagnostics = event.diagnostics().iter().filter(|it| it.code() != "unmatched-rule");
+            diagnostics.for_each(|it| console.diagnostic(it));
             // What the source asks for, such as a model's textures, is built after it.
             if let Event::Built { output, .. } = event {
                 made.lock().get_or_insert(folder.join(output));

@@ -6,7 +6,7 @@ use cna::game::*;
 use cna::graphics::*;
 use cna::input::{Keys, MouseButton};
 use cna::{Color, Matrix, Rectangle, Reload, Vector2, vec2};
-use cna_preview::{BACKDROP, Look, Sheet, Subject, fit, font_size};
+use cna_preview::{BACKDROP, Look, Sheet, Subject, clip_bounds, fit, font_size};
 
 use super::{Open, Opened, Pane, cycle};
 
@@ -36,7 +36,7 @@ pub(super) fn opener(opened: &Opened) -> Option<Open> {
             is_paused: false,
             pan: Vector2::ZERO,
         };
-        pane.read_levels(&host.device)?;
+        pane.measure(&host.device)?;
         Ok(Box::new(pane))
     }))
 }
@@ -55,7 +55,19 @@ struct Picture {
 }
 
 impl Picture {
-    fn read_levels(&mut self, device: &GraphicsDevice) -> GameResult {
+    /// Finds what stays the same until the asset or the clip changes.
+    fn measure(&mut self, device: &GraphicsDevice) -> GameResult {
+        if let Subject::Model(scene) = &self.subject {
+            let (scene, look) = (scene.get(), &mut self.look);
+            // A reloaded model may have fewer of each.
+            let counts = [scene.clips().len(), scene.variants().len(), scene.camera_names().len()];
+            for (choice, count) in
+                [&mut look.clip, &mut look.variant, &mut look.camera].into_iter().zip(counts)
+            {
+                choice.take_if(|it| it.parse::<usize>().is_ok_and(|it| it >= count));
+            }
+            look.bounds = Some(clip_bounds(&scene, look.clip.as_deref())?);
+        }
         self.levels.clear();
         let mut corner = (0, 0);
         for level in 0..self.subject.level_count() {
@@ -129,6 +141,24 @@ impl Game for Picture {
         self.is_paused ^= keys.was_pressed(Keys::Space);
         self.look.time += if self.is_paused { 0.0 } else { time.seconds() };
         self.channels = (self.channels + usize::from(keys.was_pressed(Keys::A))) % CHANNELS.len();
+        if let Subject::Model(scene) = &self.subject {
+            let (scene, look) = (scene.get(), &mut self.look);
+            let lists = [
+                (Keys::V, &mut look.variant, scene.variants().len()),
+                (Keys::C, &mut look.camera, scene.camera_names().len()),
+            ];
+            for (_, choice, count) in lists.into_iter().filter(|it| keys.was_pressed(it.0)) {
+                *choice = Some(number(choice).map_or(0, |it| it + 1))
+                    .filter(|it| *it < count)
+                    .map(|it| it.to_string());
+            }
+            let clip = number(&look.clip).unwrap_or(0);
+            let next = cycle(host, [Keys::Left, Keys::Right], clip, scene.clips().len());
+            if next != clip {
+                (look.clip, look.time) = (Some(next.to_string()), 0.0);
+                self.measure(&host.device)?;
+            }
+        }
         if let Subject::Effect(effect) = &self.subject {
             let effect = effect.get();
             let count = effect.reflect().techniques.len();
@@ -160,8 +190,13 @@ impl Game for Picture {
 
     fn reloaded(&mut self, host: &mut Host, reload: Reload) -> GameResult {
         reload.result?;
-        self.read_levels(&host.device)
+        self.measure(&host.device)
     }
+}
+
+/// The viewer chooses by number, since names may be empty or repeated.
+fn number(choice: &Option<String>) -> Option<usize> {
+    choice.as_ref()?.parse().ok()
 }
 
 impl Pane for Picture {
@@ -182,7 +217,22 @@ impl Pane for Picture {
                     reflected.techniques.get(current).map_or("", |it| &it.name)
                 )
             }
-            _ => "drag to turn".into(),
+            (Subject::Model(scene), _) => {
+                let (scene, Look { clip, variant, camera, .. }) = (scene.get(), &self.look);
+                let clip = scene
+                    .clips()
+                    .get(number(clip).unwrap_or(0))
+                    .map(|it| format!("clip {} (arrows)", it.name()));
+                let variants = scene.variants();
+                let variant =
+                    number(variant).and_then(|it| variants.get(it)).map_or("none", |it| it);
+                let camera =
+                    number(camera).and_then(|it| scene.camera_names().nth(it)).unwrap_or("orbit");
+                let variant = (!variants.is_empty()).then(|| format!("variant {variant} (V)"));
+                let parts = [clip, variant, Some(format!("camera {camera} (C, or drag)"))];
+                parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+            }
+            _ => String::new(),
         }
     }
 }
