@@ -154,3 +154,19 @@ fn a_real_monogame_loads_and_uses_every_kind_of_content() {
     let kinds = ["Texture2D", "SpriteFont", "SoundEffect", "Song", "Model", "Effect"];
     assert!(kinds.iter().all(|it| types.contains(*it)), "{types:?}");
 }
+
+#[test]
+fn for_fna_every_pass_and_technique_has_a_name() {
+    let studio = Studio::new();
+    studio.write("a.fx", "technique { pass Own { } pass { } }");
+    for (target, expected) in [("fna", ["Technique 0", "Own", "Pass 1"]), ("xna", ["", "Own", ""])]
+    {
+        studio.build(&["--target", target]);
+        let effect = cna_formats::Effect::try_from(studio.asset("a.xnb")).unwrap();
+        let technique = &cna_formats::effect::read(&effect.bytecode).unwrap().techniques[0];
+        assert_eq!(
+            [&technique.name, &technique.passes[0].name, &technique.passes[1].name],
+            expected
+        );
+    }
+}
