@@ -101,7 +101,7 @@ impl Recorder {
         };
         let help = match cues.len() {
             0 => "only a sound bank has cues".into(),
-            ..=MOST_LISTED => format!("`--cue` takes one of: {}", cues.join(", ")),
+            1..=MOST_LISTED => format!("`--cue` takes one of: {}", cues.join(", ")),
             _ => "`cna-content inspect --json` lists what `--cue` takes".into(),
         };
         Err(Diagnostic::error("no-such-cue", message).with_help(help))
