@@ -6,6 +6,7 @@ use cna_importers::audio::{EFFECT_EXTENSIONS, SONG_EXTENSIONS, SoundImporter};
 use cna_importers::font::{FONT_FILE_EXTENSIONS, FontDescriptionImporter};
 use cna_importers::image::ImageImporter;
 use cna_importers::unpacked::{EffectBinaryImporter, MediaLinkImporter, SIDECAR_EXTENSIONS};
+use cna_importers::video::VideoImporter;
 use cna_models::{
     ModelImageImporter, ModelImporter, ModelProcessor, ModelTextureProcessor, PBR_KIND,
     TAGS_EXTENSION, TEXTURE_KIND, UNPACKED_KIND, UnpackedImporter,
@@ -14,6 +15,7 @@ use cna_pipeline::{Compiler, Kind, PassThrough};
 use cna_processors::audio::{SongProcessor, SoundEffectProcessor};
 use cna_processors::font::{BitmapFontProcessor, FontProcessor, FontSheetProcessor};
 use cna_processors::texture::TextureProcessor;
+use cna_processors::video::VideoProcessor;
 
 use crate::{write_asset, write_xnb};
 
@@ -37,6 +39,9 @@ pub fn compiler() -> Compiler {
     let song = Kind::new("song", SongProcessor, "xnb", write_xnb)
         .importer(SONG_EXTENSIONS, SoundImporter)
         .importer_on_request(EFFECT_EXTENSIONS, SoundImporter);
+    let video = Kind::new("video", VideoProcessor, "xnb", write_xnb)
+        .importer(VideoImporter::EXTENSIONS, VideoImporter)
+        .importer_on_request(&["ogg"], VideoImporter);
     let font = Kind::new("font", FontProcessor, "xnb", write_xnb)
         .importer(&["spritefont"], FontDescriptionImporter);
     let bitmap_font = Kind::new("bitmap-font", BitmapFontProcessor, "xnb", write_xnb)
@@ -68,6 +73,7 @@ pub fn compiler() -> Compiler {
         .kind(texture)
         .kind(sound_effect)
         .kind(song)
+        .kind(video)
         .kind(font)
         .kind(bitmap_font)
         .kind(font_sheet)

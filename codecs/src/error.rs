@@ -3,6 +3,7 @@
 use std::io;
 
 use crate::sound::{MOST_CHANNELS, RATES};
+use crate::video::{Info, LONGEST_SIDE, MOST_FRAMES_A_SECOND};
 
 /// What decoding returns.
 pub type Result<T> = std::result::Result<T, CodecError>;
@@ -25,6 +26,19 @@ pub enum CodecError {
     Limit { channels: usize, rate: u32 },
     #[error("FFmpeg is needed to {0}, and `ffmpeg` is not on PATH")]
     NeedsFfmpeg(String),
+    #[error("the file is not in a known video format")]
+    UnknownVideo,
+    #[error("the video is damaged: {0}")]
+    DamagedVideo(String),
+    #[error("the file has no picture")]
+    NoPicture,
+    #[error(
+        "the video has {}x{} pixels at {} frames a second for {:?}",
+        .0.size[0], .0.size[1], .0.rate.per_second(), .0.duration
+    )]
+    VideoLimit(Info),
+    #[error("FFmpeg is needed for this video, and `ffmpeg` or `ffprobe` is not on PATH")]
+    VideoNeedsFfmpeg,
 }
 
 impl CodecError {
@@ -42,6 +56,23 @@ impl CodecError {
             Self::Limit { .. } => (
                 "audio-limit",
                 format!("use 1 to {MOST_CHANNELS} channels at {lowest} to {highest} Hz"),
+            ),
+            Self::UnknownVideo => {
+                ("video-unknown", "save it as MP4, MOV, MKV, WebM, AVI, WMV or Ogg".into())
+            }
+            Self::DamagedVideo(_) => ("video-damaged", "export the video again".into()),
+            Self::NoPicture => {
+                ("video-no-picture", "give a sound the extension of a sound file".into())
+            }
+            Self::VideoLimit(_) => (
+                "video-limit",
+                format!(
+                    "keep to {LONGEST_SIDE} pixels a side, {MOST_FRAMES_A_SECOND} frames a second and 24 days"
+                ),
+            ),
+            Self::VideoNeedsFfmpeg => (
+                "needs-ffmpeg",
+                "install FFmpeg, or save the video as Ogg Theora with Vorbis".into(),
             ),
             Self::NeedsFfmpeg(_) => (
                 "needs-ffmpeg",

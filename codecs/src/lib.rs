@@ -1,7 +1,8 @@
-//! Decodes sound files and runs FFmpeg, for the compiler and the runtime alike.
+//! Decodes sound and video files and runs FFmpeg, for the compiler and the runtime alike.
 
 mod error;
 pub mod ffmpeg;
 pub mod sound;
+pub mod video;
 
 pub use error::{CodecError, Result};

@@ -3,3 +3,4 @@
 pub mod audio;
 pub mod font;
 pub mod texture;
+pub mod video;

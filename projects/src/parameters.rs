@@ -128,6 +128,14 @@ impl Translator {
             "firstcharacter" if self.processor == BitmapFont => {
                 ("first-character", json!(character(name, value)?))
             }
+            "videosoundtracktype" if self.processor == Video => {
+                let choices = [
+                    ("Music", "music"),
+                    ("Dialog", "dialog"),
+                    ("MusicAndDialog", "music-and-dialog"),
+                ];
+                ("soundtrack", value.choose(name, &choices)?.into())
+            }
             "quality" if matches!(self.processor, SoundEffect | Song) => {
                 let choices = [("Best", "best"), ("Medium", "medium"), ("Low", "low")];
                 ("quality", value.choose(name, &choices)?.into())

@@ -14,6 +14,7 @@ pub(crate) enum Processor {
     PlainTexture,
     SoundEffect,
     Song,
+    Video,
     Font,
     BitmapFont,
     Data,
@@ -33,6 +34,7 @@ impl Processor {
             Texture | ModelTexture | PlainTexture => "texture",
             SoundEffect => "sound-effect",
             Song => "song",
+            Video => "video",
             Font => "font",
             BitmapFont => "bitmap-font",
             Data => "data",
@@ -45,10 +47,9 @@ impl Processor {
 }
 
 const MATERIALS: Processor = Missing("materials of their own");
-const VIDEOS: Processor = Missing("videos");
 
 /// Each importer, with its default processor and the usual extensions that choose it.
-const IMPORTERS: [(&str, Processor, &[&str]); 14] = [
+const IMPORTERS: [(&str, Processor, &[&str]); 15] = [
     (
         "TextureImporter",
         Texture,
@@ -64,8 +65,9 @@ const IMPORTERS: [(&str, Processor, &[&str]); 14] = [
     ("XImporter", Model, &["x"]),
     ("OpenAssetImporter", Model, &["dae", "gltf", "glb", "obj", "3ds", "blend", "ply", "stl"]),
     ("EffectImporter", Effect, &["fx"]),
-    ("H264Importer", VIDEOS, &["mp4"]),
-    ("WmvImporter", VIDEOS, &["wmv"]),
+    ("H264Importer", Video, &["mp4"]),
+    ("WmvImporter", Video, &["wmv"]),
+    ("VideoImporter", Video, &["ogv"]),
     ("XactImporter", Xact, &["xap"]),
 ];
 
@@ -90,7 +92,7 @@ const PROCESSORS: [(&str, Processor); 21] = [
     ("MGMaterialProcessor", MATERIALS),
     ("EffectProcessor", Effect),
     ("MGEffectProcessor", Effect),
-    ("VideoProcessor", VIDEOS),
+    ("VideoProcessor", Video),
     ("XactProcessor", Xact),
 ];
 

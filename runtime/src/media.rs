@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use cna_formats::{self as formats, VideoSoundtrackType};
+use cna_formats as formats;
 
 pub use cna_media::*;
 
@@ -17,23 +17,6 @@ impl Asset for Song {
             Duration::from_millis(song.duration_ms.into()),
         ))
     }
-}
-
-/// A video to stream from a file.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Video {
-    /// The file, which lies in the content folder.
-    pub path: PathBuf,
-    /// How long it plays.
-    pub duration: Duration,
-    /// Pixels across.
-    pub width: u32,
-    /// Pixels down.
-    pub height: u32,
-    /// Frames a second.
-    pub frames_per_second: f32,
-    /// What its sound holds.
-    pub soundtrack: VideoSoundtrackType,
 }
 
 impl Asset for Video {

@@ -20,6 +20,7 @@ mod software;
 mod sprites;
 mod textures;
 mod unpack;
+mod video;
 mod watch;
 
 use anyhow::Result;
@@ -47,6 +48,7 @@ pub fn all() -> impl Iterator<Item = &'static Row> {
         platformer::ROWS,
         audio::ROWS,
         mixer::ROWS,
+        video::ROWS,
         fonts::ROWS,
         effects::ROWS,
         models::ROWS,

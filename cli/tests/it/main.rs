@@ -19,5 +19,6 @@ mod studio;
 mod textures;
 mod unpack;
 mod verify;
+mod video;
 mod watch;
 mod xact;

@@ -18,6 +18,7 @@ use crate::{CodecError, Result};
 
 pub use samples::Planes;
 pub use wave::Wave;
+pub(crate) use wave::decode_piped;
 
 pub(crate) const RATES: std::ops::RangeInclusive<u32> = 1000..=768_000;
 pub(crate) const MOST_CHANNELS: usize = 32;

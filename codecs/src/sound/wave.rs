@@ -112,7 +112,7 @@ impl Wave {
 }
 
 /// Decodes a WAV file that cannot seek, and whose samples go on to its end.
-pub(super) fn decode_piped<R: Read + Send + 'static>(mut pipe: R) -> Result<Stream> {
+pub(crate) fn decode_piped<R: Read + Send + 'static>(mut pipe: R) -> Result<Stream> {
     chunk_body(&mut pipe, 12)?;
     let mut format = None;
     loop {

@@ -23,6 +23,13 @@ pub enum MediaError {
     /// A queue has no song of this number.
     #[error("the queue has no song {0}")]
     NoSuchSong(usize),
+    /// A video player has not been given a video.
+    #[error("no video has been played yet")]
+    NoVideo,
+    /// The graphics device would not take a frame.
+    #[cfg(feature = "video")]
+    #[error(transparent)]
+    Graphics(#[from] cna_graphics::GraphicsError),
 }
 
 impl MediaError {

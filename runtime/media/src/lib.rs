@@ -6,6 +6,7 @@ mod playback;
 mod player;
 mod queue;
 mod song;
+mod video;
 mod visualization;
 
 pub use cna_audio::SoundState as MediaState;
@@ -14,4 +15,7 @@ pub use library::*;
 pub use player::{MediaEvent, MediaPlayer};
 pub use queue::MediaQueue;
 pub use song::{LoopPoints, Song};
+pub use video::Video;
+#[cfg(feature = "video")]
+pub use video::VideoPlayer;
 pub use visualization::VisualizationData;

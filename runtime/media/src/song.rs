@@ -1,7 +1,7 @@
 //! Music in a file, and reading it as stereo.
 
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use cna_codecs::sound::{Sound, Stream};
@@ -61,7 +61,7 @@ pub(crate) fn time_of(frames: u64, rate: u32) -> Duration {
     Duration::from_secs(frames) / rate
 }
 
-fn frame_at(time: Duration, rate: u32) -> u64 {
+pub(crate) fn frame_at(time: Duration, rate: u32) -> u64 {
     (time.as_secs_f64() * f64::from(rate)).round() as u64
 }
 
@@ -89,7 +89,7 @@ impl Reader {
         let sound = Sound::read(&song.path).map_err(&blame)?;
         let marked = sound.marked_loop();
         let stream = sound.decode(|| Some("ffmpeg".into())).map_err(&blame)?;
-        let (layout, rate) = (stream.layout, stream.layout.rate);
+        let rate = stream.layout.rate;
         let given = song
             .loop_points
             .map(|it| frame_at(it.start, rate)..it.end.map_or(u64::MAX, |it| frame_at(it, rate)));
@@ -98,16 +98,20 @@ impl Reader {
             Start::Time(time) => frame_at(time, rate),
         };
         Ok(Self {
-            path: song.path.clone(),
-            stream: stream.starting_at(position).map_err(&blame)?,
-            weights: match layout.channels {
-                1 => vec![[1.0; 2]],
-                2 => vec![[1.0, 0.0], [0.0, 1.0]],
-                channels => stereo_weights(channels, layout.speakers),
-            },
             position,
             repeated: given.or(marked).filter(|it| !it.is_empty()).unwrap_or(0..u64::MAX),
+            ..Self::of(&song.path, stream.starting_at(position).map_err(&blame)?)
         })
+    }
+
+    /// Reads a stream from where it stands.
+    pub fn of(path: &Path, stream: Stream) -> Self {
+        let weights = match stream.layout.channels {
+            1 => vec![[1.0; 2]],
+            2 => vec![[1.0, 0.0], [0.0, 1.0]],
+            channels => stereo_weights(channels, stream.layout.speakers),
+        };
+        Self { path: path.to_owned(), stream, weights, position: 0, repeated: 0..u64::MAX }
     }
 
     pub fn rate(&self) -> u32 {

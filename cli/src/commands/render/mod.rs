@@ -3,6 +3,7 @@
 mod opened;
 mod picture;
 mod sound;
+mod video;
 
 use cna_pipeline::{Compiler, Diagnostic, Result, Utf8Path};
 pub(super) use opened::{Opened, project_of};
@@ -44,7 +45,9 @@ pub(super) fn render(
 
 fn make(opened: &Opened, arguments: &Render) -> Result<Rendered> {
     let rendered = picture::render(opened, arguments).or_else(|| sound::render(opened, arguments));
-    rendered.unwrap_or_else(|| Err(opened.nothing_to_show()))
+    rendered
+        .or_else(|| video::render(opened, arguments))
+        .unwrap_or_else(|| Err(opened.nothing_to_show()))
 }
 
 fn write(output: &Utf8Path, bytes: &[u8]) -> std::io::Result<()> {

@@ -1,8 +1,11 @@
-//! The WAV of a sound effect or a cue.
+//! The WAV of a sound effect, a song or a cue.
 
 use cna::audio::{AudioDevice, AudioError, Banks, CueState, OfflineMixer, SoundEffect};
+use cna::game::GameResult;
+use cna::media::{MediaEvent, MediaPlayer, MediaState, Song};
 use cna::{ContentManager, Handle};
 use cna_formats::{Value, WaveFormat};
+use cna_importers::audio::Sound;
 use cna_pipeline::{Diagnostic, Result, Utf8Path};
 
 use super::{Opened, Rendered};
@@ -19,7 +22,8 @@ const STEP_FRAMES: usize = 512;
 /// None if the asset has no sound.
 pub(super) fn render(opened: &Opened, arguments: &Render) -> Option<Result<Rendered>> {
     Recorder::takes(opened).then(|| {
-        let recorder = Recorder::load(&opened.file, &opened.name, &opened.content()?);
+        let is_song = matches!(opened.value, Value::Song(_));
+        let recorder = Recorder::load(&opened.file, &opened.name, is_song, &opened.content()?);
         let mut recorder = recorder.map_err(|it| opened.fault(it))?;
         let cue =
             recorder.choose(arguments.cue.as_deref()).map_err(|it| it.in_file(&opened.shown))?;
@@ -41,25 +45,35 @@ pub struct Recorder {
 
 enum Subject {
     Effect(Handle<SoundEffect>),
+    Song(Handle<Song>),
     Banks(Box<Banks>),
 }
 
 impl Recorder {
     /// Whether [`load`](Self::load) takes the asset.
     pub fn takes(opened: &Opened) -> bool {
-        matches!(opened.value, Value::SoundEffect(_)) || is_bank(&opened.file)
+        matches!(opened.value, Value::SoundEffect(_) | Value::Song(_)) || is_bank(&opened.file)
     }
 
     /// A sound is mixed at its own rate, so that its samples come out as they are.
     pub fn load(
         file: &Utf8Path,
         name: &str,
+        is_song: bool,
         content: &ContentManager,
     ) -> std::result::Result<Self, String> {
         if file.extension().is_some_and(|it| it.eq_ignore_ascii_case("xwb")) {
             return Err(
                 "a wave bank has no cues; name its sound bank, or unpack it to WAV files".into()
             );
+        }
+        if is_song {
+            let song = content.load::<Song>(name).map_err(|it| it.to_string())?;
+            let stream =
+                Sound::read(&song.get().path).and_then(|it| it.decode(|| Some("ffmpeg".into())));
+            let (device, mixer) =
+                AudioDevice::offline(stream.map_err(|it| it.to_string())?.layout.rate);
+            return Ok(Self { device, mixer, subject: Subject::Song(song) });
         }
         if !is_bank(file) {
             let sound = content.load::<SoundEffect>(name).map_err(|it| it.to_string())?;
@@ -76,10 +90,10 @@ impl Recorder {
         self.device.sample_rate()
     }
 
-    /// Empty for a sound effect.
+    /// Empty for a sound effect or a song.
     pub fn cues(&self) -> Vec<&str> {
         match &self.subject {
-            Subject::Effect(_) => Vec::new(),
+            Subject::Effect(_) | Subject::Song(_) => Vec::new(),
             Subject::Banks(banks) => {
                 banks.sound_banks().flat_map(|bank| bank.cue_names()).collect()
             }
@@ -91,7 +105,7 @@ impl Recorder {
         const MOST_LISTED: usize = 20;
         let cues = self.cues();
         let message = match (name, &self.subject) {
-            (None, Subject::Effect(_)) => return Ok(0),
+            (None, Subject::Effect(_) | Subject::Song(_)) => return Ok(0),
             (None, _) if cues.len() == 1 => return Ok(0),
             (None, _) => format!("there are {} cues, so one must be named", cues.len()),
             (Some(name), _) => match cues.iter().position(|cue| *cue == name) {
@@ -119,7 +133,7 @@ impl Recorder {
         cue: usize,
         seconds: Option<f32>,
         variables: &[(String, f32)],
-    ) -> std::result::Result<Vec<i16>, AudioError> {
+    ) -> GameResult<Vec<i16>> {
         let rate = f64::from(self.rate());
         let frames = |seconds: f64| (seconds.min(MOST_SECONDS.into()) * rate).round() as usize;
         let output = match &self.subject {
@@ -130,6 +144,19 @@ impl Recorder {
                 self.mixer.render(frames(
                     length.as_secs_f64().min(seconds.unwrap_or(MOST_SECONDS).into()),
                 ))
+            }
+            Subject::Song(song) => {
+                let player = MediaPlayer::new(&self.device);
+                player.play(&song.get())?;
+                let most = frames(seconds.unwrap_or(MOST_SECONDS).into());
+                let output =
+                    record_until(&mut self.mixer, most, |_| player.state() == MediaState::Stopped);
+                for event in player.events() {
+                    if let MediaEvent::Failed(error) = event {
+                        return Err(error.into());
+                    }
+                }
+                output
             }
             Subject::Banks(banks) => {
                 let cue = banks.cue(self.cues().get(cue).copied().unwrap_or_default())?;
@@ -147,19 +174,30 @@ impl Recorder {
                     self.mixer.render(STEP_FRAMES);
                 }
                 cue.play()?;
-                let mut output = Vec::new();
-                while output.len() < most {
-                    let mut step = self.mixer.render(STEP_FRAMES.min(most - output.len()));
-                    let has_ended = cue.state() == CueState::Stopped && !self.mixer.is_ringing();
-                    while has_ended && step.pop_if(|frame| *frame == [0.0; 2]).is_some() {}
-                    output.append(&mut step);
-                    if has_ended {
-                        break;
-                    }
-                }
-                output
+                record_until(&mut self.mixer, most, |mixer| {
+                    cue.state() == CueState::Stopped && !mixer.is_ringing()
+                })
             }
         };
         Ok(output.as_flattened().iter().map(|sample| (sample * 32768.0).round() as i16).collect())
     }
+}
+
+/// At most `most` frames, without the silence that follows the end.
+fn record_until(
+    mixer: &mut OfflineMixer,
+    most: usize,
+    has_ended: impl Fn(&OfflineMixer) -> bool,
+) -> Vec<[f32; 2]> {
+    let mut output = Vec::new();
+    while output.len() < most {
+        let mut step = mixer.render(STEP_FRAMES.min(most - output.len()));
+        let has_ended = has_ended(mixer);
+        while has_ended && step.pop_if(|frame| *frame == [0.0; 2]).is_some() {}
+        output.append(&mut step);
+        if has_ended {
+            break;
+        }
+    }
+    output
 }

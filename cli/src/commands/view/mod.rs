@@ -2,6 +2,7 @@
 
 mod picture;
 mod sound;
+mod video;
 
 use std::sync::Arc;
 
@@ -59,7 +60,8 @@ fn hear(event: &Event<'_>, fault: &Fault, console: &Console) {
 }
 
 fn show(opened: Opened, arguments: &View, fault: &Fault, console: &Console) -> Outcome {
-    let Some(open) = picture::opener(&opened).or_else(|| sound::opener(&opened, arguments)) else {
+    let open = picture::opener(&opened).or_else(|| sound::opener(&opened, arguments));
+    let Some(open) = open.or_else(|| video::opener(&opened)) else {
         return console.failure(&opened.nothing_to_show());
     };
     let name = arguments.file.file_name().unwrap_or_default();

@@ -1,4 +1,4 @@
-//! Plays a sound effect or the cues of a bank, and shows the waveform.
+//! Plays a sound effect, a song or the cues of a bank, and shows the waveform.
 //!
 //! What is heard is the recording that is drawn, so the two agree even for a cue that varies.
 
@@ -7,6 +7,7 @@ use cna::game::*;
 use cna::graphics::*;
 use cna::input::Keys;
 use cna::{Color, Rectangle, Reload};
+use cna_formats::Value;
 use cna_preview::BACKDROP;
 
 use super::{Open, Opened, Pane, cycle};
@@ -21,8 +22,9 @@ const WAVE: Color = Color::rgb(120, 200, 255);
 
 pub(super) fn opener(opened: &Opened, arguments: &View) -> Option<Open> {
     let (file, name, cue) = (opened.file.clone(), opened.name.clone(), arguments.cue.clone());
+    let is_song = matches!(opened.value, Value::Song(_));
     let open: Open = Box::new(move |host| {
-        let recorder = Recorder::load(&file, &name, &host.content)?;
+        let recorder = Recorder::load(&file, &name, is_song, &host.content)?;
         let cue = cue.map_or(Ok(0), |cue| {
             recorder.choose(Some(&cue)).map_err(|it| it.message().to_owned())
         })?;

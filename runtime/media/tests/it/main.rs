@@ -2,3 +2,5 @@
 
 mod library;
 mod songs;
+#[cfg(feature = "video")]
+mod video;
