@@ -104,8 +104,8 @@ fn theora_gives_ffmpegs_samples_in_order_and_after_seeks() {
 fn the_corpus_looks_and_sounds_as_in_ffmpeg() {
     for path in files_below(&corpus("video")) {
         let video = Video::open(&path).unwrap();
-        // Sun's format has a header that is easy to read.
-        let sound = ffmpeg("-i FILE -bitexact -map_metadata -1 -c:a pcm_f32be -f au -", &path);
+        // The WMV file's sound starts late. Sun's format has a header that is easy to read.
+        let sound = ffmpeg("-i FILE -af aresample=first_pts=0 -c:a pcm_f32be -f au -", &path);
         let words = sound.as_chunks::<4>().0;
         let [start, rate, channels] = [1, 4, 5].map(|it| u32::from_be_bytes(words[it]) as usize);
         let (mut player, mut mixer) = playing(&path, rate as u32);
