@@ -60,12 +60,13 @@ impl Ffmpeg {
         if self.child.wait()?.success() {
             return Ok(());
         }
+        Err(io::Error::other(format!("FFmpeg failed: {}", self.complaints())))
+    }
+
+    /// The errors that it printed, once it has ended. It passes over some, such as a file cut short.
+    pub fn complaints(&mut self) -> String {
         let log = self.log.take().and_then(|log| log.join().ok()).unwrap_or_default();
-        let log = String::from_utf8_lossy(&log);
-        Err(io::Error::other(format!(
-            "FFmpeg failed: {}",
-            log.lines().collect::<Vec<_>>().join("; ")
-        )))
+        String::from_utf8_lossy(&log).lines().collect::<Vec<_>>().join("; ")
     }
 }
 

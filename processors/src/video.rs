@@ -140,11 +140,19 @@ fn convert(
     command.args(["-af", &format!("{SOUND_FILTER},{layout}"), "-c:a", sound]).args(sound_quality);
     // An encoder's output depends on its count of threads, so that is fixed.
     command.args(["-g", "64", "-threads", "4", "-bitexact", "-f", muxer, "-y"]);
-    Ffmpeg::start(command.arg(Ffmpeg::file_argument(file)))?.0.finish().map_err(|error| {
+    let (mut running, _) = Ffmpeg::start(command.arg(Ffmpeg::file_argument(file)))?;
+    running.finish().map_err(|error| {
         Diagnostic::error("video-encoding", error).with_help(format!(
             "check that the source plays, and that FFmpeg has the encoders {} and {sound}",
             picture[0]
         ))
     })?;
+    let complaints = running.complaints();
+    if !complaints.is_empty() {
+        let warning = Diagnostic::warning("video-damaged", format!("FFmpeg reports: {complaints}"));
+        context.report(warning.with_help("watch the result, or export the video again"));
+        info.duration =
+            Movie::read(file, || context.program("ffprobe").map(Into::into))?.info.duration;
+    }
     Ok(info)
 }

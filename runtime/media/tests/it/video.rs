@@ -79,6 +79,7 @@ fn theora_gives_ffmpegs_samples_in_order_and_after_seeks() {
     let folder = TempDir::new().unwrap();
     for (source, format, shift, quality) in [
         ("testsrc2=s=208x112:r=25", "yuv420p", [1, 1], 3),
+        ("testsrc2=s=160x96:r=25,scale=151:93", "yuv420p", [1, 1], 5),
         ("mandelbrot=s=96x80:r=25,noise=alls=30:allf=t", "yuv420p", [1, 1], 10),
         ("testsrc2=s=160x96:r=25,rotate=t", "yuv422p", [1, 0], 6),
         ("testsrc2=s=160x96:r=25,rotate=t,scale=151:93", "yuv444p", [0, 0], 0),
