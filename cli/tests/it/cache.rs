@@ -31,10 +31,9 @@ fn another_checkout_compiles_only_what_differs() {
     // A dependency, not the source, differs on this branch.
     let font = std::fs::read(studio.path("Other/Fonts/Pebble.ttf")).unwrap();
     studio.write("../Other/Fonts/Pebble.ttf", [&font[..], &[0; 4]].concat());
-    assert_eq!(
-        compiled(&studio.build(&["Other", "--cache", "Cache", "-o", "Third"])),
-        ["Fonts/Hud.spritefont"]
-    );
+    let mut fonts = compiled(&studio.build(&["Other", "--cache", "Cache", "-o", "Third"]));
+    fonts.sort();
+    assert_eq!(fonts, ["Fonts/Hud.spritefont", "Fonts/Title.spritefont"]);
     assert_eq!(compiled(&studio.build(&["--cache", "Cache", "-o", "Fourth"])), [""; 0]);
     assert!(
         compiled(&studio.build(&["--cache", "Cache", "-o", "Fourth", "--compress=lzx"])).len() > 5

@@ -162,7 +162,7 @@ fn for_fna_every_pass_and_technique_has_a_name() {
     for (target, expected) in [("fna", ["Technique 0", "Own", "Pass 1"]), ("xna", ["", "Own", ""])]
     {
         studio.build(&["--target", target]);
-        let effect = cna_formats::Effect::try_from(studio.asset("a.xnb")).unwrap();
+        let effect = cna_formats::Effect::try_from(studio.asset("a")).unwrap();
         let technique = &cna_formats::effect::read(&effect.bytecode).unwrap().techniques[0];
         assert_eq!(
             [&technique.name, &technique.passes[0].name, &technique.passes[1].name],

@@ -44,7 +44,9 @@ impl Song {
     /// The song in a file, which is read to learn its length.
     pub fn open(path: impl Into<PathBuf>) -> Result<Self, MediaError> {
         let song = Self::new(path, Duration::ZERO);
-        let stated = Sound::read(&song.path).and_then(|it| it.duration());
+        // A WMA file's header may count seconds that it has no sound for.
+        let stated = Sound::read(&song.path)
+            .and_then(|it| if it.needs_ffmpeg() { Ok(None) } else { it.duration() });
         let duration = match stated.map_err(MediaError::in_file(&song.path))? {
             Some(duration) => duration,
             None => {

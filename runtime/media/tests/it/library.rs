@@ -39,8 +39,23 @@ fn titles<'a>(songs: impl Iterator<Item = LibrarySong<'a>>) -> String {
 
 #[test]
 fn the_corpus_has_the_tags_and_lengths_that_ffprobe_finds() {
-    let (library, mut compared) = (library(&corpus("audio/tagged")), 0);
-    assert_eq!((library.songs().len(), library.skipped().len()), (8, 0), "{:?}", library.skipped());
+    let folder = tempfile::tempdir().unwrap();
+    cna_testkit::copy_folder(&corpus("audio/tagged"), folder.path());
+    // The corpus's songs have little more than an artist.
+    for name in ["a.mp3", "a.ogg", "a.flac", "a.m4a", "a.wav", "a.opus"] {
+        song(
+            folder.path(),
+            name,
+            &["title=Tōn", "artist=Ärt", "album=Älb", "genre=Gén", "track=12"],
+        );
+    }
+    let (library, mut compared) = (library(folder.path()), 0);
+    assert_eq!(
+        (library.songs().len(), library.skipped().len()),
+        (14, 0),
+        "{:?}",
+        library.skipped()
+    );
     for entry in library.songs() {
         let mut ffprobe = Command::new("ffprobe");
         ffprobe.args([
@@ -78,7 +93,7 @@ fn the_corpus_has_the_tags_and_lengths_that_ffprobe_finds() {
         let seconds: f64 = all("duration").next().unwrap().parse().unwrap();
         assert!((entry.song.duration.as_secs_f64() - seconds).abs() < 0.06, "{entry:?}: {seconds}");
     }
-    assert!(compared >= 30, "only {compared}");
+    assert_eq!(compared, 40);
 }
 
 #[test]

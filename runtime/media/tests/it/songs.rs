@@ -125,7 +125,9 @@ fn every_format_seeks_to_the_frame_and_repeats_without_a_gap() {
     let folder = tempfile::tempdir().unwrap();
     for song in encodings(&folder) {
         let (whole, _) = decoded(&song.path);
-        let ((player, mut mixer), len) = (player(RATE), 4 * RATE as usize);
+        let (player, mut mixer) = player(RATE);
+        let len = (song.duration.as_secs_f64() * f64::from(RATE)).round() as usize;
+        assert!((0..1024).contains(&(len - 4 * RATE as usize)), "only ADPCM is padded: {song:?}");
         player.set_repeating(true);
         player.play(&song).unwrap();
         for frame in [100_003, 17, 50_000] {
@@ -279,5 +281,5 @@ fn memory_does_not_grow_with_the_song() {
         });
         measured.bytes_max
     });
-    assert!(long < short + 100_000 && long < 2_000_000, "{short} and {long} bytes");
+    assert!(long < short + 10_000, "{short} and {long} bytes");
 }
