@@ -3,11 +3,13 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use cna_testkit::Peer;
+use cna_testkit::{Peer, fna_program, repository};
 use tempfile::TempDir;
 
+use crate::meter::Cost;
 use crate::race::{self, Contender};
 use crate::table::Line;
 
@@ -66,6 +68,20 @@ impl Bench {
             format!("/workingDir:{}", content.display()),
         ];
         Contender::commands("MGCB", vec![self.command(program, arguments)])
+    }
+
+    /// FNA running one of this crate's C# programs, whose last line is the nanoseconds it timed.
+    pub fn fna(&self, source: &str, arguments: &[&dyn AsRef<OsStr>]) -> Contender {
+        if self.peer(Peer::FnaAssembly).and(self.peer(Peer::FnaRunner)).is_none() {
+            return Contender::absent("FNA");
+        }
+        let mut command = fna_program(&repository().join("bench").join(source), &self.path(""));
+        command.args(arguments);
+        Contender::measured("FNA", move || {
+            let nanoseconds =
+                output_of(&mut command)?.lines().last().unwrap_or_default().parse()?;
+            Ok(Cost { time: Duration::from_nanos(nanoseconds), peak: None })
+        })
     }
 
     /// The path of a peer that the environment names.

@@ -9,11 +9,11 @@ use anyhow::{Result, ensure};
 use cna::graphics::*;
 use cna::{Color, Matrix, Rectangle, Vector4, vec3};
 use cna_fx::{NoIncludes, Options, SourceFile};
-use cna_testkit::{Peer, fna_program, repository, write_file};
+use cna_testkit::write_file;
 use nix::time::{ClockId, clock_gettime};
 
 use super::Row;
-use crate::bench::{Bench, OURS, output_of};
+use crate::bench::{Bench, OURS};
 use crate::meter::Cost;
 use crate::race::Contender;
 use crate::table::{Figure, Line};
@@ -81,16 +81,10 @@ fn draws(bench: &Bench, clock: ClockId) -> Result<Vec<Line>> {
 }
 
 fn fna(bench: &Bench, effect: &[u8], clock: ClockId) -> Contender {
-    if bench.peer(Peer::FnaAssembly).and(bench.peer(Peer::FnaRunner)).is_none() {
-        return Contender::absent("FNA");
-    }
-    write_file(bench.path("draws.fxb"), effect);
-    let mut command = fna_program(&repository().join("bench/FnaDraws.cs"), &bench.path(""));
-    command.arg(bench.path("draws.fxb"));
-    command.args([DRAWS.to_string(), FRAMES.to_string(), clock.as_raw().to_string()]);
-    Contender::measured("FNA", move || {
-        let output = output_of(&mut command)?;
-        let time = Duration::from_nanos(output.lines().last().unwrap_or_default().parse()?);
-        Ok(Cost { time, peak: None })
-    })
+    let file = bench.path("draws.fxb");
+    write_file(&file, effect);
+    bench.fna(
+        "FnaDraws.cs",
+        &[&file, &DRAWS.to_string(), &FRAMES.to_string(), &clock.as_raw().to_string()],
+    )
 }

@@ -5,10 +5,9 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use cna::graphics::*;
 use cna::vec2;
-use cna_testkit::{Peer, fna_program, repository};
 
 use super::Row;
-use crate::bench::{Bench, OURS, output_of};
+use crate::bench::{Bench, OURS};
 use crate::meter::Cost;
 use crate::race::Contender;
 use crate::table::{Figure, Line};
@@ -59,17 +58,10 @@ fn ours(kind: RendererKind, sort_mode: SpriteSortMode) -> Result<Contender> {
 }
 
 fn fna(bench: &Bench, sort_mode: SpriteSortMode) -> Contender {
-    if bench.peer(Peer::FnaAssembly).and(bench.peer(Peer::FnaRunner)).is_none() {
-        return Contender::absent("FNA");
-    }
-    let mut command = fna_program(&repository().join("bench/FnaSprites.cs"), &bench.path(""));
-    command.args([SPRITES.to_string(), FRAMES.to_string(), format!("{sort_mode:?}")]);
-    Contender::measured("FNA", move || {
-        let time = Duration::from_nanos(
-            output_of(&mut command)?.lines().last().unwrap_or_default().parse()?,
-        );
-        Ok(Cost { time, peak: None })
-    })
+    bench.fna(
+        "FnaSprites.cs",
+        &[&SPRITES.to_string(), &FRAMES.to_string(), &format!("{sort_mode:?}")],
+    )
 }
 
 fn sprites(bench: &Bench, sort_mode: SpriteSortMode) -> Result<Vec<Line>> {
