@@ -84,6 +84,11 @@ impl Function {
         Ok(Self { text, signature, uniforms })
     }
 
+    /// How many bytes of uniforms it declares.
+    pub fn uniforms_len(&self) -> usize {
+        16 * (self.uniforms.extras.len() + self.uniforms.declared_floats())
+    }
+
     /// Appends the bytes of the uniforms. `bias` gives what a pixel shader adds to the level that
     /// the sampler in a position reads. What follows the bytes in the buffer is never used.
     pub fn write_uniforms(
@@ -118,8 +123,12 @@ impl Wgsl {
         format!("uniforms.extra[{position}]")
     }
 
+    fn declared_floats(&self) -> usize {
+        if self.is_indexed { MAX_FLOATS } else { self.floats.max(1) }
+    }
+
     fn resources(&self, signature: &Signature) -> String {
-        let floats = if self.is_indexed { MAX_FLOATS } else { self.floats.max(1) };
+        let floats = self.declared_floats();
         let mut text = format!(
             "diagnostic(off, derivative_uniformity);
 alias Inputs = array<vec4f, {}>;

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use crate::GpuRenderer;
 use crate::commands::{Command, MAX_UNIFORM_BLOCKS, Pass, Uniforms};
 use crate::context::{Context, PipelineParts};
-use crate::submit::STAGE_UNIFORMS;
+use crate::submit::BLIT_UNIFORMS;
 
 /// A copy from a surface of a render target.
 pub struct Blit {
@@ -79,7 +79,7 @@ impl GpuRenderer {
         let pipeline = match pipelines.entry((entry, format, count)) {
             Entry::Occupied(found) => found.into_mut(),
             Entry::Vacant(place) => place.insert(context.pipeline(PipelineParts {
-                groups: &[Some(self.submitter.uniform_layout(STAGE_UNIFORMS)), Some(layout)],
+                groups: &[Some(self.submitter.uniform_layout(BLIT_UNIFORMS)), Some(layout)],
                 stages: [(module, Some("cover")), (module, Some(entry))],
                 buffers: &[],
                 primitive: Default::default(),
@@ -92,7 +92,7 @@ impl GpuRenderer {
         commands.pipeline(pipeline);
         let offset = commands.add(bytemuck::bytes_of(&blit.steps), alignment) as u32;
         let offsets = [offset; MAX_UNIFORM_BLOCKS];
-        commands.uniforms(&Uniforms { layout: STAGE_UNIFORMS, offsets });
+        commands.uniforms(&Uniforms { layout: BLIT_UNIFORMS, offsets });
         commands.textures(group);
         if let Some(area) = &blit.area {
             commands.scissor(area);

@@ -2,13 +2,13 @@
 
 use cna_formats::effect;
 use cna_render::*;
+use cna_translate::wgsl::MAX_UNIFORMS_LEN;
 
 use crate::GpuRenderer;
 use crate::commands::{MAX_UNIFORM_BLOCKS, Uniforms};
 use crate::geometry::corners;
 use crate::pipeline::Assembly;
 use crate::placement::Placement;
-use crate::submit::STAGE_UNIFORMS;
 
 /// What the uniforms of a stage were last made from, and where they lie in the arena.
 #[derive(Clone, Copy)]
@@ -36,7 +36,7 @@ impl GpuRenderer {
         let (placement, viewport) =
             Placement::new(state, depth_bias, self.context.limits.max_texture_dimension_2d);
         let assembly = self.assembly(draw);
-        self.set_pipeline(draw, assembly, placement)?;
+        self.set_pipeline(draw, assembly, placement, uniforms.layout)?;
 
         let commands = &mut self.commands;
         commands.uniforms(&uniforms);
@@ -64,6 +64,7 @@ impl GpuRenderer {
         match draw.program {
             Program::Compiled { vertex, pixel } => {
                 let stages = [(effect::Stage::Vertex, &vertex), (effect::Stage::Pixel, &pixel)];
+                let mut lens = [0; 2];
                 for (at, (kind, stage)) in stages.into_iter().enumerate() {
                     self.bindings.add(
                         Some(kind),
@@ -72,8 +73,12 @@ impl GpuRenderer {
                         self.submission,
                     );
                     offsets[at] = self.stage_uniforms(at, stage, draw.state.viewport.size)?;
+                    // Some drivers copy all that is bound at each draw. Rounding keeps layouts few.
+                    let len = self.shaders[stage.shader.0].function()?.uniforms_len();
+                    lens[at] = len.next_power_of_two().min(MAX_UNIFORMS_LEN) as u64;
                 }
-                Ok(Uniforms { layout: STAGE_UNIFORMS, offsets })
+                let layout = self.submitter.uniform_layout_for(&self.context, &lens)?;
+                Ok(Uniforms { layout, offsets })
             }
             Program::Native { bindings, .. } if has_level_bias(bindings) => {
                 let what = "a sampler's level bias in a shader effect; add it in the shader";

@@ -11,7 +11,7 @@ use foldhash::HashMap;
 use crate::context::PipelineParts;
 use crate::geometry::{corners, used_streams};
 use crate::placement::Placement;
-use crate::submit::{STAGE_UNIFORMS, index_format};
+use crate::submit::index_format;
 use crate::targets::TargetLayout;
 use crate::{GpuRenderer, entry, native, states};
 
@@ -55,6 +55,7 @@ pub enum Assembly {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Key {
     shaders: Shaders,
+    uniform_layout: u16,
     input: u32,
     assembly: Assembly,
     placement: Placement,
@@ -90,6 +91,7 @@ impl GpuRenderer {
         draw: &Draw<'_>,
         assembly: Assembly,
         placement: Placement,
+        uniform_layout: u16,
     ) -> Result<()> {
         let DrawState { blend, depth_stencil, rasterizer, .. } = draw.state;
         let is_triangles = corners(draw.primitive) == 3;
@@ -100,6 +102,7 @@ impl GpuRenderer {
                 }
                 Program::Native { program, .. } => Shaders::Native(program.0),
             },
+            uniform_layout,
             input: draw.input.id,
             assembly,
             placement,
@@ -124,19 +127,15 @@ impl GpuRenderer {
         Ok(())
     }
 
-    /// Both stages, the targets that are written as bits, and the uniforms' layout.
-    fn modules(&self, key: &Key, input: &VertexInput) -> Result<([naga::Module; 2], u32, u16)> {
+    /// Both stages, and the targets that are written as bits.
+    fn modules(&self, key: &Key, input: &VertexInput) -> Result<([naga::Module; 2], u32)> {
         let (vertex, pixel) = match key.shaders {
             Shaders::Compiled { vertex, pixel } => {
                 (self.shaders[vertex].function()?, self.shaders[pixel].function()?)
             }
             Shaders::Native(program) => {
                 let it = &self.programs[program];
-                return Ok((
-                    [it.vertex.clone(), it.fragment.clone()],
-                    it.targets,
-                    it.uniform_layout,
-                ));
+                return Ok(([it.vertex.clone(), it.fragment.clone()], it.targets));
             }
         };
         let corners = if let Assembly::Edges(corners) = key.assembly { corners } else { 1 };
@@ -146,11 +145,11 @@ impl GpuRenderer {
             native::parse_wgsl(&entry::pixel(pixel, targets, key.targets.depth.is_some()))?,
         ];
         let written = (0..targets).filter(|&it| entry::writes(pixel, it).is_some());
-        Ok((modules, written.map(|it| 1 << it).sum(), STAGE_UNIFORMS))
+        Ok((modules, written.map(|it| 1 << it).sum()))
     }
 
     fn create_pipeline(&self, key: &Key, input: &VertexInput) -> Result<wgpu::RenderPipeline> {
-        let (mut modules, written, uniforms) = self.modules(key, input)?;
+        let (mut modules, written) = self.modules(key, input)?;
         key.placement.apply(&mut modules[0]);
         let [vertex, pixel] =
             modules.map(|it| self.context.module(wgpu::ShaderSource::Naga(Cow::Owned(it))));
@@ -179,7 +178,7 @@ impl GpuRenderer {
         let textures = self.bindings.layout(&self.context, &self.textures);
         let samples = key.targets.samples;
         let made = self.context.pipeline(PipelineParts {
-            groups: &[Some(self.submitter.uniform_layout(uniforms)), textures.as_ref()],
+            groups: &[Some(self.submitter.uniform_layout(key.uniform_layout)), textures.as_ref()],
             stages: [(&vertex, None), (&pixel, None)],
             buffers: &buffers.collect::<Vec<_>>(),
             primitive: wgpu::PrimitiveState {

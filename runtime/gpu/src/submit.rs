@@ -13,8 +13,8 @@ use crate::query::{self, Queries, Span};
 /// How many submissions the device may be behind.
 const FLIGHTS: usize = 3;
 const LEAST_ARENA_LEN: usize = 1 << 18;
-/// The uniform layout of Direct3D 9 shaders, which the renderer's own shaders share.
-pub const STAGE_UNIFORMS: u16 = 0;
+/// The uniform layout of the renderer's own shaders: one vector.
+pub const BLIT_UNIFORMS: u16 = 0;
 
 /// What one submission needs for itself.
 struct Flight {
@@ -91,7 +91,7 @@ impl Submitter {
             }),
             resolved_counts: context.buffer(8 * query::MAX_SPANS, usage)?,
         };
-        submitter.uniform_layout_for(context, &[MAX_UNIFORMS_LEN as u64; 2])?;
+        submitter.uniform_layout_for(context, &[16])?;
         Ok(submitter)
     }
 
@@ -153,7 +153,7 @@ impl Submitter {
         queries: &mut Queries,
     ) -> Result<()> {
         let len = commands.align(8);
-        // A stage's uniforms are bound at their greatest length, wherever they start.
+        // More of a stage's uniforms may be bound than were written.
         if (len + MAX_UNIFORMS_LEN) as u64 > self.arena.size() {
             self.grow(context, queries, len + MAX_UNIFORMS_LEN)?;
         }
