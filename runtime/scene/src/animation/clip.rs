@@ -24,7 +24,10 @@ struct Group {
     interpolation: Interpolation,
     turns: bool,
     times: Vec<f32>,
-    /// Keys a second, were they evenly spaced.
+    /// For each of some equal slices of its time, the last key that is not after the slice's start.
+    /// It is empty where keys are evenly spaced, and a slice is a key.
+    slices: Vec<u32>,
+    /// Slices a second.
     rate: f32,
     slots: Vec<u32>,
     /// For each key, or each third of a cubic one, the value of each slot.
@@ -132,6 +135,24 @@ fn sinc(square: Vector4) -> Vector4 {
     terms.into_iter().fold(Vector4::splat(-1.0 / 39_916_800.0), |sum, term| sum * square + term)
 }
 
+/// A group's `slices` and `rate`, with which a key is nearly always found without a search.
+fn slice(times: &[f32]) -> (Vec<u32>, f32) {
+    const SLICES_A_KEY: usize = 4;
+    let (first, last) = (times[0], times.len() - 1);
+    let rate = last as f32 / (times[last] - first);
+    if (0..=last).all(|key| ((times[key] - first) * rate - key as f32).abs() < 0.01) {
+        return (Vec::new(), rate);
+    }
+    let rate = rate * SLICES_A_KEY as f32;
+    let key = |slice: usize| key_at(times, first + slice as f32 / rate) as u32;
+    ((0..SLICES_A_KEY * last).map(key).collect(), rate)
+}
+
+/// The last key that is not after `time`, or else the first.
+fn key_at(times: &[f32], time: f32) -> usize {
+    times.partition_point(|&it| it <= time).saturating_sub(1)
+}
+
 impl Group {
     fn new(
         interpolation: Interpolation,
@@ -148,11 +169,12 @@ impl Group {
             true => values.iter().zip(&values[columns.len()..]).map(arc).collect(),
             false => Vec::new(),
         };
-        let last = times.len() - 1;
+        let (slices, rate) = slice(times);
         Self {
             interpolation,
             turns,
-            rate: last as f32 / (times[last] - times[0]),
+            slices,
+            rate,
             times: times.to_vec(),
             slots: columns.iter().map(|it| it.0).collect(),
             values,
@@ -160,8 +182,8 @@ impl Group {
         }
     }
 
-    /// The last key that is not after `time`, or else the first. If `time` lies between two, the
-    /// seconds between them and how far along it is.
+    /// The [key at](key_at) `time`. If `time` lies between two, the seconds between them and how
+    /// far along it is.
     #[inline]
     fn locate(&self, time: f32) -> (usize, Option<(f32, f32)>) {
         let between = |key: usize| match *self.times.get(key..)? {
@@ -170,11 +192,15 @@ impl Group {
             }
             _ => None,
         };
-        let guess = ((time - self.times[0]) * self.rate) as u32 as usize;
+        let slice = ((time - self.times[0]) * self.rate) as u32 as usize;
+        let guess = self.slices.get(slice).map_or(slice, |&key| {
+            let key = key as usize;
+            key + usize::from(self.times.get(key + 1).is_some_and(|&next| next <= time))
+        });
         if let Some(found) = between(guess) {
             return (guess, Some(found));
         }
-        let key = self.times.partition_point(|&it| it <= time).saturating_sub(1);
+        let key = key_at(&self.times, time);
         (key, between(key))
     }
 
