@@ -25,6 +25,18 @@ impl Picture {
         Self { width: image.width(), pixels: image.pixels().map(|it| it.0).collect() }
     }
 
+    /// A copy of another width and height, filtered linearly.
+    pub fn resized(&self, [width, height]: [u32; 2]) -> Self {
+        let image = image::RgbaImage::from_raw(
+            self.width,
+            self.pixels.len() as u32 / self.width,
+            self.pixels.concat(),
+        )
+        .unwrap();
+        let image = image::imageops::resize(&image, width, height, image::imageops::Triangle);
+        Self { width, pixels: image.as_chunks().0.to_vec() }
+    }
+
     /// Writes a PNG file, and panics if it cannot.
     pub fn save(&self, path: &Path) {
         let (bytes, height) = (self.pixels.as_flattened(), self.pixels.len() as u32 / self.width);

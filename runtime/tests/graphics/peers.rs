@@ -50,6 +50,26 @@ fn has_normals(model: &Model) -> bool {
     })
 }
 
+/// FNA does not filter across a cube's edges, and we do. Each level of this copy is enlarged by
+/// itself, so that with the matching level bias there is next to nothing at an edge to filter.
+fn with_seams(device: &GraphicsDevice, cube: &TextureCube) -> graphics::Result<TextureCube> {
+    const DOUBLINGS: u32 = 4;
+    let copy = TextureCube::new(device, cube.size() << DOUBLINGS, true, cube.format())?;
+    for face in CubeMapFace::ALL {
+        for level in 0..copy.level_count() {
+            let source = level.min(cube.level_count() - 1);
+            let width = cube.size() >> source;
+            let mut pixels = vec![[0; 4]; width.pow(2) as usize];
+            cube.get_data(face, source, None, &mut pixels)?;
+            let enlarged = Picture { width, pixels }.resized([copy.size() >> level; 2]);
+            copy.set_data(face, level, None, &enlarged.pixels)?;
+        }
+    }
+    let mip_map_level_of_detail_bias = -(DOUBLINGS as f32);
+    let sampler = SamplerState { mip_map_level_of_detail_bias, ..SamplerState::LINEAR_WRAP };
+    device.set_sampler_state(1, sampler).map(|()| copy)
+}
+
 /// Draws a model as the probe does, with FNA's pixel centres.
 fn draw_model(device: &GraphicsDevice, model: &Model) -> graphics::Result<()> {
     let BoundingSphere { center, radius } = model.bounding_sphere().unwrap();
@@ -72,6 +92,8 @@ fn draw_model(device: &GraphicsDevice, model: &Model) -> graphics::Result<()> {
         if let Material::EnvironmentMap(effect) = &mut *material {
             effect.texture = effect.texture.take().or(last_texture);
             last_texture = effect.texture.clone();
+            let cube = effect.environment_map.as_ref().expect("the corpus's have one");
+            effect.environment_map = Some(with_seams(device, cube)?);
         }
     }
     model.draw(device, Matrices { view, projection, ..Default::default() })
@@ -114,9 +136,7 @@ fn the_corpus_looks_as_fna_draws_it() -> Outcome {
                 _ => draw_text(&device, &content.load(name)?.get())?,
             }
             let ours = picture(&device);
-            // The one model that reflects a cube map. FNA does not filter across a cube's edges.
-            let tolerance = if file.ends_with("saucer.xnb") { 16 } else { 4 };
-            let (drawn, apart) = (theirs.drawn(), ours.pixels_apart(&theirs, tolerance));
+            let (drawn, apart) = (theirs.drawn(), ours.pixels_apart(&theirs, 4));
             assert!(drawn > 100 && apart < drawn / 100, "{file} on {renderer}: {apart} of {drawn}");
         }
         compared += 1;
