@@ -40,16 +40,23 @@ fn main() -> std::io::Result<()> {
         }
     }
     println!("cargo::rustc-env=SOURCE_DIGEST={:016x}", digest.finish());
-    link_cpp_library_statically();
+    match ["OS", "ENV"].map(|it| std::env::var(format!("CARGO_CFG_TARGET_{it}")).unwrap_or_default()) {
+        [system, _] if system == "linux" => link_cpp_library_statically(),
+        [system, toolchain] if system == "windows" => enlarge_stack(&toolchain),
+        _ => {}
+    }
     Ok(())
+}
+
+/// Parsers recurse as deep as the main thread of other systems allows. Windows gives it 1 MiB.
+fn enlarge_stack(toolchain: &str) {
+    let option = if toolchain == "msvc" { "/STACK:" } else { "-Wl,--stack," };
+    println!("cargo::rustc-link-arg-bins={option}{}", 8 << 20);
 }
 
 /// meshoptimizer needs three functions of the C++ library. Loading all of it at each start would be
 /// a tenth of a small build. Where the archive is not installed, the shared library serves.
 fn link_cpp_library_statically() {
-    if std::env::var("CARGO_CFG_TARGET_OS").as_deref() != Ok("linux") {
-        return;
-    }
     let mut compiler = cc::Build::new().cpp(true).get_compiler().to_command();
     let answer = compiler.arg("-print-file-name=libstdc++.a").output().map(|it| it.stdout);
     let archive = String::from_utf8(answer.unwrap_or_default()).unwrap_or_default();

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use cna_formats::Target;
 use cna_fx::pipeline::{self as fx, EffectSettings, Replacement};
 use cna_fx::{Includes, SourceFile};
+use cna_pipeline::paths::{self, has_extension};
 use cna_pipeline::{Diagnostic, FileFinder, Result, Utf8Path, Utf8PathBuf};
 
 use crate::report::Console;
@@ -18,13 +19,8 @@ The word mgfxc may be left out when SOURCE.fx comes first.";
 /// The words that are meant for mgfxc, if any are: after `mgfxc`, or from an effect's name on.
 pub(crate) fn words(all: &[String]) -> Option<&[String]> {
     let first = all.first()?;
-    let is_effect =
-        has_extension(first.as_ref(), "fx") && !first.contains("/build:") && !first.contains("/b:");
+    let is_effect = has_extension(first, "fx") && !cna_projects::is_mgcb_switch(first);
     if first == "mgfxc" { Some(&all[1..]) } else { is_effect.then_some(all) }
-}
-
-fn has_extension(path: &Utf8Path, extension: &str) -> bool {
-    path.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension))
 }
 
 /// What is asked for.
@@ -41,7 +37,7 @@ impl Job {
             Diagnostic::error("usage", message).with_help(HELP.lines().next().unwrap_or(HELP))
         };
         let mut settings = EffectSettings { target: Target::MonoGame, ..EffectSettings::default() };
-        let mut paths = Vec::<Utf8PathBuf>::new();
+        let mut files = Vec::<Utf8PathBuf>::new();
         for word in words {
             // A word that starts with a slash and is no switch is an absolute path.
             let switch = word.strip_prefix(['/', '-']).unwrap_or_default().trim_start_matches('-');
@@ -60,10 +56,10 @@ impl Job {
                 _ if word.starts_with('-') => {
                     return Err(usage(format!("`{word}` is not a switch of mgfxc")));
                 }
-                _ => paths.push(word.into()),
+                _ => files.push(word.into()),
             }
         }
-        let (source, output) = match &paths[..] {
+        let (source, output) = match &files[..] {
             [source] => {
                 (source, format!("{}.mgfxo", source.file_stem().unwrap_or_default()).into())
             }
@@ -71,7 +67,7 @@ impl Job {
             _ => {
                 return Err(usage(format!(
                     "expected a source and an output, found {} paths",
-                    paths.len()
+                    files.len()
                 )));
             }
         };
@@ -119,7 +115,7 @@ impl Includes for Disk {
         let Some(found) = FileFinder::new(folder).find("".into(), name) else { return Ok(None) };
         // One file must have one path, however it is reached.
         let path = folder.join(found.path);
-        let path = path.canonicalize_utf8().unwrap_or(path);
+        let path = paths::canonical(&path).unwrap_or(path);
         let file = load(&path).map_err(|error| error.message().to_owned())?;
         if !self.opened.contains(&path) {
             self.opened.push(path);

@@ -24,7 +24,7 @@ use crate::context::Trace;
 use crate::output::OutputFolder;
 use crate::query::{Query, World};
 use crate::record::{Record, Request};
-use crate::{Diagnostic, Result};
+use crate::{Diagnostic, Result, sharing};
 
 /// The folder, inside the one that the user names, for entries in this layout.
 const LAYOUT: &str = "cna-content-1";
@@ -200,7 +200,7 @@ impl Cache {
         };
         let filled = fill();
         drop(file);
-        filled.and_then(|()| fs::rename(&temporary, &path)).inspect_err(|_| {
+        filled.and_then(|()| sharing::rename(&temporary, &path)).inspect_err(|_| {
             let _ = fs::remove_file(&temporary);
         })?;
         self.added.fetch_add(len, Ordering::Relaxed);

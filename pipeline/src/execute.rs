@@ -171,8 +171,10 @@ impl Executor<'_> {
     /// Refuses to overwrite a source or another asset. Gives `false` when the very same bytes are
     /// there already as a source, as when a project builds into its own folder.
     fn may_write(&self, job: &Job, record: &Record, file: &Staged) -> Result<bool> {
-        let is_input =
-            |input: &FileState| self.output.locate(&input.path).as_ref() == Some(&file.path);
+        let is_input = |input: &FileState| {
+            let there = self.output.locate(&input.path);
+            there.is_some_and(|there| paths::fold(&there) == paths::fold(&file.path))
+        };
         if self.plans[0].is_source(&file.path) || record.inputs[1..].iter().any(is_input) {
             if self.output.already_holds(file, None) {
                 return Ok(false);

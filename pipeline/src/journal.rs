@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 use crate::output::OutputFolder;
 use crate::recipe::{Description, Recipe};
 use crate::record::Record;
-use crate::{Diagnostic, Event, Reporter, Result};
+use crate::{Diagnostic, Event, Reporter, Result, sharing};
 
 const HEADER: &[u8] = b"cna-content journal 1\n";
 
@@ -35,7 +35,8 @@ impl Lock {
         let path = output.state.join(format!("{}.lock", output.id));
         let attempt = || -> io::Result<Option<File>> {
             fs::create_dir_all(&output.state)?;
-            let file = match File::options().append(true).create(true).open(&path) {
+            // Windows cannot lock a file that is open only to append.
+            let file = match File::options().read(true).append(true).create(true).open(&path) {
                 Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
                 opened => opened?,
             };
@@ -226,7 +227,7 @@ impl Journal {
         *self.appender() = Appender { file: None, entries };
         let temporary = self.path.with_extension("new");
         fs::write(&temporary, bytes)
-            .and_then(|()| fs::rename(&temporary, &self.path))
+            .and_then(|()| sharing::rename(&temporary, &self.path))
             .map_err(|error| Diagnostic::io("write", &self.path, &error))?;
         self.torn = false;
         Ok(())

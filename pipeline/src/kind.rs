@@ -114,6 +114,7 @@ impl<P: Processor, S: Settings> KindBuilder<P, S> {
     /// Says that a source of this kind is a project of its own. Its outputs are only its side files
     /// and the assets that it asks for. In a folder, the files that `members` lists, from the root
     /// and the source's path, are not assets unless a rule gives them a kind.
+    #[must_use]
     pub fn bundle(mut self, members: Members) -> Self {
         self.kind.members = Some(members);
         self

@@ -9,7 +9,7 @@ use camino::Utf8PathBuf;
 
 use crate::paths::{self, STATE_FOLDER};
 use crate::stamp::{self, FileState, Stamp};
-use crate::{Diagnostic, Project, Result};
+use crate::{Diagnostic, Project, Result, sharing};
 
 /// Writes are gathered up to this size. A smaller output that turns out unchanged costs no file.
 const BUFFER_LEN: usize = 256 << 10;
@@ -117,24 +117,24 @@ impl OutputFolder {
                 staged.file = None;
                 if fs::rename(&staged.temporary, &target).is_err() {
                     fs::create_dir_all(target.parent().unwrap_or(&self.path))?;
-                    fs::rename(&staged.temporary, &target)?;
+                    sharing::rename(&staged.temporary, &target)?;
                 }
             }
             target.metadata()
         };
         state.stamp =
-            Stamp::of(&place().map_err(|error| Diagnostic::io("write", &target, &error))?);
+            Stamp::of(&place().map_err(|error| sharing::failure("write", &target, &error))?);
         Ok(state)
     }
 
-    /// Deletes an output. Gives `false` if the file is not
-    /// there, or is no longer the one that the build made.
+    /// Deletes an output. Gives `false` if the file is not there, or is no longer the one that the
+    /// build made.
     pub fn remove(&self, file: &FileState) -> Result<bool> {
         if paths::check_output(&file.path).is_err() || !file.holds(&self.path) {
             return Ok(false);
         }
         let target = self.path.join(&file.path);
-        fs::remove_file(&target).map_err(|error| Diagnostic::io("delete", &target, &error))?;
+        sharing::remove(&target).map_err(|error| sharing::failure("delete", &target, &error))?;
         Ok(true)
     }
 

@@ -57,9 +57,9 @@ impl Job {
 #[derive(Default)]
 pub(crate) struct Plan {
     pub jobs: Vec<Job>,
-    /// Each job's index, by its output in lower case.
+    /// Each job's index, by its [folded](paths::fold) output.
     claims: HashMap<String, usize>,
-    /// Paths in the output folder, in lower case, at or below which sources lie.
+    /// Folded paths in the output folder, at or below which sources lie.
     pub sources_in_output: HashSet<String>,
     /// Warnings about the project, and errors for the folders that could not be listed.
     pub diagnostics: Vec<Diagnostic>,
@@ -80,7 +80,7 @@ impl Plan {
     /// Adds a job. If its output is taken, `yields(a, b)` says whether `a` gives way to `b`; when
     /// neither does, they become one job that fails.
     pub fn add(&mut self, job: Job, span: Option<&Span>, yields: impl Fn(&Job, &Job) -> bool) {
-        match self.claims.entry(job.output.to_lowercase()) {
+        match self.claims.entry(paths::fold(&job.output)) {
             Entry::Vacant(entry) => {
                 entry.insert(self.jobs.len());
                 self.jobs.push(job);
@@ -98,13 +98,13 @@ impl Plan {
 
     /// The job whose main output has this path, in any letter case.
     pub fn claimant(&self, output: &str) -> Option<&Job> {
-        self.claims.get(&output.to_lowercase()).map(|&index| &self.jobs[index])
+        self.claims.get(&paths::fold(output)).map(|&index| &self.jobs[index])
     }
 
     /// Whether writing this path in the output folder would overwrite a source.
     pub fn is_source(&self, output: &str) -> bool {
         !self.sources_in_output.is_empty()
-            && paths::ancestors(&output.to_lowercase())
+            && paths::ancestors(&paths::fold(output))
                 .any(|it| self.sources_in_output.contains(it))
     }
 }

@@ -205,7 +205,7 @@ impl<'a> Draft<'a> {
             }
         }
         plan.has_bundles = files.iter().any(|source| planner.bundle_kind(source).is_some());
-        plan.sources_in_output.extend(output.locate("").map(|root| root.to_lowercase()));
+        plan.sources_in_output.extend(output.locate("").map(|root| paths::fold(&root)));
         plan
     }
 
@@ -214,7 +214,7 @@ impl<'a> Draft<'a> {
         for item in items {
             if let Some(job) = self.listed_job(item, world) {
                 plan.sources_in_output
-                    .extend(output.locate(&job.source).map(|it| it.to_lowercase()));
+                    .extend(output.locate(&job.source).map(|it| paths::fold(&it)));
                 plan.add(job, item.span.as_ref(), Job::is_same_as);
             }
         }

@@ -35,10 +35,10 @@ impl Query {
         match self {
             Self::List { pattern, .. } if is_file && !may_end_like(changed, pattern) => false,
             Self::Find(path) | Self::Inside { path, .. } => {
-                paths::is_within(&path.to_lowercase(), &changed.to_lowercase())
+                paths::is_within(&paths::fold(path), &paths::fold(changed))
             }
             Self::List { folder, .. } => {
-                let (folder, changed) = (folder.to_lowercase(), changed.to_lowercase());
+                let (folder, changed) = (paths::fold(folder), paths::fold(changed));
                 paths::is_within(&changed, &folder) || paths::is_within(&folder, &changed)
             }
             Self::Variable(_) | Self::Program(_) => false,
@@ -49,7 +49,7 @@ impl Query {
 /// Whether `path` ends in the plain text that ends the glob `pattern`.
 fn may_end_like(path: &str, pattern: &str) -> bool {
     let ending = pattern.rsplit(['*', '?', ']', '}']).next().unwrap_or_default();
-    path.to_lowercase().ends_with(&ending.to_lowercase())
+    paths::fold(path).ends_with(&paths::fold(ending))
 }
 
 impl std::fmt::Display for Query {
@@ -72,7 +72,7 @@ pub(crate) struct Answer {
     pub hash: Hash,
 }
 
-/// A folder's names, by their lower-case form.
+/// A folder's names, by their [folded](paths::fold) form.
 type Listing = HashMap<String, Vec<(String, bool)>>;
 
 /// The world as one build sees it. Each question is answered once, however many assets ask.
@@ -116,7 +116,7 @@ impl<'a> World<'a> {
                 for folder in self.spellings(folder, true) {
                     let prefix = paths::child(&folder, "").len();
                     let found = scan::scan_where(self.tree, &folder, &keep).files.into_iter();
-                    files.extend(found.filter(|file| glob.is_match(file[prefix..].to_lowercase())));
+                    files.extend(found.filter(|file| glob.is_match(paths::fold(&file[prefix..]))));
                 }
                 files
             }
@@ -129,9 +129,8 @@ impl<'a> World<'a> {
                     .collect()
             }
             Query::Inside { path, folder } => {
-                let real = |path| self.root.join(path).canonicalize().ok();
-                let inside = real(path).zip(real(folder)).filter(|(a, b)| a.starts_with(b));
-                inside.map(|_| path.clone()).into_iter().collect()
+                let inside = paths::resolves_within(&self.root.join(path), &self.root.join(folder));
+                inside.then(|| path.clone()).into_iter().collect()
             }
         }
     }
@@ -139,14 +138,14 @@ impl<'a> World<'a> {
     /// The files or folders that `path` names when letter case is ignored: only itself, if it is
     /// spelt exactly. Folders are listed on every host, so that all give the same answer.
     pub fn spellings(&self, path: &str, folder: bool) -> Vec<String> {
-        let name = path.rsplit('/').next().unwrap_or_default();
+        let name = paths::file_name(path);
         if matches!(name, "" | "..") || (cfg!(windows) && name.ends_with(':')) {
             return if folder { vec![path.to_owned()] } else { Vec::new() };
         }
         let mut found = Vec::new();
         for parent in self.spellings(paths::parent(path), true) {
             let listing = self.listings.get(&parent, || Arc::new(self.listing(&parent)));
-            let entries = listing.get(&name.to_lowercase()).into_iter().flatten();
+            let entries = listing.get(&paths::fold(name)).into_iter().flatten();
             let entries = entries.filter(|(_, is_folder)| *is_folder == folder);
             found.extend(entries.map(|(name, _)| paths::child(&parent, name)));
         }
@@ -165,7 +164,7 @@ impl<'a> World<'a> {
                 .file_type()
                 .is_ok_and(|kind| kind.is_dir() || (kind.is_symlink() && entry.path().is_dir()));
             let name = entry.file_name();
-            listing.entry(name.to_lowercase()).or_default().push((name.to_owned(), is_folder));
+            listing.entry(paths::fold(name)).or_default().push((name.to_owned(), is_folder));
         }
         listing
     }

@@ -5,10 +5,10 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
 use crate::{Diagnostic, Result, Rule, paths};
 
-/// A glob that takes either slash, in lower case, for matching against lower-case paths.
+/// A glob that takes either slash, for matching against [folded](paths::fold) paths.
 pub(crate) fn glob(pattern: &str) -> Result<globset::Glob> {
-    let lower = paths::join("", pattern.trim_start_matches(['/', '\\'])).to_lowercase();
-    let glob = GlobBuilder::new(&lower).literal_separator(true).backslash_escape(false).build();
+    let folded = paths::fold(&paths::join("", pattern.trim_start_matches(['/', '\\'])));
+    let glob = GlobBuilder::new(&folded).literal_separator(true).backslash_escape(false).build();
     glob.map_err(|error| {
         Diagnostic::error("bad-pattern", format!("`{pattern}`: {}", error.kind()))
             .with_help("put a literal `[`, `{`, `*` or `?` in brackets, as in `[[]`")
@@ -50,7 +50,7 @@ impl RuleSet {
         if self.literals.is_empty() && self.globs.is_empty() {
             return Vec::new();
         }
-        let path = path.to_lowercase();
+        let path = paths::fold(path);
         let mut found = self.literals.get(&path).cloned().unwrap_or_default();
         found.extend(self.globs.matches(&path).into_iter().map(|glob| self.glob_ids[glob]));
         found.sort_unstable();
@@ -65,7 +65,7 @@ pub(crate) fn unmatched<'a>(
 ) -> Diagnostic {
     let would_match = |candidate: &String| {
         let matcher = glob(candidate).map(|glob| glob.compile_matcher());
-        matcher.is_ok_and(|glob| sources.clone().any(|source| glob.is_match(source.to_lowercase())))
+        matcher.is_ok_and(|glob| sources.clone().any(|source| glob.is_match(paths::fold(source))))
     };
     let folder = pattern.trim_end_matches(['/', '\\']);
     let candidates = [format!("{folder}/**"), format!("**/{pattern}"), format!("{pattern}.*")];

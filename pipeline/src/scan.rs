@@ -32,7 +32,8 @@ impl<'a> Tree<'a> {
     }
 
     fn ignores(&self, folder: &str) -> bool {
-        self.ignored.iter().any(|ignored| ignored.eq_ignore_ascii_case(folder))
+        let folder = paths::fold(folder);
+        self.ignored.iter().any(|ignored| paths::fold(ignored) == folder)
     }
 }
 

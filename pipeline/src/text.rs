@@ -1,7 +1,7 @@
 //! Text files, and places in them.
 
 use std::ops::{Deref, Range};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use camino::{Utf8Path, Utf8PathBuf};
 
@@ -12,12 +12,20 @@ const EXCERPT_REACH: usize = 120;
 
 /// The decoded contents of a text file. Cheap to clone; dereferences to `str`.
 #[derive(Debug, Clone)]
-pub struct Text(Arc<(Utf8PathBuf, String)>);
+pub struct Text(Arc<Contents>);
+
+#[derive(Debug)]
+struct Contents {
+    path: Utf8PathBuf,
+    text: String,
+    /// The offset of each line feed, once a diagnostic has needed one.
+    line_ends: OnceLock<Vec<usize>>,
+}
 
 impl Text {
     /// Text that is already decoded. `path` names it in diagnostics.
     pub fn new(path: impl Into<Utf8PathBuf>, text: impl Into<String>) -> Self {
-        Self(Arc::new((path.into(), text.into())))
+        Self(Arc::new(Contents { path: path.into(), text: text.into(), line_ends: OnceLock::new() }))
     }
 
     /// Decodes UTF-8, or UTF-16 that has a byte-order mark.
@@ -58,7 +66,7 @@ impl Text {
 
     /// The file's path.
     pub fn path(&self) -> &Utf8Path {
-        &self.0.0
+        &self.0.path
     }
 
     /// The place that covers these bytes of the text.
@@ -71,7 +79,7 @@ impl Deref for Text {
     type Target = str;
 
     fn deref(&self) -> &str {
-        &self.0.1
+        &self.0.text
     }
 }
 
@@ -92,13 +100,16 @@ impl Span {
     pub fn location(&self) -> Location {
         let text = &*self.text;
         let start = text.floor_char_boundary(self.range.start);
-        let line_start = text[..start].rfind('\n').map_or(0, |newline| newline + 1);
+        let find_ends = || text.match_indices('\n').map(|(end, _)| end).collect();
+        let ends = self.text.0.line_ends.get_or_init(find_ends);
+        let ends_before = &ends[..ends.partition_point(|&end| end < start)];
+        let line_start = ends_before.last().map_or(0, |end| end + 1);
         let line_end = text[start..].find(['\r', '\n']).map_or(text.len(), |end| start + end);
         let first = text.ceil_char_boundary(line_start.max(start.saturating_sub(EXCERPT_REACH)));
         let last = text.floor_char_boundary(line_end.min(start + EXCERPT_REACH));
         let end = text.floor_char_boundary(self.range.end.clamp(start, last));
         Location {
-            line: text[..line_start].bytes().filter(|&byte| byte == b'\n').count() + 1,
+            line: ends_before.len() + 1,
             column: text[line_start..start].chars().count() + 1,
             excerpt: text[first..last].to_owned(),
             highlight: start - first..end - first,

@@ -1,10 +1,11 @@
 //! Reads XNA's `.contentproj` files.
 
+use cna_pipeline::paths::{leaves_root, relative};
 use cna_pipeline::{Result, Utf8Path, Utf8PathBuf, find_file};
 
 use crate::listing::{Entry, Listing, Recipe, Word};
 use crate::msbuild::{Item, Project};
-use crate::{join, leaves_folder, relative};
+use crate::join;
 
 const PARAMETER_PREFIX: &str = "ProcessorParameters_";
 /// The assembly of the `MG*Processor`s, which are built in here and in MGCB.
@@ -81,7 +82,7 @@ fn is_copied(item: &Item) -> Result<bool> {
 fn place(item: &Item, root: &Utf8Path) -> String {
     match (item.get("Link"), relative(&item.path, root)) {
         (Some(link), _) => link.text.replace('\\', "/"),
-        (None, path) if leaves_folder(&path) => item.path.file_name().unwrap_or_default().into(),
+        (None, path) if leaves_root(&path) => item.path.file_name().unwrap_or_default().into(),
         (None, path) => path,
     }
 }

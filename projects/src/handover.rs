@@ -4,11 +4,11 @@ use std::fs;
 use std::process::{Command, Stdio};
 
 use cna_formats::Profile;
-use cna_pipeline::{Diagnostic, Item, Result, Sources, Utf8Path, Utf8PathBuf, find_file};
+use cna_pipeline::{Diagnostic, Item, Result, Sources, Utf8Path, Utf8PathBuf, find_file, paths};
 
 use crate::listing::{Recipe, Word};
 use crate::platform::{DESKTOP_GL, Platform};
-use crate::{Imported, absolute, join, leaves_folder};
+use crate::{Imported, absolute, join};
 
 /// MGCB's intermediate folders lie here, below the folder that holds our own state.
 const STATE: &str = ".cna-content/mgcb";
@@ -135,12 +135,9 @@ impl Handover {
 fn item_switches(item: &Item, recipe: &Recipe, root: &Utf8Path) -> Result<Vec<String>> {
     let name = |part: &Option<Word>| part.clone().map(|it| it.text).unwrap_or_default();
     let source = respelt(root, &item.source)?;
-    let destination = join("".into(), item.destination.as_deref().unwrap_or_default());
-    if leaves_folder(destination.as_str()) {
-        let message = format!("`{destination}` is not a name inside the output folder");
-        return Err(Diagnostic::error("bad-asset-name", message));
-    }
-    if source.as_str().contains(';') || destination.as_str().contains(';') {
+    let destination = paths::join("", item.destination.as_deref().unwrap_or_default());
+    paths::check_output(&destination)?;
+    if source.as_str().contains(';') || destination.contains(';') {
         return Err(Diagnostic::error("bad-asset-name", "MGCB cannot take a name with `;`"));
     }
     let mut switches = vec![

@@ -15,10 +15,11 @@ mod platform;
 mod translate;
 
 use cna_formats::Target;
+use cna_pipeline::paths::has_extension;
 use cna_pipeline::{Diagnostic, Project, Result, Utf8Path, Utf8PathBuf};
 
 pub use handover::{Handover, Mode};
-pub use mgcb::{MGCB_HELP, is_mgcb_command_line};
+pub use mgcb::{MGCB_HELP, is_mgcb_command_line, is_mgcb_switch};
 pub use parameters::defines;
 
 /// A project that was written for another tool.
@@ -50,13 +51,13 @@ pub struct Switches {
 
 /// Whether [`read`] takes files with this one's extension.
 pub fn is_project_file(path: &Utf8Path) -> bool {
-    has_extension(path.as_str(), "mgcb") || has_extension(path.as_str(), "contentproj")
+    has_extension(path, "mgcb") || has_extension(path, "contentproj")
 }
 
 /// Reads a `.mgcb` or `.contentproj` file. A `target` takes the place of the file's platform.
 pub fn read(path: &Utf8Path, target: Option<Target>) -> Result<Imported> {
     let path = absolute(path)?;
-    let listing = if has_extension(path.as_str(), "contentproj") {
+    let listing = if has_extension(&path, "contentproj") {
         contentproj::read(&path)?
     } else {
         mgcb::read_file(&path)?
@@ -69,11 +70,6 @@ pub fn from_mgcb_arguments(arguments: &[String], folder: &Utf8Path) -> Result<Im
     translate::translate(mgcb::read_arguments(arguments, &absolute(folder)?)?, None)
 }
 
-fn has_extension(path: &str, extension: &str) -> bool {
-    let found = path.rsplit_once('.');
-    found.is_some_and(|(_, found)| found.eq_ignore_ascii_case(extension))
-}
-
 fn absolute(path: &Utf8Path) -> Result<Utf8PathBuf> {
     let absolute = camino::absolute_utf8(path);
     Ok(join(&absolute.map_err(|error| Diagnostic::io("find", path, &error))?, ""))
@@ -83,15 +79,4 @@ fn absolute(path: &Utf8Path) -> Result<Utf8PathBuf> {
 fn join(folder: &Utf8Path, reference: &str) -> Utf8PathBuf {
     let joined = path_clean::clean(folder.join(reference.replace('\\', "/")));
     joined.try_into().expect("it is made of UTF-8 parts")
-}
-
-/// The way from `root` to `path`, which are both absolute.
-fn relative(path: &Utf8Path, root: &Utf8Path) -> String {
-    let way = pathdiff::diff_utf8_paths(path, root).unwrap_or_else(|| path.to_owned());
-    way.as_str().replace('\\', "/")
-}
-
-/// Whether a path from some folder, with no `..` inside it, leads out of that folder.
-fn leaves_folder(path: &str) -> bool {
-    path.starts_with("../") || Utf8Path::new(path).has_root()
 }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use cna_formats::{Compression, Target};
+use cna_pipeline::paths::{has_extension, relative};
 use cna_pipeline::{Diagnostic, Item, Project, Result, Setting, Sources, Utf8Path};
 use serde_json::json;
 
@@ -11,7 +12,7 @@ use crate::listing::{Entry, Listing, Recipe};
 use crate::parameters::{Circumstances, Translator};
 use crate::parts::{self, CUSTOM, Processor, UNSUPPORTED};
 use crate::platform::{Family, Platform};
-use crate::{Imported, has_extension, relative};
+use crate::Imported;
 
 /// `target` takes the place of the listing's platform.
 pub(crate) fn translate(listing: Listing, target: Option<Target>) -> Result<Imported> {
@@ -173,7 +174,7 @@ fn kind_and_settings(
     let circumstances = Circumstances {
         is_mgcb: surroundings.is_mgcb,
         is_mobile: surroundings.is_mobile,
-        is_dds: has_extension(source.as_str(), "dds"),
+        is_dds: has_extension(source, "dds"),
     };
     let translated = Translator::run(processor, &recipe.parameters, circumstances)?;
     Ok((chosen.and_then(Processor::kind), translated))

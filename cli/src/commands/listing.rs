@@ -1,6 +1,7 @@
 //! The compiled content that a path on the command line means.
 
 use cna_formats::xact::Bank;
+use cna_pipeline::paths::has_extension;
 use cna_pipeline::{Diagnostic, Result, Utf8Path, Utf8PathBuf};
 
 /// Files, by their paths from `root`.
@@ -39,12 +40,10 @@ impl Listing {
             let file = entry.path().strip_prefix(path).unwrap_or(entry.path());
             let file =
                 Utf8PathBuf::from(file.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"));
-            match file.extension() {
-                _ if !entry.file_type().is_file() => {}
-                Some(extension) if extension.eq_ignore_ascii_case("xnb") => {
-                    listing.compiled.push(file)
-                }
-                _ => listing.loose.push(file),
+            match (entry.file_type().is_file(), has_extension(&file, "xnb")) {
+                (true, true) => listing.compiled.push(file),
+                (true, false) => listing.loose.push(file),
+                (false, _) => {}
             }
         }
         if listing.compiled.is_empty() && !listing.loose.iter().any(|file| is_bank(file)) {
@@ -60,8 +59,7 @@ impl Listing {
 
 /// Whether a file is named as one of XACT's.
 pub(super) fn is_bank(file: &Utf8Path) -> bool {
-    file.extension()
-        .is_some_and(|found| Bank::EXTENSIONS.iter().any(|it| it.eq_ignore_ascii_case(found)))
+    Bank::EXTENSIONS.iter().any(|it| has_extension(file, it))
 }
 
 /// The banks in the folder of `file`, sorted. All these paths are from `root`.

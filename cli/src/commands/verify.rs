@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use cna_formats::verify::{self, Finding, Need};
 use cna_formats::xact::{Bank, SoundBank, WaveBank};
 use cna_formats::{ReferenceKind, Target};
+use cna_pipeline::paths::has_extension;
 use cna_pipeline::{Diagnostic, FileFinder, Result, Severity, Utf8Path, Utf8PathBuf};
 use rayon::prelude::*;
 use serde_json::json;
@@ -25,12 +26,8 @@ pub(super) fn verify(paths: &[Utf8PathBuf], target: Target, console: &Console) -
     let (mut files, mut failed) = (0, 0);
     for path in paths {
         let Listing { root, compiled: mut listed, loose } = Listing::of(path)?;
-        listed.extend(loose.into_iter().filter(|file| {
-            is_bank(file)
-                || file
-                    .extension()
-                    .is_some_and(|it| ["fxb", "mgfxo"].contains(&&*it.to_lowercase()))
-        }));
+        let is_effect = |file: &Utf8Path| has_extension(file, "fxb") || has_extension(file, "mgfxo");
+        listed.extend(loose.into_iter().filter(|file| is_bank(file) || is_effect(file)));
         for (file, checked) in check_all(&root, listed, target) {
             checked.diagnostics.iter().for_each(|diagnostic| console.diagnostic(diagnostic));
             let loads = checked.diagnostics.iter().all(|it| it.severity() != Severity::Error);

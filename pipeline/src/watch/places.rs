@@ -18,7 +18,7 @@ type Notification = notify::Result<notify::Event>;
 
 pub(super) struct Places {
     watcher: RecommendedWatcher,
-    /// Each place's project path, by its real path in lower case.
+    /// Each place's project path, by its folded real path.
     places: BTreeSet<(String, String)>,
     /// The real folders being watched, and whether with all that is below them.
     watched: BTreeMap<Utf8PathBuf, bool>,
@@ -162,14 +162,14 @@ fn wanted<'a>(session: &'a Session) -> BTreeMap<&'a str, bool> {
 /// The canonical form of `path`, of which the end need not exist.
 fn resolve(path: &Utf8Path) -> Utf8PathBuf {
     let real = path.ancestors().find_map(|above| {
-        let real = paths::or_current(above).canonicalize_utf8().ok()?;
+        let real = paths::canonical(above).ok()?;
         Some(real.join(path.strip_prefix(above).ok()?))
     });
     real.unwrap_or_else(|| path.to_owned()).components().collect()
 }
 
 fn key(real: &Utf8Path) -> String {
-    real.as_str().to_lowercase().replace(std::path::MAIN_SEPARATOR, "/")
+    paths::fold(real.as_str()).replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 fn cannot_watch(error: notify::Error) -> Diagnostic {

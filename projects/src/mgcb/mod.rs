@@ -6,22 +6,27 @@ mod switch;
 use std::collections::HashSet;
 
 use cna_formats::Profile;
+use cna_pipeline::paths::{fold, has_extension};
 use cna_pipeline::{Diagnostic, Result, Utf8Path};
 
 use crate::listing::{Entry, Listing, Recipe, Word};
 use crate::platform::{Platform, WINDOWS};
-use crate::{has_extension, join};
+use crate::join;
 use preprocess::Preprocessor;
 use switch::Switch;
 
 /// What `/help` prints.
 pub const MGCB_HELP: &str = include_str!("help.txt");
 
+/// Whether an argument is one of MGCB's switches, such as `/build:a.fx`.
+pub fn is_mgcb_switch(argument: &str) -> bool {
+    switch::parse(argument).is_some()
+}
+
 /// Whether these arguments, without the program's name, are meant for MGCB: the first is one of
 /// its switches, or a `.mgcb` file. `-h` and `--help` alone are not taken to be.
 pub fn is_mgcb_command_line(arguments: &[String]) -> bool {
-    let is_mgcbs =
-        |argument: &str| switch::parse(argument).is_some() || has_extension(argument, "mgcb");
+    let is_mgcbs = |argument: &str| is_mgcb_switch(argument) || has_extension(argument, "mgcb");
     match arguments {
         [] => false,
         [only] if only == "-h" || only == "--help" => false,
@@ -159,8 +164,8 @@ fn without_replaced(mut entries: Vec<Entry>) -> Vec<Entry> {
     let mut later = HashSet::new();
     entries.reverse();
     entries.retain(|entry| {
-        let source = (entry.recipe.is_some(), entry.source.as_str().to_lowercase());
-        let destination = entry.destination.as_ref().map(|it| it.to_lowercase());
+        let source = (entry.recipe.is_some(), fold(entry.source.as_str()));
+        let destination = entry.destination.as_deref().map(fold);
         !later.contains(&(source.clone(), None)) && later.insert((source, destination))
     });
     entries.reverse();

@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 
+use cna_pipeline::paths::{has_extension};
 use cna_pipeline::{Diagnostic, Result, Span, Text, Utf8Path, Utf8PathBuf, find_file};
 
 use super::switch::{self, Switch};
 use crate::listing::Word;
-use crate::{has_extension, join};
+use crate::join;
 
 /// The most times that files may be included in all. Real projects include a handful.
 const MAX_INCLUDES: usize = 1000;
@@ -130,10 +131,12 @@ impl Preprocessor {
     fn include(&mut self, name: &Word, folder: &Utf8Path) -> Result<()> {
         let error =
             |message| Diagnostic::error("bad-include", message).maybe_at(name.span.as_ref());
-        let Some(found) = find_file(folder, &name.text)? else {
-            return Err(error(format!("there is no file {}", join(folder, &name.text))));
-        };
-        let path = join(folder, found.as_str());
+        // A search finds nothing on a network share or by one of Windows's short names.
+        let found = find_file(folder, &name.text)?;
+        let path = join(folder, found.as_ref().map_or(&name.text, |it| it.as_str()));
+        if !path.is_file() {
+            return Err(error(format!("there is no file {path}")));
+        }
         if self.open_files.contains(&path) {
             return Err(error(format!("{path} includes itself")));
         }

@@ -5,10 +5,11 @@ mod element;
 mod properties;
 mod wildcard;
 
+use cna_pipeline::paths::{relative};
 use cna_pipeline::{Diagnostic, Result, Span, Utf8Path, Utf8PathBuf, find_file};
 
 use crate::listing::Word;
-use crate::{join, relative};
+use crate::join;
 use element::Element;
 use properties::{Properties, escape, substitute, unescape};
 use wildcard::FileSpec;

@@ -1,10 +1,11 @@
 //! The file specifications of `Include`, `Exclude` and `Remove`.
 
+use cna_pipeline::paths::{fold, relative};
 use cna_pipeline::{Diagnostic, Result, Utf8Path, Utf8PathBuf};
 use globset::{GlobBuilder, GlobMatcher};
 
 use super::properties::unescape;
-use crate::{join, relative};
+use crate::join;
 
 /// One path, or a pattern with `*`, `?` or `**`.
 pub(super) struct FileSpec {
@@ -38,8 +39,8 @@ impl FileSpec {
     }
 
     pub fn matches(&self, path: &Utf8Path) -> bool {
-        let fold = |path: &Utf8Path| Utf8PathBuf::from(path.as_str().to_lowercase());
-        match (fold(path).strip_prefix(fold(&self.fixed)), &self.pattern) {
+        let folded = |path: &Utf8Path| Utf8PathBuf::from(fold(path.as_str()));
+        match (folded(path).strip_prefix(folded(&self.fixed)), &self.pattern) {
             (Ok(rest), Some((pattern, _))) => pattern.is_match(rest),
             (Ok(rest), None) => rest == "",
             (Err(_), _) => false,
@@ -58,7 +59,7 @@ impl FileSpec {
         let is_on_the_way = |entry: &walkdir::DirEntry| {
             let wanted = entry.depth().checked_sub(1).and_then(|it| misspelt.get(it));
             let name = entry.file_name().to_string_lossy();
-            wanted.is_none_or(|wanted| wanted.to_lowercase() == name.to_lowercase())
+            wanted.is_none_or(|wanted| fold(wanted) == fold(&name))
         };
         let walk = walkdir::WalkDir::new(start).sort_by_file_name();
         let walk = walk.max_depth(depth.saturating_add(misspelt.len()));
@@ -82,7 +83,7 @@ fn pattern(text: &str) -> Result<(GlobMatcher, usize)> {
     // As on Windows, `*.*` matches names without a dot too.
     for piece in text.replace("*.*", "*").split_inclusive(['*', '?']) {
         let literal = piece.trim_end_matches(['*', '?']);
-        glob += &globset::escape(&unescape(literal).to_lowercase());
+        glob += &globset::escape(&fold(&unescape(literal)));
         glob += &piece[literal.len()..];
     }
     let glob = GlobBuilder::new(&glob).literal_separator(true).build();

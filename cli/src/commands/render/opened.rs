@@ -3,6 +3,7 @@
 use cna::ContentManager;
 use cna_formats::Value;
 use cna_formats::verify::Finding;
+use cna_pipeline::paths::has_extension;
 use cna_pipeline::*;
 use parking_lot::Mutex;
 use tempfile::TempDir;
@@ -46,7 +47,7 @@ impl Opened {
 
     fn compiled(file: &Utf8Path, shown: &Utf8Path) -> Result<Self> {
         let unreadable = |error| Diagnostic::io("read", shown, &error);
-        let file = file.canonicalize_utf8().map_err(unreadable)?;
+        let file = paths::canonical(file)?;
         let (mut value, mut climbs) = (Value::Null, 0);
         if has_extension(&file, "xnb") {
             let xnb = cna_formats::xnb::read(&std::fs::read(&file).map_err(unreadable)?);
@@ -82,14 +83,9 @@ impl Opened {
     }
 }
 
-fn has_extension(path: &Utf8Path, wanted: &str) -> bool {
-    path.extension().is_some_and(|it| it.eq_ignore_ascii_case(wanted))
-}
-
 /// A project of one source, with the settings of the nearest `content.toml` above it.
 pub fn project_of(source: &Utf8Path, output: &Utf8Path) -> Result<Project> {
-    let source =
-        source.canonicalize_utf8().map_err(|error| Diagnostic::io("read", source, &error))?;
+    let source = paths::canonical(source)?;
     let manifest =
         source.ancestors().skip(1).map(|it| it.join(MANIFEST_NAME)).find(|it| it.is_file());
     let mut project = match manifest {

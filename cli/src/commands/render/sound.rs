@@ -6,7 +6,7 @@ use cna::media::{MediaEvent, MediaPlayer, MediaState, Song};
 use cna::{ContentManager, Handle};
 use cna_formats::{Value, WaveFormat};
 use cna_importers::audio::Sound;
-use cna_pipeline::{Diagnostic, Result, Utf8Path};
+use cna_pipeline::{Diagnostic, Result, Utf8Path, paths};
 
 use super::{Opened, Rendered};
 use crate::arguments::Render;
@@ -62,7 +62,7 @@ impl Recorder {
         is_song: bool,
         content: &ContentManager,
     ) -> std::result::Result<Self, String> {
-        if file.extension().is_some_and(|it| it.eq_ignore_ascii_case("xwb")) {
+        if paths::has_extension(file, "xwb") {
             return Err(
                 "a wave bank has no cues; name its sound bank, or unpack it to WAV files".into()
             );

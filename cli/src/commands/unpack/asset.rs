@@ -8,6 +8,7 @@ use cna_data::Schema;
 use cna_formats::verify::Finding;
 use cna_formats::xnb::{Container, ReadError, ReadErrorKind};
 use cna_formats::{Compression, Header, Target, Value, Xnb};
+use cna_pipeline::paths::fold;
 use cna_pipeline::{Diagnostic, Result, Utf8Path, Utf8PathBuf};
 use cna_writers::export::{self, Export, Style};
 
@@ -36,7 +37,7 @@ pub(super) struct Sources {
 pub(super) struct Unpacker<'a> {
     pub root: &'a Utf8Path,
     pub output: &'a Utf8Path,
-    /// The paths, in lower case, of the game's loose files.
+    /// The folded paths of the game's loose files.
     pub taken: &'a HashSet<String>,
     /// The game's own types, as each target stores them.
     pub schemas: HashMap<Target, Schema>,
@@ -112,7 +113,7 @@ impl Unpacker<'_> {
         let paths: Vec<Utf8PathBuf> =
             files.iter().map(|(suffix, _)| format!("{name}{suffix}").into()).collect();
         if let Some(taken) =
-            paths.iter().find(|path| self.taken.contains(&path.as_str().to_lowercase()))
+            paths.iter().find(|path| self.taken.contains(&fold(path.as_str())))
         {
             return Err(self.kept_raw(file, format!("the game has a file {taken} of its own")));
         }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cna_pipeline::{Utf8Path, Utf8PathBuf};
+use cna_pipeline::{Utf8Path, Utf8PathBuf, paths};
 use cna_xact::Unpacked;
 
 use crate::commands::listing::{Listing, banks_beside, is_bank};
@@ -10,7 +10,7 @@ use crate::commands::listing::{Listing, banks_beside, is_bank};
 /// Takes the banks out of a listing. A lone sound bank brings the others of its folder along.
 pub(super) fn take(listing: &mut Listing) -> Vec<Utf8PathBuf> {
     let mut banks: Vec<_> = listing.compiled.extract_if(.., |file| is_bank(file)).collect();
-    if banks.iter().any(|file| file.extension().is_some_and(|it| it.eq_ignore_ascii_case("xsb"))) {
+    if banks.iter().any(|file| paths::has_extension(file, "xsb")) {
         banks = banks_beside(&listing.root, &banks[0]);
     }
     banks.extend(listing.loose.extract_if(.., |file| is_bank(file)));

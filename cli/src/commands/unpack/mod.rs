@@ -18,7 +18,7 @@ use cna_formats::verify::verify;
 use cna_formats::{ReferenceKind, Target};
 use cna_pipeline::{
     Compiler, Diagnostic, FileFinder, MANIFEST_NAME, Options, Result, Severity, Utf8Path,
-    Utf8PathBuf,
+    Utf8PathBuf, paths,
 };
 use cna_writers::export::Style;
 use rayon::prelude::*;
@@ -68,7 +68,7 @@ pub(super) fn unpack(
         !is_project
     });
 
-    let taken: HashSet<_> = listing.loose.iter().map(|file| file.as_str().to_lowercase()).collect();
+    let taken: HashSet<_> = listing.loose.iter().map(|file| paths::fold(file.as_str())).collect();
     let unpacker = Unpacker {
         root: &listing.root,
         output,
@@ -173,8 +173,5 @@ fn add_references(listing: &mut Listing) {
 
 /// Whether a path that a compiled file names leads, links and all, to a file below `root`.
 fn is_inside(root: &Utf8Path, file: &Utf8Path) -> bool {
-    let [real_root, real] = [root.join("."), root.join(file)].map(|path| path.canonicalize().ok());
-    file.is_relative()
-        && !file.starts_with("..")
-        && real.zip(real_root).is_some_and(|(real, root)| real.starts_with(root))
+    !paths::leaves_root(file.as_str()) && paths::resolves_within(&root.join(file), root)
 }
