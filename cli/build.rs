@@ -40,7 +40,9 @@ fn main() -> std::io::Result<()> {
         }
     }
     println!("cargo::rustc-env=SOURCE_DIGEST={:016x}", digest.finish());
-    match ["OS", "ENV"].map(|it| std::env::var(format!("CARGO_CFG_TARGET_{it}")).unwrap_or_default()) {
+    match ["OS", "ENV"]
+        .map(|it| std::env::var(format!("CARGO_CFG_TARGET_{it}")).unwrap_or_default())
+    {
         [system, _] if system == "linux" => link_cpp_library_statically(),
         [system, toolchain] if system == "windows" => enlarge_stack(&toolchain),
         _ => {}

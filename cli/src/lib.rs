@@ -10,6 +10,7 @@ mod commands;
 mod container;
 mod kinds;
 mod locate;
+mod manifest_text;
 mod mgfxc;
 mod report;
 

@@ -36,7 +36,6 @@ pub fn project_file(path: &Utf8Path) -> Result<Utf8PathBuf> {
     let entries =
         path.read_dir_utf8().into_iter().flatten().flatten().map(|entry| entry.into_path());
     let is_hidden = |file: &Utf8Path| file.file_name().is_some_and(|name| name.starts_with('.'));
-    let is_project = |file: &Utf8PathBuf| is_manifest(file) || cna_projects::is_project_file(file);
     let mut files: Vec<_> =
         entries.filter(|file| is_project(file) && !is_hidden(file) && file.is_file()).collect();
     if files.iter().any(|file| is_manifest(file)) {
@@ -57,7 +56,12 @@ pub fn project_file(path: &Utf8Path) -> Result<Utf8PathBuf> {
     }
 }
 
-fn is_manifest(file: &Utf8Path) -> bool {
+/// Whether `file` is named as a project file of any kind.
+pub fn is_project(file: &Utf8Path) -> bool {
+    is_manifest(file) || cna_projects::is_project_file(file)
+}
+
+pub fn is_manifest(file: &Utf8Path) -> bool {
     file.file_name().is_some_and(|name| name.eq_ignore_ascii_case(MANIFEST_NAME))
 }
 

@@ -29,9 +29,17 @@ pub(crate) struct Route {
     pub streams: bool,
     /// Every key that the three parts read, with its default.
     pub defaults: Table,
-    /// For each part: whether it can read these values, whatever the others are.
-    pub parsers: [fn(&Table) -> Result<()>; 3],
+    /// For each part: its settings as it reads these values, whatever the others are.
+    pub parsers: [fn(&Table) -> Result<Table>; 3],
     pub prepare: Arc<Prepare>,
+}
+
+impl Route {
+    /// Whether `value`, however it is spelt, is what each part takes `key` to be anyway.
+    pub fn is_default(&self, key: &str, value: &Value) -> bool {
+        let given = Table::from_iter([(key.to_owned(), value.clone())]);
+        self.parsers.iter().all(|read| read(&given) == read(&Table::new()))
+    }
 }
 
 /// A kind of asset, which rules name with `as`.
@@ -153,7 +161,7 @@ impl<P: Processor, S: Settings> KindBuilder<P, S> {
             recognise: I::RECOGNISE,
             streams: I::STREAMS,
             defaults: defaults.into_iter().flatten().collect(),
-            parsers: [parses::<I::Settings>, parses::<P::Settings>, parses::<S>],
+            parsers: [read::<I::Settings>, read::<P::Settings>, read::<S>],
             prepare: Arc::new(prepare),
         });
         self
@@ -168,7 +176,11 @@ impl<P: Processor, S> From<KindBuilder<P, S>> for Kind {
 }
 
 fn defaults<S: Settings>() -> Table {
-    match serde_json::to_value(S::default()) {
+    table_of(S::default())
+}
+
+fn table_of<S: Settings>(settings: S) -> Table {
+    match serde_json::to_value(settings) {
         Ok(Value::Object(table)) => table,
         _ => panic!("{} must serialise as a struct", std::any::type_name::<S>()),
     }
@@ -185,8 +197,8 @@ fn parse<S: Settings>(table: &Table) -> Result<S> {
         .map_err(|error| Diagnostic::error("bad-setting", error))
 }
 
-fn parses<S: Settings>(table: &Table) -> Result<()> {
-    parse::<S>(table).map(drop)
+fn read<S: Settings>(table: &Table) -> Result<Table> {
+    parse::<S>(table).map(table_of)
 }
 
 fn checked<S: Settings>(table: &Table) -> Result<S> {

@@ -62,6 +62,7 @@ mod scan;
 mod session;
 mod sharing;
 mod stamp;
+mod survey;
 mod text;
 mod watch;
 
@@ -79,5 +80,6 @@ pub use project::{Item, Project, Rule, Setting, Sources};
 pub use query::{FileFinder, Found, find_file};
 pub use record::Reason;
 pub use session::{Options, Session};
+pub use survey::{Asset, Survey};
 pub use text::{Span, Text};
 pub use watch::watch;

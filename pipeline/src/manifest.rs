@@ -13,15 +13,23 @@ use crate::{Diagnostic, Project, Result, Rule, Setting, Span, Text, paths};
 pub const MANIFEST_NAME: &str = "content.toml";
 
 /// The keys that this file reads itself. All others belong to parts.
-pub(crate) const OWN_KEYS: [&str; 5] = ["output", "ignored-folders", "rule", "match", "as"];
+pub(crate) const OWN_KEYS: [&str; 6] =
+    ["output", "ignored-folders", "rule", "match", "as", "output-name"];
 
 impl Project {
     /// The folder that holds the `content.toml` at `path`, as that file describes it.
     pub fn from_manifest(path: &Utf8Path) -> Result<Self> {
-        let mut project = Self::folder(path.parent().unwrap_or(path));
-        let name = Utf8Path::new(path.file_name().unwrap_or_default());
-        let text = Text::read(&project.root, name)?;
-        project.files.push(name.to_owned());
+        let root = path.parent().unwrap_or(path);
+        Self::from_manifest_text(
+            root,
+            Text::read(root, path.file_name().unwrap_or_default().into())?,
+        )
+    }
+
+    /// The folder `root`, as the text of a `content.toml` in it describes it.
+    pub fn from_manifest_text(root: &Utf8Path, text: Text) -> Result<Self> {
+        let mut project = Self::folder(root);
+        project.files.push(text.path().to_owned());
         let table = DeTable::parse(&text).map_err(|error| syntax_error(&text, &error))?;
         for (key, value) in table.into_inner() {
             match key.get_ref().as_ref() {
@@ -36,7 +44,7 @@ impl Project {
                         folders.iter().map(|(folder, _)| paths::join("", folder)).collect();
                 }
                 "rule" => project.rules = rules(&text, value)?,
-                "match" | "as" => {
+                "match" | "as" | "output-name" => {
                     return Err(invalid(&text, key.span(), format!("`{key}` belongs in a rule"))
                         .with_help("put a line `[[rule]]` above it"));
                 }
@@ -88,6 +96,12 @@ fn rule(text: &Text, span: std::ops::Range<usize>, table: DeTable) -> Result<Rul
         match key.get_ref().as_ref() {
             "match" => rule.patterns = strings(text, &value, "match = \"Textures/**\"")?,
             "as" => rule.kind = Some(string(text, &value, "as = \"copy\"")?),
+            "output-name" => {
+                let (name, span) = string(text, &value, "output-name = \"Art/Player.xnb\"")?;
+                let name = paths::join("", &name);
+                paths::check_output(&name).map_err(|error| error.maybe_at(span.as_ref()))?;
+                rule.output_name = Some(name);
+            }
             "output" | "ignored-folders" | "rule" => {
                 return Err(invalid(text, key.span(), format!("`{key}` cannot be in a rule"))
                     .with_help("move it above the first `[[rule]]`"));

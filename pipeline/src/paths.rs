@@ -139,11 +139,25 @@ fn is_windows_name(name: &str) -> bool {
     let port = stem.strip_prefix("com").or(stem.strip_prefix("lpt")).and_then(|it| it.parse().ok());
     let is_device = ["con", "prn", "aux", "nul", "conin$", "conout$"].contains(&stem.as_str())
         || matches!(port, Some('1'..='9' | '¹' | '²' | '³'));
-    !is_device && !name.ends_with(['.', ' ']) && !name.contains(|c| c < ' ' || "<>:\"|?*".contains(c))
+    !is_device
+        && !name.ends_with(['.', ' '])
+        && !name.contains(|c| c < ' ' || "<>:\"|?*".contains(c))
 }
 
 pub(crate) fn or_current(folder: &Utf8Path) -> &Utf8Path {
     if folder.as_str().is_empty() { Utf8Path::new(".") } else { folder }
+}
+
+/// The absolute form of `path`, without `.` or `..`. It need not exist, and links are not resolved.
+pub fn absolute(path: &Utf8Path) -> Result<Utf8PathBuf> {
+    let absolute = camino::absolute_utf8(or_current(path));
+    Ok(follow(&absolute.map_err(|error| Diagnostic::io("find", path, &error))?, ""))
+}
+
+/// Like [`join`], for a path of this host that is to be opened. It may lead to a network share.
+pub fn follow(folder: &Utf8Path, reference: &str) -> Utf8PathBuf {
+    let joined = path_clean::clean(folder.join(reference.replace('\\', "/")));
+    joined.try_into().expect("it is made of UTF-8 parts")
 }
 
 /// The absolute path of a file or folder that exists, with every link resolved.

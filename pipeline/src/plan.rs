@@ -104,7 +104,6 @@ impl Plan {
     /// Whether writing this path in the output folder would overwrite a source.
     pub fn is_source(&self, output: &str) -> bool {
         !self.sources_in_output.is_empty()
-            && paths::ancestors(&paths::fold(output))
-                .any(|it| self.sources_in_output.contains(it))
+            && paths::ancestors(&paths::fold(output)).any(|it| self.sources_in_output.contains(it))
     }
 }

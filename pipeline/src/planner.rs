@@ -47,29 +47,30 @@ impl<'c> Planner<'c> {
 
     pub fn plan(&self, scan: &Scan, world: &World, output: &OutputFolder) -> Plan {
         let mut draft = Draft::new(self);
-        let mut plan = match &self.project.sources {
-            Sources::Folder => draft.folder(&scan.files, output),
-            Sources::Listed(items) => draft.listed(items, world, output),
+        let mut plan = draft.project(&scan.files, world);
+        let sources = match self.project.sources {
+            Sources::Folder => vec![""],
+            Sources::Listed(_) => draft.listed.iter().map(String::as_str).collect(),
         };
-        let listed = plan.jobs.iter().map(|job| job.source.as_str());
-        let unused = draft.unused_rules(scan.files.iter().map(String::as_str).chain(listed));
+        let in_output = sources.into_iter().filter_map(|source| output.locate(source));
+        plan.sources_in_output = in_output.map(|path| paths::fold(&path)).collect();
+        let unused = draft.unused_rules(scan.files.iter().chain(&draft.listed).map(String::as_str));
         plan.diagnostics = [&self.project.diagnostics[..], &scan.errors, &unused].concat();
         plan
     }
 
+    /// The project's jobs, if its folder holds `files`.
+    pub fn jobs(&self, files: &[String], world: &World) -> Vec<Job> {
+        Draft::new(self).project(files, world).jobs
+    }
+
     /// Brings the plan of a folder up to date with the file `source`, if that takes no more than
     /// adding its job. Gives whether it did.
-    pub fn amend(
-        &self,
-        plan: &mut Plan,
-        source: &String,
-        is_new: bool,
-        output: &OutputFolder,
-    ) -> bool {
+    pub fn amend(&self, plan: &mut Plan, source: &String, is_new: bool) -> bool {
         if plan.has_bundles || self.bundle_kind(source).is_some() {
             return false;
         }
-        let job = Draft::new(self).folder(std::slice::from_ref(source), output).jobs.pop();
+        let job = Draft::new(self).folder(std::slice::from_ref(source)).jobs.pop();
         let Some(job) = job else { return is_new };
         match plan.claimant(&job.output) {
             Some(holder) => holder.is_same_as(&job),
@@ -137,12 +138,25 @@ impl<'c> Planner<'c> {
     }
 
     /// The files that belong to the bundles among `files`.
-    fn members(&self, files: &[String]) -> HashSet<String> {
+    pub fn members(&self, files: &[String]) -> HashSet<String> {
         let list = |source: &String| {
             Some((self.bundle_kind(source)?.members?)(&self.project.root, source.as_str().into()))
         };
         let members = files.iter().filter_map(list).flatten().map(String::from);
         members.filter(|member| self.bundle_kind(member).is_none()).collect()
+    }
+
+    /// What happens to a file of a folder that no rule gives a kind. `None`: it is not shipped.
+    pub fn unruled_handling(
+        &self,
+        source: &str,
+        extension: &str,
+        members: &HashSet<String>,
+    ) -> Option<Handling> {
+        match members.contains(source) {
+            true => Some(Handling::Ignore),
+            false => self.compiler.default_handling(&self.project.root, source, extension),
+        }
     }
 
     fn kind_of(&self, job: &Job) -> Option<&Kind> {
@@ -171,15 +185,24 @@ type RecipeKey = (Handling, Vec<usize>, Vec<(String, serde_json::Value)>);
 struct Draft<'a> {
     planner: &'a Planner<'a>,
     used: HashSet<PatternId>,
+    /// The sources of a project that lists them, even of items whose names clash.
+    listed: Vec<String>,
     recipes: HashMap<RecipeKey, Result<Arc<Recipe>>>,
 }
 
 impl<'a> Draft<'a> {
     fn new(planner: &'a Planner<'a>) -> Self {
-        Self { planner, used: HashSet::default(), recipes: HashMap::default() }
+        Self { planner, used: HashSet::default(), listed: Vec::new(), recipes: HashMap::default() }
     }
 
-    fn folder(&mut self, files: &[String], output: &OutputFolder) -> Plan {
+    fn project(&mut self, files: &[String], world: &World) -> Plan {
+        match &self.planner.project.sources {
+            Sources::Folder => self.folder(files),
+            Sources::Listed(items) => self.listed(items, world),
+        }
+    }
+
+    fn folder(&mut self, files: &[String]) -> Plan {
         let planner = self.planner;
         let mut plan = Plan::with_capacity(files.len());
         let (unlisted, members) = (Item::default(), planner.members(files));
@@ -189,12 +212,9 @@ impl<'a> Draft<'a> {
             }
             let extension = paths::extension(source);
             let matches = self.matches(source);
-            let handling = planner.ruled_handling(&matches, &extension).or_else(|| {
-                if members.contains(source) {
-                    return Some(Handling::Ignore);
-                }
-                planner.compiler.default_handling(&planner.project.root, source, &extension)
-            });
+            let handling = planner
+                .ruled_handling(&matches, &extension)
+                .or_else(|| planner.unruled_handling(source, &extension, &members));
             match handling {
                 None => *plan.not_shipped.entry(extension).or_default() += 1,
                 Some(Handling::Ignore) => {}
@@ -205,16 +225,14 @@ impl<'a> Draft<'a> {
             }
         }
         plan.has_bundles = files.iter().any(|source| planner.bundle_kind(source).is_some());
-        plan.sources_in_output.extend(output.locate("").map(|root| paths::fold(&root)));
         plan
     }
 
-    fn listed(&mut self, items: &[Item], world: &World, output: &OutputFolder) -> Plan {
+    fn listed(&mut self, items: &[Item], world: &World) -> Plan {
         let mut plan = Plan::with_capacity(items.len());
         for item in items {
             if let Some(job) = self.listed_job(item, world) {
-                plan.sources_in_output
-                    .extend(output.locate(&job.source).map(|it| paths::fold(&it)));
+                self.listed.push(job.source.clone());
                 plan.add(job, item.span.as_ref(), Job::is_same_as);
             }
         }
@@ -281,6 +299,8 @@ impl<'a> Draft<'a> {
             let settings = project.settings.iter().chain(&item.settings).chain(ruled);
             Recipe::new(compiler, handling, settings.chain(&project.overrides))
         });
+        let renamed = |&(rule, _): &PatternId| project.rules[rule].output_name.as_deref();
+        let destination = matches.iter().rev().find_map(renamed).unwrap_or(destination);
         let output = match handling {
             Handling::Compile { kind, .. } => {
                 self.planner.with_output_extension(paths::split_extension(destination).0, kind)

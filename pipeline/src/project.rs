@@ -30,6 +30,9 @@ pub struct Rule {
     pub patterns: Vec<(String, Option<Span>)>,
     /// The name of the kind to build them as.
     pub kind: Option<(String, Option<Span>)>,
+    /// The path in the output folder of the one source that it matches, as an [`Item`]'s
+    /// `destination`.
+    pub output_name: Option<String>,
     /// Their settings.
     pub settings: Vec<Setting>,
 }

@@ -118,7 +118,7 @@ fn respelt<'a>(route: &Route, setting: &'a Setting) -> Cow<'a, Setting> {
 
 fn check_value(route: &Route, setting: &Setting) -> Result<()> {
     let table = Table::from_iter([(setting.key.clone(), setting.value.clone())]);
-    route.parsers.iter().try_for_each(|parses| parses(&table)).map_err(|error| {
+    route.parsers.iter().try_for_each(|read| read(&table).map(drop)).map_err(|error| {
         let reason = error.message().replace("unknown variant", "unknown value");
         Diagnostic::error("bad-setting", format!("`{}`: {reason}", setting.key))
             .maybe_at(setting.span.as_ref())

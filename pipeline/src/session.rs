@@ -234,7 +234,7 @@ impl<'c> Session<'c> {
         let is_new = list_changed && known.scan.files.len() == earlier_len + 1;
         let may_change_kind = may_change_kind || self.planner.bundle_kind(path).is_some();
         if is_source && (is_new || (may_change_kind && !list_changed)) {
-            return self.planner.amend(&mut known.plan, path, is_new, &self.output);
+            return self.planner.amend(&mut known.plan, path, is_new);
         }
         !list_changed
     }

@@ -25,7 +25,11 @@ struct Contents {
 impl Text {
     /// Text that is already decoded. `path` names it in diagnostics.
     pub fn new(path: impl Into<Utf8PathBuf>, text: impl Into<String>) -> Self {
-        Self(Arc::new(Contents { path: path.into(), text: text.into(), line_ends: OnceLock::new() }))
+        Self(Arc::new(Contents {
+            path: path.into(),
+            text: text.into(),
+            line_ends: OnceLock::new(),
+        }))
     }
 
     /// Decodes UTF-8, or UTF-16 that has a byte-order mark.

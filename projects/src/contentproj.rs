@@ -1,11 +1,10 @@
 //! Reads XNA's `.contentproj` files.
 
-use cna_pipeline::paths::{leaves_root, relative};
+use cna_pipeline::paths::{follow, leaves_root, relative};
 use cna_pipeline::{Result, Utf8Path, Utf8PathBuf, find_file};
 
 use crate::listing::{Entry, Listing, Recipe, Word};
 use crate::msbuild::{Item, Project};
-use crate::join;
 
 const PARAMETER_PREFIX: &str = "ProcessorParameters_";
 /// The assembly of the `MG*Processor`s, which are built in here and in MGCB.
@@ -37,13 +36,13 @@ pub(crate) fn read(path: &Utf8Path) -> Result<Listing> {
     }
     let references = project.items(&["Reference"])?;
     let hints = references.iter().filter_map(|item| item.get("HintPath"));
-    let assemblies = hints.map(|hint| join(root, &hint.text));
+    let assemblies = hints.map(|hint| follow(root, &hint.text));
     listing.references =
         assemblies.filter(|path| path.file_stem() != Some(OLD_PROCESSORS)).collect();
     for reference in project.items(&["ProjectReference"])? {
         // A project that cannot be read matters only to data that needs its types, which says so.
         if let Ok(Some(file)) = find_file(root, &relative(&reference.path, root)) {
-            let file = join(root, file.as_str());
+            let file = follow(root, file.as_str());
             listing.built_references.extend(assembly_of(&file).ok());
             listing.files.push(file);
         }
@@ -69,7 +68,7 @@ fn assembly_of(path: &Utf8Path) -> Result<Utf8PathBuf> {
         property("AssemblyName", path.file_stem().unwrap_or_default())?,
     ];
     let file = file.join("/") + if is_exe { ".exe" } else { ".dll" };
-    Ok(join(path.parent().unwrap_or(path), &file))
+    Ok(follow(path.parent().unwrap_or(path), &file))
 }
 
 fn is_copied(item: &Item) -> Result<bool> {

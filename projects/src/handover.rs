@@ -4,11 +4,12 @@ use std::fs;
 use std::process::{Command, Stdio};
 
 use cna_formats::Profile;
-use cna_pipeline::{Diagnostic, Item, Result, Sources, Utf8Path, Utf8PathBuf, find_file, paths};
+use cna_pipeline::paths::{self, absolute, follow};
+use cna_pipeline::{Diagnostic, Item, Result, Sources, Utf8Path, Utf8PathBuf, find_file};
 
+use crate::Imported;
 use crate::listing::{Recipe, Word};
 use crate::platform::{DESKTOP_GL, Platform};
-use crate::{Imported, absolute, join};
 
 /// MGCB's intermediate folders lie here, below the folder that holds our own state.
 const STATE: &str = ".cna-content/mgcb";
@@ -155,7 +156,7 @@ fn item_switches(item: &Item, recipe: &Recipe, root: &Utf8Path) -> Result<Vec<St
 /// MGCB minds letter case wherever the host does.
 fn respelt(root: &Utf8Path, path: &str) -> Result<Utf8PathBuf> {
     let found = find_file(root, path)?;
-    Ok(join(root, found.as_ref().map_or(path, |it| it.as_str())))
+    Ok(follow(root, found.as_ref().map_or(path, |it| it.as_str())))
 }
 
 /// MGCB's files have no quoting, so refuse text that it would read as more switches or a file.

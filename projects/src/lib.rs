@@ -15,8 +15,8 @@ mod platform;
 mod translate;
 
 use cna_formats::Target;
-use cna_pipeline::paths::has_extension;
-use cna_pipeline::{Diagnostic, Project, Result, Utf8Path, Utf8PathBuf};
+use cna_pipeline::paths::{absolute, has_extension};
+use cna_pipeline::{Project, Result, Utf8Path, Utf8PathBuf};
 
 pub use handover::{Handover, Mode};
 pub use mgcb::{MGCB_HELP, is_mgcb_command_line, is_mgcb_switch};
@@ -68,15 +68,4 @@ pub fn read(path: &Utf8Path, target: Option<Target>) -> Result<Imported> {
 /// Reads MGCB's own command line, without the program's name, as if run in `folder`.
 pub fn from_mgcb_arguments(arguments: &[String], folder: &Utf8Path) -> Result<Imported> {
     translate::translate(mgcb::read_arguments(arguments, &absolute(folder)?)?, None)
-}
-
-fn absolute(path: &Utf8Path) -> Result<Utf8PathBuf> {
-    let absolute = camino::absolute_utf8(path);
-    Ok(join(&absolute.map_err(|error| Diagnostic::io("find", path, &error))?, ""))
-}
-
-/// Follows `reference`, which may have either slash, from `folder` without looking at the disk.
-fn join(folder: &Utf8Path, reference: &str) -> Utf8PathBuf {
-    let joined = path_clean::clean(folder.join(reference.replace('\\', "/")));
-    joined.try_into().expect("it is made of UTF-8 parts")
 }

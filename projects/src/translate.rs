@@ -7,12 +7,12 @@ use cna_pipeline::paths::{has_extension, relative};
 use cna_pipeline::{Diagnostic, Item, Project, Result, Setting, Sources, Utf8Path};
 use serde_json::json;
 
+use crate::Imported;
 use crate::handover::Foreign;
 use crate::listing::{Entry, Listing, Recipe};
 use crate::parameters::{Circumstances, Translator};
 use crate::parts::{self, CUSTOM, Processor, UNSUPPORTED};
 use crate::platform::{Family, Platform};
-use crate::Imported;
 
 /// `target` takes the place of the listing's platform.
 pub(crate) fn translate(listing: Listing, target: Option<Target>) -> Result<Imported> {

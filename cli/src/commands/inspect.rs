@@ -24,10 +24,10 @@ pub(super) fn inspect(file: &Utf8Path, console: &Console) -> Result<Outcome> {
             .map(|it| show(&it, console))
             .map_err(|it| Finding::from(&it)),
     };
-    let failure = shown
-        .err()
-        .inspect(|finding| console.diagnostic(&super::verify::diagnostic(finding, file)));
-    Ok(Outcome::of(failure.iter().count()))
+    Ok(match shown {
+        Ok(()) => Outcome::Success,
+        Err(finding) => console.failure(&super::verify::diagnostic(&finding, file)),
+    })
 }
 
 fn show(description: &(impl Display + Serialize), console: &Console) {

@@ -1,11 +1,13 @@
 //! The commands.
 
 mod build;
+mod init;
 mod inspect;
 mod listing;
 #[cfg(feature = "runtime")]
 mod render;
 mod schema;
+mod shell;
 mod unpack;
 mod verify;
 #[cfg(feature = "runtime")]
@@ -14,7 +16,7 @@ mod view;
 use std::process::ExitCode;
 
 use clap::Parser;
-use cna_pipeline::{Compiler, Result};
+use cna_pipeline::{Compiler, Diagnostic, Result};
 
 use crate::arguments::{Arguments, Command};
 use crate::mgfxc;
@@ -35,8 +37,7 @@ impl Outcome {
 
 impl Console {
     /// Reports why the one asset that a command was given failed.
-    #[cfg(feature = "runtime")]
-    fn failure(&self, error: &cna_pipeline::Diagnostic) -> Outcome {
+    fn failure(&self, error: &Diagnostic) -> Outcome {
         self.diagnostic(error);
         Outcome::AssetFailed
     }
@@ -73,13 +74,13 @@ fn as_mgfxc(words: &[String], console: &mut Console) -> Result<Outcome> {
         console.print(mgfxc::HELP);
         return Ok(Outcome::Success);
     };
-    let failure = job.run(console).err().inspect(|error| console.diagnostic(error));
-    Ok(Outcome::of(failure.iter().count()))
+    Ok(job.run(console).map_or_else(|error| console.failure(&error), |()| Outcome::Success))
 }
 
 fn dispatch(compiler: &Compiler, arguments: Arguments, console: &mut Console) -> Result<Outcome> {
     (console.json, console.quiet) = (arguments.json, arguments.quiet);
     match arguments.command {
+        Command::Init(init) => init::init(compiler, &init, console),
         Command::Build { build, depfile } => {
             build::build(compiler, &build, depfile.as_deref(), console)
         }
@@ -95,5 +96,7 @@ fn dispatch(compiler: &Compiler, arguments: Arguments, console: &mut Console) ->
         Command::View(view) => view::view(compiler, &view, console),
         Command::Inspect { file } => inspect::inspect(&file, console),
         Command::Verify { paths, target } => verify::verify(&paths, target, console),
+        Command::Completions { shell } => Ok(shell::completions(shell, console)),
+        Command::Man { output } => shell::man(&output, console),
     }
 }

@@ -20,10 +20,7 @@ pub(super) fn schema(
     }
     let schema = match Schema::load(assemblies) {
         Ok(schema) => schema,
-        Err(error) => {
-            console.diagnostic(&error);
-            return Ok(Outcome::AssetFailed);
-        }
+        Err(error) => return Ok(console.failure(&error)),
     };
     match output {
         None => console.print(&schema.to_string()),

@@ -26,7 +26,8 @@ pub(super) fn verify(paths: &[Utf8PathBuf], target: Target, console: &Console) -
     let (mut files, mut failed) = (0, 0);
     for path in paths {
         let Listing { root, compiled: mut listed, loose } = Listing::of(path)?;
-        let is_effect = |file: &Utf8Path| has_extension(file, "fxb") || has_extension(file, "mgfxo");
+        let is_effect =
+            |file: &Utf8Path| has_extension(file, "fxb") || has_extension(file, "mgfxo");
         listed.extend(loose.into_iter().filter(|file| is_bank(file) || is_effect(file)));
         for (file, checked) in check_all(&root, listed, target) {
             checked.diagnostics.iter().for_each(|diagnostic| console.diagnostic(diagnostic));

@@ -32,6 +32,11 @@ impl Console {
         let _ = writeln!(std::io::stdout().lock(), "{}", lines.join("\n"));
     }
 
+    /// Prints what is meant for another program to read.
+    pub fn print_verbatim(&self, bytes: &[u8]) {
+        let _ = std::io::stdout().write_all(bytes);
+    }
+
     pub fn print_json(&self, value: &impl Serialize) {
         let json = serde_json::to_string(value).expect("descriptions and events serialise");
         let _ = writeln!(std::io::stdout().lock(), "{json}");

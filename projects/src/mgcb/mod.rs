@@ -6,12 +6,11 @@ mod switch;
 use std::collections::HashSet;
 
 use cna_formats::Profile;
-use cna_pipeline::paths::{fold, has_extension};
+use cna_pipeline::paths::{fold, follow, has_extension};
 use cna_pipeline::{Diagnostic, Result, Utf8Path};
 
 use crate::listing::{Entry, Listing, Recipe, Word};
 use crate::platform::{Platform, WINDOWS};
-use crate::join;
 use preprocess::Preprocessor;
 use switch::Switch;
 
@@ -74,7 +73,7 @@ fn interpret(preprocessor: Preprocessor, mut listing: Listing) -> Result<Listing
     let mut references = Vec::new();
     let mut platform = None;
     for (switch, value) in preprocessor.switches {
-        let path = || join(&listing.root, &value.text);
+        let path = || follow(&listing.root, &value.text);
         match switch {
             Switch::WorkingDir => listing.root = path(),
             Switch::OutputDir => listing.output = Some(path()),
@@ -122,7 +121,7 @@ fn interpret(preprocessor: Preprocessor, mut listing: Listing) -> Result<Listing
             .replace("$(Profile)", profile)
             .replace("$(Configuration)", &listing.config)
             .replace("$(Config)", &listing.config);
-        join(&listing.root, &path)
+        follow(&listing.root, &path)
     };
     Ok(Listing {
         output: listing.output.map(|path| expand(path.as_str())),
@@ -141,7 +140,7 @@ fn entry(value: Word, recipe: Option<Recipe>, folder: &Utf8Path) -> Result<Entry
     if source.is_empty() {
         return Err(value.invalid("an item", "FILE or FILE;NAME"));
     }
-    let source = join(folder, source);
+    let source = follow(folder, source);
     let destination = (!link.is_empty()).then(|| match recipe {
         Some(_) => asset_file(link, &source),
         None => link.to_owned(),

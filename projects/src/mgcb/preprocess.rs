@@ -2,12 +2,11 @@
 
 use std::collections::HashMap;
 
-use cna_pipeline::paths::{has_extension};
+use cna_pipeline::paths::{follow, has_extension};
 use cna_pipeline::{Diagnostic, Result, Span, Text, Utf8Path, Utf8PathBuf, find_file};
 
 use super::switch::{self, Switch};
 use crate::listing::Word;
-use crate::join;
 
 /// The most times that files may be included in all. Real projects include a handful.
 const MAX_INCLUDES: usize = 1000;
@@ -133,7 +132,7 @@ impl Preprocessor {
             |message| Diagnostic::error("bad-include", message).maybe_at(name.span.as_ref());
         // A search finds nothing on a network share or by one of Windows's short names.
         let found = find_file(folder, &name.text)?;
-        let path = join(folder, found.as_ref().map_or(&name.text, |it| it.as_str()));
+        let path = follow(folder, found.as_ref().map_or(&name.text, |it| it.as_str()));
         if !path.is_file() {
             return Err(error(format!("there is no file {path}")));
         }

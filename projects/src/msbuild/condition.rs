@@ -1,8 +1,7 @@
 //! MSBuild's `Condition` expressions: `==`, `!=`, `and`, `or`, `!`, parentheses and `Exists`.
 
+use cna_pipeline::paths::follow;
 use cna_pipeline::{Diagnostic, Result, Utf8Path};
-
-use crate::join;
 
 const MAX_DEPTH: usize = 64;
 
@@ -71,7 +70,7 @@ impl Parser<'_> {
         let left = self.operand()?;
         if left == "exists" && self.take("(") {
             let path = self.operand_as_written()?;
-            let exists = join(self.folder, &path).exists()
+            let exists = follow(self.folder, &path).exists()
                 || cna_pipeline::find_file(self.folder, &path)?.is_some();
             return self.closed(exists && !path.is_empty());
         }

@@ -5,11 +5,10 @@ mod element;
 mod properties;
 mod wildcard;
 
-use cna_pipeline::paths::{relative};
+use cna_pipeline::paths::{follow, relative};
 use cna_pipeline::{Diagnostic, Result, Span, Utf8Path, Utf8PathBuf, find_file};
 
 use crate::listing::Word;
-use crate::join;
 use element::Element;
 use properties::{Properties, escape, substitute, unescape};
 use wildcard::FileSpec;
@@ -118,7 +117,7 @@ impl Project {
         let Some(found) = find_file(folder, &unescape(&name))? else {
             return Ok(());
         };
-        let path = join(folder, found.as_str());
+        let path = follow(folder, found.as_str());
         if self.files.len() >= MAX_FILES {
             let message = format!("over {MAX_FILES} files are imported");
             return Err(Diagnostic::error("limit", message).at(&import.span));

@@ -1,11 +1,10 @@
 //! The file specifications of `Include`, `Exclude` and `Remove`.
 
-use cna_pipeline::paths::{fold, relative};
+use cna_pipeline::paths::{fold, follow, relative};
 use cna_pipeline::{Diagnostic, Result, Utf8Path, Utf8PathBuf};
 use globset::{GlobBuilder, GlobMatcher};
 
 use super::properties::unescape;
-use crate::join;
 
 /// One path, or a pattern with `*`, `?` or `**`.
 pub(super) struct FileSpec {
@@ -33,7 +32,7 @@ impl FileSpec {
         let after_slash = |wildcard| spec[..wildcard].rfind('/').map_or(0, |slash| slash + 1);
         let (fixed, rest) = spec.split_at(spec.find(['*', '?']).map_or(spec.len(), after_slash));
         Ok(Self {
-            fixed: join(folder, &unescape(fixed)),
+            fixed: follow(folder, &unescape(fixed)),
             pattern: (!rest.is_empty()).then(|| pattern(rest)).transpose()?,
         })
     }

@@ -2,6 +2,7 @@
 
 mod opened;
 mod picture;
+mod scratch;
 mod sound;
 mod video;
 

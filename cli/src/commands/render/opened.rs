@@ -6,8 +6,8 @@ use cna_formats::verify::Finding;
 use cna_pipeline::paths::has_extension;
 use cna_pipeline::*;
 use parking_lot::Mutex;
-use tempfile::TempDir;
 
+use super::scratch::Scratch;
 use crate::commands::listing::is_bank;
 use crate::commands::verify::diagnostic;
 use crate::report::Console;
@@ -25,7 +25,7 @@ pub struct Opened {
     /// What it holds; null for a bank.
     pub value: Value,
     /// Where a source was built.
-    scratch: Option<TempDir>,
+    scratch: Option<Scratch>,
 }
 
 impl Opened {
@@ -37,9 +37,8 @@ impl Opened {
         if has_extension(path, "xnb") || is_bank(path) {
             return Self::compiled(path, path);
         }
-        let scratch = tempfile::tempdir()?;
-        let folder =
-            Utf8PathBuf::try_from(scratch.path().to_owned()).map_err(|it| it.into_io_error())?;
+        let scratch = Scratch::new()?;
+        let folder = scratch.path().to_owned();
         let file = build(compiler, project_of(path, &folder)?, console)?;
         let name = file.strip_prefix(&folder).unwrap_or(&file).with_extension("").into_string();
         Ok(Self { scratch: Some(scratch), root: folder, name, ..Self::compiled(&file, path)? })

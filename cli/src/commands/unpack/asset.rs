@@ -112,9 +112,7 @@ impl Unpacker<'_> {
         let name = file.with_extension("");
         let paths: Vec<Utf8PathBuf> =
             files.iter().map(|(suffix, _)| format!("{name}{suffix}").into()).collect();
-        if let Some(taken) =
-            paths.iter().find(|path| self.taken.contains(&fold(path.as_str())))
-        {
+        if let Some(taken) = paths.iter().find(|path| self.taken.contains(&fold(path.as_str()))) {
             return Err(self.kept_raw(file, format!("the game has a file {taken} of its own")));
         }
         for (index, (_, contents)) in files.iter().enumerate() {

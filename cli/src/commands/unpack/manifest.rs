@@ -8,6 +8,7 @@ use toml::Value;
 
 use super::asset::Asset;
 use super::model::PREVIEW_SUFFIX;
+use crate::manifest_text::{line, lines, rule};
 
 const PREAMBLE: &str = "\
 # `cna-content build` on this folder gives the original files back.
@@ -28,23 +29,21 @@ pub(super) fn write(folder: &Utf8Path, assets: &[Asset], loose: &[Utf8PathBuf]) 
         let own =
             header_settings(sources.header).into_iter().filter(|setting| !common.contains(setting));
         let kind = ("as", sources.kind.into());
-        let rule = lines([kind].into_iter().chain(own).chain(sources.settings.iter().cloned()));
-        rules.entry(rule).or_default().push(&sources.files[0]);
+        let needs = lines([kind].into_iter().chain(own).chain(sources.settings.iter().cloned()));
+        rules.entry(needs).or_default().push(&sources.files[0]);
         for preview in
             sources.files[1..].iter().filter(|file| file.as_str().ends_with(PREVIEW_SUFFIX))
         {
-            rules.entry(lines([("as", "ignore".into())])).or_default().push(preview);
+            rules.entry(line("as", "ignore")).or_default().push(preview);
         }
     }
-    loose
-        .iter()
-        .for_each(|file| rules.entry(lines([("as", "copy".into())])).or_default().push(file));
+    loose.iter().for_each(|file| rules.entry(line("as", "copy")).or_default().push(file));
 
     let files = assets.iter().map(|asset| &asset.file).chain(loose);
     let mut text = PREAMBLE.to_owned() + &lines(folder_settings(files).into_iter().chain(common));
-    for (rule, files) in rules {
+    for (needs, files) in rules {
         let patterns: Vec<_> = files.iter().map(|file| Rule::pattern_for(file.as_str())).collect();
-        text += &format!("\n[[rule]]\n{}{rule}", lines([("match", patterns.into())]));
+        text += &rule(&patterns, &needs);
     }
     let path = folder.join(MANIFEST_NAME);
     std::fs::write(&path, text).map_err(|error| Diagnostic::io("write", &path, &error))
@@ -82,11 +81,4 @@ fn header_settings(header: Header) -> Vec<(&'static str, Value)> {
         ("xna-version", Value::try_from(header.version)),
     ];
     values.into_iter().map(|(key, value)| (key, value.expect("each is a word"))).collect()
-}
-
-fn lines(settings: impl IntoIterator<Item = (&'static str, Value)>) -> String {
-    let line = |(key, value): (&str, Value)| {
-        toml::to_string_pretty(&toml::Table::from_iter([(key.to_owned(), value)]))
-    };
-    settings.into_iter().map(|setting| line(setting).expect("plain values serialise")).collect()
 }

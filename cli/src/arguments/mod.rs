@@ -1,5 +1,9 @@
 //! The command line.
 
+mod help;
+#[cfg(feature = "runtime")]
+mod show;
+
 use std::num::NonZeroUsize;
 
 use bytesize::ByteSize;
@@ -8,21 +12,12 @@ use clap::{Args, Parser, Subcommand};
 use cna_formats::{Compression, Profile, Target};
 use cna_pipeline::{CacheOptions, Options, Setting, Utf8PathBuf};
 
-const EXAMPLES: &str = "\
-Examples:
-  cna-content build Content/                      compile a folder into Content/bin
-  cna-content build Content.mgcb -o Game/Content  compile an existing project
-  cna-content watch --set format=dxt              rebuild ./Content as files are saved
-  cna-content verify Game/Content --target xna    check before shipping
-  cna-content unpack Game/Content -o Mod          get editable sources back
-  cna-content render Content/ship.glb -o ship.png see an asset as a game would draw it
-
-MGCB's own command line works too: cna-content /@:Content.mgcb /platform:DesktopGL
-So does mgfxc's:                   cna-content mgfxc Bloom.fx Bloom.mgfxo /Profile:OpenGL";
+#[cfg(feature = "runtime")]
+pub use self::show::{Render, View};
 
 /// Compiles game content to XNB for XNA, FNA, MonoGame and CNA.
 #[derive(Debug, Parser)]
-#[command(name = "cna-content", version, after_help = EXAMPLES)]
+#[command(name = "cna-content", version, after_help = help::PROGRAM)]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,
@@ -36,7 +31,11 @@ pub struct Arguments {
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
+    /// Write a content.toml for a folder, or convert a .mgcb or .contentproj to one
+    #[command(after_help = help::INIT)]
+    Init(Init),
     /// Compile what has changed
+    #[command(after_help = help::BUILD)]
     Build {
         #[command(flatten)]
         build: Build,
@@ -45,17 +44,21 @@ pub enum Command {
         depfile: Option<Utf8PathBuf>,
     },
     /// Build, then rebuild as files are saved
+    #[command(after_help = help::WATCH)]
     Watch(Build),
     /// Delete the files that builds have made, and no others
+    #[command(after_help = help::CLEAN)]
     Clean(Place),
     /// Show what a compiled file holds
+    #[command(after_help = help::INSPECT)]
     Inspect {
-        /// An .xnb file, or a bare effect binary
+        /// An .xnb file, an XACT bank, or a bare effect binary
         file: Utf8PathBuf,
     },
     /// Check that compiled files, and those they refer to, would load
+    #[command(after_help = help::VERIFY)]
     Verify {
-        /// .xnb files, or folders of them
+        /// Compiled files, or folders of them
         #[arg(required = true, value_name = "PATH")]
         paths: Vec<Utf8PathBuf>,
         /// The runtime that will load them
@@ -63,14 +66,18 @@ pub enum Command {
         target: Target,
     },
     /// Turn compiled files into editable sources that build back to the same content
+    #[command(after_help = help::UNPACK)]
     Unpack(Unpack),
     /// Draw an asset to a PNG, or play it to a WAV
     #[cfg(feature = "runtime")]
+    #[command(after_help = help::RENDER)]
     Render(Render),
     /// Show an asset in a window, again at each save
     #[cfg(feature = "runtime")]
+    #[command(after_help = help::VIEW)]
     View(View),
     /// Describe a game's own data types, for build and unpack, without running the game
+    #[command(after_help = help::SCHEMA)]
     Schema {
         /// The game's .dll or .exe files
         #[arg(required = true, value_name = "ASSEMBLY")]
@@ -79,76 +86,32 @@ pub enum Command {
         #[arg(short, long, value_name = "FILE")]
         output: Option<Utf8PathBuf>,
     },
+    /// Print a script that has a shell complete these commands and options
+    #[command(after_help = help::COMPLETIONS)]
+    Completions {
+        /// The shell that will read it
+        shell: clap_complete::Shell,
+    },
+    /// Write manual pages for `man`
+    #[command(after_help = help::MAN)]
+    Man {
+        /// The folder for the pages
+        #[arg(short, long, value_name = "DIR")]
+        output: Utf8PathBuf,
+    },
 }
 
-#[cfg(feature = "runtime")]
 #[derive(Debug, Args)]
-pub struct Render {
-    /// A compiled file or a source: a texture, font, model, effect, sound or sound bank
-    pub file: Utf8PathBuf,
-    /// The .png or .wav file to write
-    #[arg(short, long, value_name = "FILE")]
-    pub output: Utf8PathBuf,
-    /// What draws
-    #[arg(long, default_value = "software", value_name = "software|gpu")]
-    pub renderer: cna::graphics::RendererKind,
-    /// The moment to show; or the most of a sound to record [default: all, or 10 of an endless cue]
-    #[arg(long, value_name = "SECONDS", default_value_t = 0.0, value_parser = seconds)]
-    pub time: f32,
-    /// The picture's size, such as 1280x720 [default: a texture's or a font's own, else 512x512]
-    #[arg(long, value_name = "WIDTHxHEIGHT", value_parser = size)]
-    pub size: Option<[u32; 2]>,
-    /// The mipmap level of a texture
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    pub level: usize,
-    /// The cue of a sound bank
-    #[arg(long, value_name = "NAME")]
-    pub cue: Option<String>,
-    /// Set one of XACT's variables before the cue plays
-    #[arg(long, value_name = "NAME=VALUE", value_parser = variable)]
-    pub variable: Vec<(String, f32)>,
-    /// The clip of a model to pose it by [default: its first]
-    #[arg(long, value_name = "NAME|N")]
-    pub clip: Option<String>,
-    /// The material variant of a model
-    #[arg(long, value_name = "NAME|N")]
-    pub variant: Option<String>,
-    /// A model's own camera to look through, under its own lights if it has any
-    #[arg(long, value_name = "NAME|N")]
-    pub camera: Option<String>,
-}
-
-#[cfg(feature = "runtime")]
-#[derive(Debug, Args)]
-pub struct View {
-    /// A source or a compiled file, of any kind that `render` takes
-    pub file: Utf8PathBuf,
-    /// What draws [default: the GPU, if there is one]
-    #[arg(long, value_name = "software|gpu")]
-    pub renderer: Option<cna::graphics::RendererKind>,
-    /// The cue of a sound bank to start with
-    #[arg(long, value_name = "NAME")]
-    pub cue: Option<String>,
-}
-
-#[cfg(feature = "runtime")]
-fn variable(text: &str) -> Result<(String, f32), &'static str> {
-    let setting =
-        text.rsplit_once('=').and_then(|(name, value)| Some((name.into(), value.parse().ok()?)));
-    setting.ok_or("give a name and a number, such as Distance=20")
-}
-
-#[cfg(feature = "runtime")]
-fn seconds(text: &str) -> Result<f32, &'static str> {
-    let seconds = text.parse().ok().filter(|it| (0.0..1e9).contains(it));
-    seconds.ok_or("give a number of seconds, from 0")
-}
-
-#[cfg(feature = "runtime")]
-fn size(text: &str) -> Result<[u32; 2], &'static str> {
-    let side = |text: &str| text.parse().ok().filter(|it| *it > 0);
-    let sides = text.split_once(['x', 'X']).and_then(|it| Some([side(it.0)?, side(it.1)?]));
-    sides.ok_or("give a width and a height in pixels, such as 1280x720")
+pub struct Init {
+    /// A folder, which is created if need be, or a .mgcb or .contentproj
+    #[arg(default_value = "Content")]
+    pub path: Utf8PathBuf,
+    /// The runtime that will load the content [default: the project's, or fna]
+    #[arg(long, value_parser = choice::<Target>(Target::NAMES), ignore_case = true)]
+    pub target: Option<Target>,
+    /// Convert a project even if some of its items must be left out
+    #[arg(long)]
+    pub partial: bool,
 }
 
 #[derive(Debug, Args)]
@@ -223,10 +186,9 @@ impl Build {
     }
 
     pub fn options(&self) -> Options {
-        let cache = self
-            .cache
-            .clone()
-            .map(|folder| CacheOptions { folder, limit: self.cache_size.as_u64() });
+        // A variable that is set to nothing is not set.
+        let cache = self.cache.clone().filter(|folder| folder != "");
+        let cache = cache.map(|folder| CacheOptions { folder, limit: self.cache_size.as_u64() });
         Options { jobs: self.jobs, rebuild: self.rebuild, cache, memory: None }
     }
 

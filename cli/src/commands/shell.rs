@@ -1,0 +1,25 @@
+//! `completions` and `man`: the command line, described for shells.
+
+use clap::CommandFactory;
+use clap_complete::Shell;
+use cna_pipeline::{Diagnostic, Result, Utf8Path};
+
+use super::Outcome;
+use crate::arguments::Arguments;
+use crate::report::Console;
+
+pub(super) fn completions(shell: Shell, console: &Console) -> Outcome {
+    let (mut command, mut script) = (Arguments::command(), Vec::new());
+    let name = command.get_name().to_owned();
+    clap_complete::generate(shell, &mut command, name, &mut script);
+    console.print_verbatim(&script);
+    Outcome::Success
+}
+
+pub(super) fn man(folder: &Utf8Path, console: &Console) -> Result<Outcome> {
+    std::fs::create_dir_all(folder)
+        .and_then(|()| clap_mangen::generate_to(Arguments::command(), folder))
+        .map_err(|error| Diagnostic::io("write to", folder, &error))?;
+    console.status(&format!("wrote {folder}/cna-content.1, and a page for each command"));
+    Ok(Outcome::Success)
+}
