@@ -11,7 +11,7 @@ use crate::compiler::Handling;
 use crate::diagnostic::suggest;
 use crate::kind::{Action, Route};
 use crate::manifest::OWN_KEYS;
-use crate::{Compiler, Diagnostic, Result, Setting};
+use crate::{Compiler, Diagnostic, MANIFEST_NAME, Result, Setting};
 
 pub(crate) type Table = serde_json::Map<String, Value>;
 
@@ -138,6 +138,11 @@ pub(crate) fn check_setting(compiler: &Compiler, setting: &Setting) -> Result<()
         }
     }
     Err(refusal.unwrap_or_else(|| {
+        if OWN_KEYS.contains(&setting.key.as_str()) {
+            let message = format!("`{}` is not a setting of assets", setting.key);
+            return Diagnostic::error("unknown-setting", message)
+                .with_help(format!("write it in {MANIFEST_NAME}"));
+        }
         let keys = compiler.routes().flat_map(|(_, route)| route.defaults.keys());
         let help = suggest(&setting.key, keys.map(String::as_str).chain(OWN_KEYS));
         Diagnostic::error("unknown-setting", format!("there is no setting named `{}`", setting.key))

@@ -21,7 +21,7 @@ pub(crate) enum Processor {
     Model,
     Effect,
     Xact,
-    /// No kind builds these yet. It holds what they make, in the plural.
+    /// No kind builds these. It holds what they make, in the plural.
     Missing(&'static str),
 }
 
@@ -123,7 +123,7 @@ pub(crate) fn choose(
     };
     match chosen {
         Some(Missing(things)) => {
-            let error = Diagnostic::error(UNSUPPORTED, format!("{things} cannot be built yet"));
+            let error = Diagnostic::error(UNSUPPORTED, format!("{things} cannot be built"));
             Err(with_handover_help(error))
         }
         _ if by_importer.is_none() && has_references => {

@@ -10,9 +10,10 @@ Examples:
     cna-content watch Content
   Learn more of a command:
     cna-content help unpack
-
-MGCB's own command line works too: cna-content /@:Content.mgcb /platform:DesktopGL
-So does mgfxc's: cna-content mgfxc Bloom.fx Bloom.mgfxo /Profile:OpenGL
+  Use MGCB's own command line:
+    cna-content /@:Content.mgcb /platform:DesktopGL
+  Use mgfxc's:
+    cna-content mgfxc Bloom.fx Bloom.mgfxo /Profile:OpenGL
 
 The exit status is 0 for success, 1 if an asset failed, and 2 if the command line or the project file is wrong.";
 

@@ -11,8 +11,10 @@ use crate::report::Console;
 pub(super) fn completions(shell: Shell, console: &Console) -> Outcome {
     let (mut command, mut script) = (Arguments::command(), Vec::new());
     let name = command.get_name().to_owned();
-    clap_complete::generate(shell, &mut command, name, &mut script);
-    console.print_verbatim(&script);
+    // For a name with a hyphen, clap_complete's Bash script completes nothing after the command.
+    let stand_in = name.replace('-', "_");
+    clap_complete::generate(shell, &mut command, &stand_in, &mut script);
+    console.print_verbatim(&String::from_utf8_lossy(&script).replace(&stand_in, &name));
     Outcome::Success
 }
 

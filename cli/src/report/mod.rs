@@ -33,8 +33,8 @@ impl Console {
     }
 
     /// Prints what is meant for another program to read.
-    pub fn print_verbatim(&self, bytes: &[u8]) {
-        let _ = std::io::stdout().write_all(bytes);
+    pub fn print_verbatim(&self, text: &str) {
+        let _ = std::io::stdout().write_all(text.as_bytes());
     }
 
     pub fn print_json(&self, value: &impl Serialize) {

@@ -9,6 +9,7 @@ mod folders;
 mod game_data;
 mod image_formats;
 mod incremental;
+mod init;
 mod manifest;
 mod pairs;
 #[cfg(feature = "runtime")]

@@ -140,3 +140,17 @@ fn the_manual_lists_every_kind_and_setting() {
         }
     }
 }
+
+#[test]
+fn a_rule_may_rename_an_output_inside_the_folder() {
+    let studio = Studio::with_pictures(&["a.png", "b.png"]);
+    let rule = |pattern, name| format!("[[rule]]\nmatch = '{pattern}'\noutput-name = '{name}'");
+    studio.build(&[]);
+    studio.write("content.toml", rule("a.png", r"Art\Hero.xnb"));
+    studio.build(&[]);
+    assert_eq!(studio.outputs(), ["Art/Hero.xnb", "b.xnb"]);
+    studio.write("content.toml", rule("*.png", "c.xnb"));
+    studio.try_build(&[]).assert(1, &["a.png and b.png would both become c.xnb"]);
+    studio.write("content.toml", rule("a.png", "../c.xnb"));
+    studio.try_build(&[]).assert(2, &["content.toml:3:15", "not a name inside"]);
+}

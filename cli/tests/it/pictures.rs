@@ -138,3 +138,18 @@ fn the_viewer_plays_a_models_clips_and_turns_it() {
     display.xdotool("mousemove 600 300 sleep 0.1 mousedown 1 sleep 0.1 mousemove 250 300");
     display.await_picture("its back", |it| face(it) == 0 && it.drawn() > 20_000);
 }
+
+#[test]
+fn the_viewer_draws_a_song_and_leaves_no_folder_when_it_is_stopped() {
+    let (studio, display) = (Studio::new(), Display::new(960, 640));
+    let song = repository().join("testdata/Content/Music/Evening.ogg");
+    let mut command = studio.command(&["view", song.to_str().unwrap(), "--renderer", "software"]);
+    let mut viewer = display.open(command.env("TMPDIR", studio.source("")), "Space plays");
+    display.await_picture("the waveform", |it| it.count([120, 200, 255, 255]) > 10_000);
+    let left = || std::fs::read_dir(studio.source("")).unwrap().count();
+    assert_eq!(left(), 1);
+    Run::of(std::process::Command::new("sh").args(["-c", &format!("kill {}", viewer.0.id())]))
+        .succeeded();
+    eventually("the exit", || viewer.0.try_wait().unwrap());
+    assert_eq!(left(), 0);
+}

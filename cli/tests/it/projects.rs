@@ -113,3 +113,13 @@ fn models_textures_get_the_names_that_mgcb_gives_and_never_clash() {
     assert_eq!(studio.outputs(), ["a.xnb", "b.xnb", "png.xnb", "skin_0.xnb", "skin_1.xnb"]);
     assert_eq!(studio.texture("skin_0").format, cna_formats::SurfaceFormat::Color);
 }
+
+#[test]
+fn an_accent_may_be_one_character_or_two() {
+    let studio = Studio::with_pictures(&["Cafe\u{301}.png"]);
+    studio.write("Content.mgcb", "/build:Caf\u{e9}.png");
+    studio.build(&[]);
+    assert_eq!(studio.outputs(), ["Caf\u{e9}.xnb"]);
+    studio.write("content.toml", "[[rule]]\nmatch = 'caf\u{e9}.*'\nas = 'ignore'");
+    assert_eq!(studio.build(&["-o", "Out"]).summary()["built"], 0);
+}

@@ -127,3 +127,30 @@ fn fna_plays_a_converted_video_to_its_end_in_its_own_colors() {
     let color: Vec<u8> = last.split(' ').map(|it| it.parse().unwrap()).collect();
     assert!(worst_difference(&color, &[0x20, 0xc0, 0x40]) <= 4, "{color:?}");
 }
+
+#[test]
+fn projects_of_mgcb_and_xna_build_videos() {
+    let studio = Studio::new();
+    studio.write("a.wmv", std::fs::read(corpus("video/wmv2_wma.wmv")).unwrap());
+    ffmpeg(&studio, "-f lavfi -i testsrc=s=32x16:d=0.2 Content/b.mp4");
+    ffmpeg(&studio, "-f lavfi -i testsrc=s=32x16:d=0.2 Content/c.ogv");
+    studio.write(
+        "a.mgcb",
+        "/platform:DesktopGL\n/importer:H264Importer\n/processor:VideoProcessor\n/build:b.mp4\n\
+         /importer:VideoImporter\n/build:c.ogv;Intro",
+    );
+    studio.build(&["Content/a.mgcb"]);
+    assert_eq!(studio.outputs(), ["Intro.mp4", "Intro.xnb", "b.mp4", "b.xnb"]);
+    assert_eq!((&*video(&studio, "Intro").file, video(&studio, "b").width), ("Intro.mp4", 32));
+
+    studio.write(
+        "a.contentproj",
+        r#"<Project><ItemGroup><Compile Include="a.wmv">
+             <Importer>WmvImporter</Importer><Processor>VideoProcessor</Processor>
+             <ProcessorParameters_VideoSoundtrackType>Dialog</ProcessorParameters_VideoSoundtrackType>
+           </Compile></ItemGroup></Project>"#,
+    );
+    studio.build(&["Content/a.contentproj", "--target", "xna"]);
+    let built = video(&studio, "a");
+    assert_eq!((&*built.file, built.soundtrack), ("a.wmv", VideoSoundtrackType::Dialog));
+}
