@@ -28,6 +28,7 @@ mod math;
 mod media;
 pub mod mgfx;
 mod model;
+pub mod names;
 pub mod pbr;
 pub mod pixels;
 mod reference;

@@ -1,4 +1,4 @@
-//! Decodes pixels of every surface format but ASTC to RGBA.
+//! Decodes pixels of every surface format but ASTC to RGBA, and encodes single ones.
 //!
 //! A channel that a format lacks is 0, or 1 for alpha, as in XNA's packed vectors. Premultiplied
 //! and sRGB values stay as they are.
@@ -82,8 +82,12 @@ fn image_bytes(
     bytes.get(..needed).ok_or(PixelError::TooShort { found: bytes.len(), needed })
 }
 
+/// The values of one pixel of a format that is not compressed.
+///
+/// # Panics
+/// If `pixel` is longer than any format's.
 #[inline]
-fn decode_pixel(format: SurfaceFormat, pixel: &[u8]) -> [f32; 4] {
+pub fn decode_pixel(format: SurfaceFormat, pixel: &[u8]) -> [f32; 4] {
     use SurfaceFormat::*;
     let mut padded = [0; 16];
     padded[..pixel.len()].copy_from_slice(pixel);
@@ -113,6 +117,44 @@ fn decode_pixel(format: SurfaceFormat, pixel: &[u8]) -> [f32; 4] {
         HalfSingle | HalfVector2 => [half(0), half(1), 0.0, 1.0],
         HalfVector4 | HdrBlendable => [0, 1, 2, 3].map(half),
         _ => [0, 8, 16, 24].map(|shift| unit(shift, 8)),
+    }
+}
+
+/// The inverse of [`decode_pixel`], as the lowest bits of a number. Whole numbers are clamped, and
+/// a tie goes to the even one, as in XNA.
+///
+/// # Panics
+/// If the format is compressed, or is not one of XNA's.
+#[inline]
+pub fn encode_pixel(format: SurfaceFormat, channels: [f32; 4]) -> u128 {
+    use SurfaceFormat::*;
+    // A float of this size has no fraction, so adding it rounds without a call to the C library.
+    const ROUNDER: f32 = (3 << 22) as f32;
+    let round = |value: f32| ((value + ROUNDER) - ROUNDER) as i32;
+    let unit =
+        |value: f32, bits: u32| round(value.clamp(0.0, 1.0) * ((1 << bits) - 1) as f32) as u128;
+    let each = |bits: u32, store: &dyn Fn(f32) -> u128| {
+        channels.into_iter().rev().fold(0, |all, value| all << bits | store(value))
+    };
+    let [red, green, blue, alpha] = channels;
+    match format {
+        Color => each(8, &|value| unit(value, 8)),
+        Bgr565 => unit(blue, 5) | unit(green, 6) << 5 | unit(red, 5) << 11,
+        Bgra5551 => unit(blue, 5) | unit(green, 5) << 5 | unit(red, 5) << 10 | unit(alpha, 1) << 15,
+        Bgra4444 => unit(blue, 4) | unit(green, 4) << 4 | unit(red, 4) << 8 | unit(alpha, 4) << 12,
+        Rgba1010102 => {
+            unit(red, 10) | unit(green, 10) << 10 | unit(blue, 10) << 20 | unit(alpha, 2) << 30
+        }
+        Alpha8 => unit(alpha, 8),
+        Rg32 | Rgba64 => each(16, &|value| unit(value, 16)),
+        NormalizedByte2 | NormalizedByte4 => {
+            each(8, &|value| (round(value.clamp(-1.0, 1.0) * 127.0) as u8).into())
+        }
+        Single | Vector2 | Vector4 => each(32, &|value| value.to_bits().into()),
+        HalfSingle | HalfVector2 | HalfVector4 | HdrBlendable => {
+            each(16, &|value| f16::from_f32(value).to_bits().into())
+        }
+        _ => panic!("single pixels of {format} cannot be encoded"),
     }
 }
 

@@ -1,6 +1,7 @@
 //! Stores a bitmap in a surface format.
 
 use cna_formats::SurfaceFormat::{self, *};
+use cna_formats::pixels::encode_pixel;
 use half::f16;
 use rayon::prelude::*;
 
@@ -54,32 +55,14 @@ impl<T: Texel> Bitmap<T> {
 /// The pixel's bits. Those beyond the format's size are to be dropped.
 #[inline]
 fn pack_pixel(format: SurfaceFormat, channels: [f32; 4]) -> u128 {
-    let [red, green, blue, alpha] = channels;
-    let unit = |value: f32, bits: u32| {
-        u128::from((value.clamp(0.0, 1.0) * ((1u32 << bits) - 1) as f32 + 0.5) as u32)
-    };
-    let each = |bits: u32, store: &dyn Fn(f32) -> u128| {
-        channels.into_iter().rev().fold(0, |all, value| all << bits | store(value))
-    };
-    match format {
-        Bgr565 => unit(blue, 5) | unit(green, 6) << 5 | unit(red, 5) << 11,
-        Bgra5551 => unit(blue, 5) | unit(green, 5) << 5 | unit(red, 5) << 10 | unit(alpha, 1) << 15,
-        Bgra4444 => unit(blue, 4) | unit(green, 4) << 4 | unit(red, 4) << 8 | unit(alpha, 4) << 12,
-        Rgba1010102 => {
-            unit(red, 10) | unit(green, 10) << 10 | unit(blue, 10) << 20 | unit(alpha, 2) << 30
-        }
-        Alpha8 => unit(alpha, 8),
-        Rg32 | Rgba64 => each(16, &|value| unit(value, 16)),
+    let channels = match format {
         // 0 to 1 stands for -1 to 1, as in a normal map.
-        NormalizedByte2 | NormalizedByte4 => {
-            each(8, &|value| ((value.clamp(0.0, 1.0) * 254.0 - 127.0).round() as i8 as u8).into())
-        }
-        Single | Vector2 | Vector4 => each(32, &|value| value.to_bits().into()),
+        _ if is_signed(format) => channels.map(|value| value * 2.0 - 1.0),
         // Infinity would spread through a game's lighting.
         HalfSingle | HalfVector2 | HalfVector4 | HdrBlendable => {
-            let most = f16::MAX.to_f32();
-            each(16, &|value| f16::from_f32(value.clamp(-most, most)).to_bits().into())
+            channels.map(|value| value.clamp(f16::MIN.to_f32(), f16::MAX.to_f32()))
         }
-        _ => unreachable!("{format} is not chosen for textures that are encoded"),
-    }
+        _ => channels,
+    };
+    encode_pixel(format, channels)
 }

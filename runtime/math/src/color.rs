@@ -42,6 +42,16 @@ impl Color {
         Self { r, g, b, a }
     }
 
+    /// The same, from channels of 0 to 1.
+    pub fn from_non_premultiplied_vector(channels: Vector4) -> Self {
+        (channels * channels.w).with_w(channels.w).into()
+    }
+
+    /// The inverse of [`packed_value`](Self::packed_value).
+    pub fn from_packed_value(value: u32) -> Self {
+        value.to_le_bytes().into()
+    }
+
     /// Its channels in order.
     pub fn to_array(self) -> [u8; 4] {
         bytemuck::cast(self)

@@ -90,6 +90,12 @@ impl BoundingFrustum {
     }
 }
 
+impl From<BoundingFrustum> for BoundingSphere {
+    fn from(frustum: BoundingFrustum) -> Self {
+        Self::from_points(&frustum.corners).expect("there are eight")
+    }
+}
+
 impl Contains<Vector3> for BoundingFrustum {
     fn contains(&self, point: &Vector3) -> ContainmentType {
         ContainmentType::of(self.planes.iter().all(|it| it.dot_coordinate(*point) <= 0.0), || false)

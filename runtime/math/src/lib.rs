@@ -10,6 +10,7 @@ mod color_names;
 mod frustum;
 mod interpolate;
 pub mod matrix;
+pub mod packed;
 mod plane;
 mod ray;
 mod rectangle;

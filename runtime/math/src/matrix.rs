@@ -1,14 +1,15 @@
-//! XNA's `Matrix.Create...` methods that [`Matrix`] has no constructor for.
+//! XNA's methods for matrices that [`Matrix`] lacks.
 //!
 //! Space is right-handed, a camera looks along -Z with +Y up, and depth runs from 0 to 1.
 
+use glam::Vec4Swizzles;
 pub use glam::camera::rh::proj::directx::{
     frustum as perspective_off_center, orthographic as orthographic_off_center,
     perspective as perspective_field_of_view, perspective_infinite,
 };
 pub use glam::camera::rh::view::look_at_mat4 as look_at;
 
-use crate::{Matrix, Plane, Vector3, Vector4};
+use crate::{Matrix, Plane, Vector2, Vector3, Vector4};
 
 /// A parallel view of an area around the axis.
 pub fn orthographic(width: f32, height: f32, near: f32, far: f32) -> Matrix {
@@ -79,6 +80,21 @@ pub fn reflection(plane: Plane) -> Matrix {
 pub fn shadow(light: Vector3, plane: Plane) -> Matrix {
     let plane = plane.normalize();
     Matrix::IDENTITY * plane.normal.dot(light) - outer(light.extend(0.0), plane.to_vector4())
+}
+
+/// Each number `amount` of the way from one matrix's to the other's.
+pub fn lerp(from: Matrix, to: Matrix, amount: f32) -> Matrix {
+    from + (to - from) * amount
+}
+
+/// Where a matrix takes a point of the plane in which Z is 0, such as a sprite's position.
+pub fn transform_point2(matrix: Matrix, point: Vector2) -> Vector2 {
+    transform_vector2(matrix, point) + matrix.w_axis.xy()
+}
+
+/// The same for a direction, which no translation moves.
+pub fn transform_vector2(matrix: Matrix, vector: Vector2) -> Vector2 {
+    matrix.x_axis.xy() * vector.x + matrix.y_axis.xy() * vector.y
 }
 
 fn outer(column: Vector4, row: Vector4) -> Matrix {

@@ -1,5 +1,7 @@
 //! Known values, and seeded checks of each test against the points that it stands for.
 
+mod fna;
+
 use std::f32::consts::{FRAC_PI_2, PI};
 
 use cna_math::*;
@@ -232,4 +234,21 @@ fn curves_interpolate_and_loop() {
         (3.25, 1.5, 3.0)
     );
     assert!((wrap_angle(3.5 * PI) + FRAC_PI_2).abs() < 1e-5 && wrap_angle(-PI) == PI);
+}
+
+/// The expected values are FNA's, except that it reads the least normalised short as below -1.
+#[test]
+fn packed_vectors_clamp_and_round_ties_to_even() {
+    use packed::*;
+    let (wide, ties) = (vec4(-40_000.0, 0.3, 1.5, 70_000.0), vec4(0.5, 2.5, -0.5, 0.5));
+    assert_eq!([wide, ties].map(|it| Bgra5551::from(it).0), [0x813F, 0x43E0]);
+    assert_eq!([wide, ties].map(|it| Rgba1010102::from(it).0), [0xFFF4_CC00, 0x800F_FE00]);
+    assert_eq!([wide, ties].map(|it| NormalizedByte4::from(it).0), [0x7F7F_2681, 0x40C0_7F40]);
+    assert_eq!([wide, ties].map(|it| Byte4::from(it).0), [0xFF02_0000, 0x0000_0200]);
+    assert_eq!(Short4::from(wide).0, 0x7FFF_0002_0000_8000);
+    assert_eq!(NormalizedShort2::from(vec2(-3.0, 0.5)).0, 0x4000_8001);
+    assert_eq!(NormalizedShort2(0x7FFF_8000).to_vector4(), vec4(-1.0, 1.0, 0.0, 1.0));
+    assert_eq!(HalfVector2::from(vec2(1.0, -2.5)).0, 0xC100_3C00);
+    assert_eq!((HalfSingle(0x3800).to_single(), Alpha8::from(0.2).to_alpha()), (0.5, 0.2));
+    assert_eq!(Color::from_packed_value(0xFFED_9564), Color::CORNFLOWER_BLUE);
 }
