@@ -6,7 +6,7 @@ mod packets;
 mod wave;
 
 use std::fs::File;
-use std::io::{BufReader, ErrorKind, Read, Seek};
+use std::io::{ErrorKind, Read, Seek};
 use std::ops::Range;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -16,6 +16,7 @@ use cna_formats::samples;
 use crate::ffmpeg::Ffmpeg;
 use crate::{CodecError, Result};
 
+pub use asf::AsfValue;
 pub use samples::Planes;
 pub use wave::Wave;
 pub(crate) use wave::decode_piped;
@@ -86,7 +87,7 @@ impl Sound {
         } else if at(0, b"RF64") || at(0, b"RIFX") {
             foreign("RF64 or big-endian WAV", "wav")
         } else if at(0, asf::SIGNATURE) {
-            Body::Asf(asf::duration(BufReader::new(file)))
+            Body::Asf(asf::duration(&file))
         } else if at(0, b"OggS") && at(28, b"OpusHead") {
             foreign("Opus", "ogg")
         } else {
@@ -142,6 +143,11 @@ impl Sound {
             Body::Packets(packets) => packets.marked_loop.clone(),
             _ => None,
         }
+    }
+
+    /// The tags of a WMA file by name, such as `Title` and `WM/AlbumTitle`. Other files have none.
+    pub fn asf_tags(&self) -> Result<Vec<(String, AsfValue)>> {
+        Ok(if let Body::Asf(_) = self.body { asf::tags(&self.file()?) } else { Vec::new() })
     }
 
     /// Its length, if that can be known without FFmpeg.

@@ -11,7 +11,7 @@ use crate::atomic::Atomic;
 use crate::cursor::{Cursor, FOREVER};
 use crate::error::check_layout;
 use crate::mixer::{Bus, Node};
-use crate::samples::{Decoder, Layout, Samples};
+use crate::samples::{Decoder, Layout, MOST_CHANNELS, Samples};
 use crate::voice::Voice;
 use crate::{AudioDevice, AudioEmitter, AudioError, AudioListener, Controls, SoundState};
 
@@ -25,7 +25,7 @@ impl SoundEffect {
         let formats::SoundEffect { mut format, mut data, loop_start, loop_length, .. } = sound;
         let (channels, rate, looped) =
             (format.channels, format.sample_rate, (loop_start, loop_length));
-        check_layout(rate, channels, 8)?;
+        check_layout(rate, channels, MOST_CHANNELS)?;
         let is_rare = Layout::new(&format, 0, looped).is_err() && Adpcm::of(&format).is_none();
         if is_rare && samples::is_known(&format) {
             let planes = samples::decode(&format, &data).expect("only ADPCM can be invalid");
@@ -51,7 +51,7 @@ impl SoundEffect {
         channels: u16,
         looped: Range<u32>,
     ) -> Result<Self, AudioError> {
-        check_layout(sample_rate, channels, 8)?;
+        check_layout(sample_rate, channels, MOST_CHANNELS)?;
         Self::new(formats::SoundEffect {
             format: WaveFormat::pcm(channels, sample_rate, 16),
             data: bytemuck::cast_slice(samples).to_vec(),
@@ -68,7 +68,19 @@ impl SoundEffect {
 
     /// How long it plays without looping.
     pub fn duration(&self) -> Duration {
-        Duration::from_secs(self.0.layout.frames as u64) / self.sample_rate()
+        Self::sample_duration(self.0.layout.frames, self.sample_rate(), 1)
+    }
+
+    /// How long so many interleaved samples last.
+    pub fn sample_duration(samples: usize, sample_rate: u32, channels: u16) -> Duration {
+        let frames = samples.checked_div(channels.into()).unwrap_or(0);
+        Duration::from_secs(frames as u64).checked_div(sample_rate).unwrap_or_default()
+    }
+
+    /// How many interleaved samples last so long, to the nearest frame.
+    pub fn sample_count(duration: Duration, sample_rate: u32, channels: u16) -> usize {
+        let frames = (duration.as_secs_f64() * f64::from(sample_rate)).round() as usize;
+        frames.saturating_mul(channels.into())
     }
 
     /// Plays it once, to its end.

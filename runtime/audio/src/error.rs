@@ -14,6 +14,9 @@ pub enum AudioError {
     /// XNA's `NoAudioHardwareException`.
     #[error("no sound device could be opened: {0}")]
     NoDevice(String),
+    /// XNA's `NoMicrophoneConnectedException`.
+    #[error("no microphone could be opened: {0}")]
+    NoMicrophone(String),
     /// XNA's `InstancePlayLimitException`.
     #[error("{MAX_VOICES} voices are already playing")]
     TooManyVoices,

@@ -17,6 +17,8 @@
 //! back through wait-free rings, and their controls are atomics.
 
 mod atomic;
+#[cfg(feature = "device")]
+mod cards;
 mod controls;
 mod cursor;
 mod device;
@@ -25,6 +27,8 @@ mod effect;
 mod error;
 mod filter;
 mod kernels;
+#[cfg(feature = "device")]
+mod microphone;
 mod mixer;
 #[cfg(feature = "device")]
 mod output;
@@ -36,12 +40,16 @@ mod stream;
 mod voice;
 mod xact;
 
+#[cfg(feature = "device")]
+pub use cards::SoundCard;
 pub use controls::{Controls, SoundState};
 pub use device::{AudioDevice, Feeder, MAX_VOICES, OfflineMixer};
 pub use dynamic::DynamicSoundEffectInstance;
 pub use effect::{SoundEffect, SoundEffectInstance};
 pub use error::AudioError;
 pub use filter::{Filter, FilterKind};
+#[cfg(feature = "device")]
+pub use microphone::{Microphone, MicrophoneState};
 pub use reverb::ReverbSettings;
 pub use spatial::{AudioEmitter, AudioListener, Space};
 pub use stream::{StreamVoice, StreamWriter};

@@ -1,31 +1,19 @@
-//! The sound card, through miniaudio, which loads the system's library at run time.
+//! Plays the mix on a sound card.
 
 use std::sync::Weak;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Duration;
 
 use maudio::audio::sample_rate::SampleRate;
-use maudio::backend::Backend;
-use maudio::context::ContextBuilder;
+
 use maudio::device::device_builder::{DeviceBuilder, DeviceBuilderOps};
 use maudio::device::{Device, DeviceOps};
 use rtrb::{Consumer, Producer, RingBuffer};
 
 use crate::device::{CHORE_PERIOD, Inner, RATE, play_to_nobody};
 use crate::mixer::{BLOCK, Mixer};
-use crate::{AudioDevice, AudioError};
+use crate::{AudioDevice, AudioError, SoundCard, cards};
 
-/// Each system has only some of these. Without a list, miniaudio would end with one that is silent.
-const BACKENDS: [Backend; 8] = [
-    Backend::Wasapi,
-    Backend::DSound,
-    Backend::CoreAudio,
-    Backend::Sndio,
-    Backend::Oss,
-    Backend::PulseAudio,
-    Backend::Alsa,
-    Backend::Aaudio,
-];
 const RETRY_PERIOD: Duration = Duration::from_secs(2);
 /// On ALSA, miniaudio retries an unplugged card for ever, and only the missing callbacks show it.
 const LONGEST_STALL: Duration = Duration::from_secs(1);
@@ -36,11 +24,20 @@ impl AudioDevice {
     /// If that is unplugged later, sounds go on in silence and on time, and are heard again when
     /// there is an output to open.
     pub fn open() -> Result<Self, AudioError> {
+        Self::connect(None)
+    }
+
+    /// The same, on one of the [`outputs`](SoundCard::outputs).
+    pub fn open_on(card: &SoundCard) -> Result<Self, AudioError> {
+        Self::connect(Some(card.clone()))
+    }
+
+    fn connect(card: Option<SoundCard>) -> Result<Self, AudioError> {
         let (device, mixer) = Self::with_mixer(RATE);
         let (report, outcome) = mpsc::channel();
         // A device must be closed by the thread that opened it on Windows.
-        device.spawn(move |device| match Output::open() {
-            Ok(output) => run(&device, mixer, output, report),
+        device.spawn(move |device| match Output::open(card.as_ref()) {
+            Ok(output) => run(&device, mixer, card, output, report),
             Err(error) => drop(report.send(Err(error.to_string()))),
         });
         let outcome = outcome.recv().unwrap_or_else(|error| Err(error.to_string()));
@@ -53,7 +50,13 @@ impl AudioDevice {
     }
 }
 
-fn run(device: &Weak<Inner>, mut mixer: Mixer, first: Output, report: Sender<Result<(), String>>) {
+fn run(
+    device: &Weak<Inner>,
+    mut mixer: Mixer,
+    card: Option<SoundCard>,
+    first: Output,
+    report: Sender<Result<(), String>>,
+) {
     let mut output = Some(first);
     loop {
         if let Some(output) = output {
@@ -65,7 +68,7 @@ fn run(device: &Weak<Inner>, mut mixer: Mixer, first: Output, report: Sender<Res
         if !play_to_nobody(device, &mut mixer, RETRY_PERIOD) {
             return;
         }
-        output = Output::open().ok();
+        output = Output::open(card.as_ref()).ok();
     }
 }
 
@@ -101,13 +104,15 @@ impl Drop for Callback {
 }
 
 impl Output {
-    fn open() -> maudio::MaResult<Self> {
+    fn open(chosen: Option<&SoundCard>) -> maudio::MaResult<Self> {
         let ((lend, lent), (give_back, returned)) = (RingBuffer::new(1), mpsc::channel());
         let mut callback = Callback { lent, mixer: None, give_back };
-        let context = ContextBuilder::new().preferred_backends(BACKENDS).build()?;
-        let mut card = DeviceBuilder::playback()
-            .f32()
-            .context(&context)
+        let mut builder = DeviceBuilder::playback().f32();
+        if let Some(chosen) = chosen {
+            builder.playback_device_id(&chosen.id);
+        }
+        let mut card = builder
+            .context(&cards::context()?)
             .playback_channels(2)
             .sample_rate(SampleRate::Sr48000)
             .period_size_frames(BLOCK as u32)

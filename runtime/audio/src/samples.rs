@@ -12,7 +12,7 @@ use crate::error::{AudioError, check_layout};
 use crate::voice::Source;
 
 /// XACT's most.
-const MOST_CHANNELS: u16 = 8;
+pub const MOST_CHANNELS: u16 = 8;
 
 /// How to decode a sound, and which part of it loops.
 #[derive(Debug, Clone)]

@@ -17,6 +17,9 @@ pub enum MediaError {
         /// What is wrong with it.
         reason: CodecError,
     },
+    /// A file has too many samples to hold as a sound effect.
+    #[error("{} has over 1 GiB of samples; play it as a song", .0.display())]
+    TooLong(PathBuf),
     /// The mixer would not take it.
     #[error(transparent)]
     Audio(#[from] AudioError),

@@ -1,7 +1,9 @@
 //! XNA's Media namespace: songs, the user's library, and video. Games use it as `cna::media`.
 
+mod effect;
 mod error;
 mod library;
+mod loudness;
 mod playback;
 mod player;
 mod queue;
@@ -10,6 +12,8 @@ mod video;
 mod visualization;
 
 pub use cna_audio::SoundState as MediaState;
+pub use cna_formats::VideoSoundtrackType;
+pub use effect::read_sound_effect;
 pub use error::MediaError;
 pub use library::*;
 pub use player::{MediaEvent, MediaPlayer};

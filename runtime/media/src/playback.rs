@@ -5,12 +5,11 @@ use std::time::Duration;
 
 use cna_audio::{AudioDevice, StreamVoice, StreamWriter};
 
+use crate::loudness::Loudness;
 use crate::queue::Order;
-use crate::song::{Reader, Start, time_of};
+use crate::song::{Reader, Start, open_voice, time_of};
 use crate::{MediaError, MediaEvent, MediaQueue, MediaState};
 
-/// The part of a second that is decoded ahead.
-const AHEAD: u32 = 4;
 /// The most events that wait for a game that never asks for them.
 const MOST_EVENTS: usize = 256;
 /// The most blocks that one call decodes, so that a slow file holds nothing else up.
@@ -46,7 +45,7 @@ pub(crate) struct Line {
 impl Line {
     fn new(device: &AudioDevice, song: usize, reader: Reader) -> Result<Self, MediaError> {
         let rate = reader.rate();
-        let (voice, writer) = StreamVoice::new(device, rate, 2, (rate / AHEAD) as usize)?;
+        let (voice, writer) = open_voice(device, rate)?;
         let stretches = [Stretch { voice_frame: 0, song, song_frame: reader.position }].into();
         let (reader, block) = (Some(reader), Vec::new());
         Ok(Self {
@@ -79,8 +78,7 @@ pub(crate) struct Playback {
     pub queue: MediaQueue,
     pub order: Order,
     pub is_repeating: bool,
-    pub volume: f32,
-    pub is_muted: bool,
+    pub loudness: Loudness,
     pub state: MediaState,
     pub line: Option<Line>,
     pub events: VecDeque<MediaEvent>,
@@ -104,8 +102,7 @@ impl Playback {
 
     pub fn steer_voice(&self) {
         let Some(Line { voice, .. }) = &self.line else { return };
-        voice.set_volume(if self.is_muted { 0.0 } else { self.volume });
-        if self.state == MediaState::Playing { voice.play() } else { voice.pause() }
+        self.loudness.steer(voice, self.state == MediaState::Playing);
     }
 
     pub fn set_active(&mut self, song: usize) {

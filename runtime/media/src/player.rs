@@ -7,6 +7,7 @@ use std::time::Duration;
 use cna_audio::{AudioDevice, Feeder};
 use parking_lot::Mutex;
 
+use crate::loudness::Loudness;
 use crate::playback::Playback;
 use crate::song::{Reader, Start};
 use crate::{MediaError, MediaQueue, MediaState, Song, VisualizationData};
@@ -54,8 +55,7 @@ impl MediaPlayer {
             queue: MediaQueue::default(),
             order: Default::default(),
             is_repeating: false,
-            volume: 1.0,
-            is_muted: false,
+            loudness: Loudness::FULL,
             state: MediaState::Stopped,
             line: None,
             events: Default::default(),
@@ -172,25 +172,25 @@ impl MediaPlayer {
 
     /// The factor on the music, from 0 to 1.
     pub fn volume(&self) -> f32 {
-        self.lock().volume
+        self.lock().loudness.volume()
     }
 
     /// Changes the [`volume`](Self::volume). It is clamped.
     pub fn set_volume(&self, volume: f32) {
         let mut playback = self.lock();
-        playback.volume = if volume > 0.0 { volume.min(1.0) } else { 0.0 };
+        playback.loudness.set_volume(volume);
         playback.steer_voice();
     }
 
     /// Whether it plays on unheard.
     pub fn is_muted(&self) -> bool {
-        self.lock().is_muted
+        self.lock().loudness.is_muted
     }
 
     /// Changes [`is_muted`](Self::is_muted).
     pub fn set_muted(&self, is_muted: bool) {
         let mut playback = self.lock();
-        playback.is_muted = is_muted;
+        playback.loudness.is_muted = is_muted;
         playback.steer_voice();
     }
 

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use cna_audio::{AudioDevice, StreamVoice, StreamWriter};
 use cna_codecs::sound::{Sound, Stream};
 use cna_formats::samples::stereo_weights;
 
@@ -67,6 +68,14 @@ pub(crate) fn frame_at(time: Duration, rate: u32) -> u64 {
     (time.as_secs_f64() * f64::from(rate)).round() as u64
 }
 
+/// A stereo voice that holds the quarter of a second which is decoded ahead.
+pub(crate) fn open_voice(
+    device: &AudioDevice,
+    rate: u32,
+) -> Result<(StreamVoice, StreamWriter), MediaError> {
+    Ok(StreamVoice::new(device, rate, 2, rate as usize / 4)?)
+}
+
 /// Where to start reading.
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Start {
@@ -118,6 +127,10 @@ impl Reader {
 
     pub fn rate(&self) -> u32 {
         self.stream.layout.rate
+    }
+
+    pub fn is_mono(&self) -> bool {
+        self.stream.layout.channels == 1
     }
 
     /// Replaces `block` with the next frames before `end`, and says whether there may be more.

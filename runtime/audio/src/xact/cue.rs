@@ -84,15 +84,16 @@ impl Cue {
             sounds.iter().map(|&sound| SoundPlayer::new(bank, sound, &find, &mut feeders));
         let players = players.collect::<Result<Vec<_>, _>>()?;
 
-        let sounds = || sounds.iter().map(|&sound| &bank.data.sounds[usize::from(sound)]);
-        let mut events = sounds().flat_map(|sound| &sound.tracks).flat_map(|track| &track.events);
+        let data = || sounds.iter().map(|&sound| &bank.data.sounds[usize::from(sound)]);
+        let mut events = data().flat_map(|sound| &sound.tracks).flat_map(|track| &track.events);
         let has_markers = events.any(|event| matches!(event.action, Action::Marker(_)));
         let (markers, passed) = RingBuffer::new(if has_markers { MOST_MARKERS } else { 0 });
         let (first, fade) =
-            (sounds().next().expect("a cue has a sound"), cue.limit.unwrap_or_default().fade);
+            (data().next().expect("a cue has a sound"), cue.limit.unwrap_or_default().fade);
         let instance = Arc::new(Instance {
             bank: bank.clone(),
             index,
+            sounds,
             category: first.category.into(),
             priority: first.priority,
             has_tail: fade.fade_out > 0

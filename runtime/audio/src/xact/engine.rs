@@ -1,4 +1,4 @@
-//! The engine and its categories.
+//! The engine: global settings, their present values, and the cues that are playing.
 
 use std::collections::HashMap;
 use std::fmt;
@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use super::instance::{Instance, Phase};
 use super::limits::Room;
 use super::wave_bank::Waves;
-use super::{StopOptions, gain, hundredths};
+use super::{gain, hundredths};
 use crate::atomic::Atomic;
 use crate::error::read_file;
 use crate::mixer::{Bus, Node};
@@ -96,7 +96,7 @@ pub struct State {
     /// The cues that have been played, oldest first.
     pub live: Vec<Arc<Instance>>,
     /// What the game has set each category's volume to.
-    volumes: Vec<f32>,
+    pub volumes: Vec<f32>,
 }
 
 impl State {
@@ -186,16 +186,6 @@ impl AudioEngine {
         Ok(())
     }
 
-    /// A public category.
-    pub fn category(&self, name: &str) -> Result<AudioCategory, AudioError> {
-        let index =
-            self.0.settings.data.categories.iter().position(|it| it.name == name && it.is_public);
-        Ok(AudioCategory {
-            engine: self.clone(),
-            index: index.ok_or_else(|| AudioError::not_found("category", name))?,
-        })
-    }
-
     /// Takes over what the game has set in an engine of older settings, and stops that one's cues.
     pub(super) fn succeed(&self, old: &Self) {
         for variable in &old.0.settings.data.variables {
@@ -217,7 +207,7 @@ impl AudioEngine {
 }
 
 impl Engine {
-    fn apply_volumes(&self, volumes: &[f32]) {
+    pub fn apply_volumes(&self, volumes: &[f32]) {
         let categories = &self.settings.data.categories;
         let mut gains = vec![None; categories.len()];
         for index in 0..categories.len() {
@@ -234,10 +224,15 @@ impl Engine {
     }
 
     /// A category, then its parent, and so on.
-    fn ancestry(&self, category: usize) -> impl Iterator<Item = usize> {
+    pub fn ancestry(&self, category: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(category), |&it| {
             self.settings.data.categories[it].parent.map(usize::from)
         })
+    }
+
+    /// Whether any cue that has been played, and has not stopped, is one of these.
+    pub fn is_playing(&self, is_meant: impl Fn(&Instance) -> bool) -> bool {
+        self.state.lock().live.iter().any(|cue| cue.phase.get() != Phase::Stopped && is_meant(cue))
     }
 
     fn close(&self) {
@@ -255,59 +250,6 @@ impl Drop for Engine {
 impl fmt::Debug for AudioEngine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("AudioEngine").field(&self.0.device).finish()
-    }
-}
-
-/// A group of sounds. What is done to it is done to the categories inside it too.
-#[derive(Debug, Clone)]
-pub struct AudioCategory {
-    engine: AudioEngine,
-    index: usize,
-}
-
-impl AudioCategory {
-    /// Its name.
-    pub fn name(&self) -> &str {
-        &self.engine.0.settings.data.categories[self.index].name
-    }
-
-    /// What the game has set.
-    pub fn volume(&self) -> f32 {
-        self.engine.0.state.lock().volumes[self.index]
-    }
-
-    /// A factor on its authored volume, from 0 to 16.
-    pub fn set_volume(&self, volume: f32) {
-        if !volume.is_nan() {
-            let volumes = &mut self.engine.0.state.lock().volumes;
-            volumes[self.index] = volume.clamp(0.0, 16.0);
-            self.engine.0.apply_volumes(volumes);
-        }
-    }
-
-    /// Pauses the cues that are playing.
-    pub fn pause(&self) {
-        self.for_each_cue(|cue| cue.is_paused.set(true));
-    }
-
-    /// Resumes those that are paused.
-    pub fn resume(&self) {
-        self.for_each_cue(|cue| cue.is_paused.set(false));
-    }
-
-    /// Stops its cues.
-    pub fn stop(&self, options: StopOptions) {
-        self.for_each_cue(|cue| options.apply(cue));
-    }
-
-    /// Newest first, so that a queued cue is not let in by the stop of an older one.
-    fn for_each_cue(&self, apply: impl Fn(&Instance)) {
-        let engine = &self.engine.0;
-        for cue in engine.state.lock().live.iter().rev() {
-            if engine.ancestry(cue.category).any(|category| category == self.index) {
-                apply(cue);
-            }
-        }
     }
 }
 

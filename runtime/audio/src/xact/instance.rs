@@ -40,6 +40,8 @@ impl AtomicFade {
 pub struct Instance {
     pub bank: Arc<Bank>,
     pub index: usize,
+    /// The sounds that it may play, by their places in the bank.
+    pub sounds: Vec<u16>,
     /// Those of the sound that was chosen, or of an interactive cue's first.
     pub category: usize,
     pub priority: u8,
@@ -70,6 +72,15 @@ impl Instance {
 
     pub fn cue(&self) -> &xact::Cue {
         &self.bank.data.cues[self.index]
+    }
+
+    /// Whether any of its sounds has a wave in the wave bank of this name.
+    pub fn plays_from(&self, wave_bank: &str) -> bool {
+        let data = &self.bank.data;
+        let plays = self.sounds.iter().flat_map(|&sound| data.sounds[usize::from(sound)].plays());
+        plays
+            .flat_map(|play| &play.waves)
+            .any(|wave| data.wave_banks[usize::from(wave.item.bank)] == wave_bank)
     }
 
     pub fn variable(&self, index: usize) -> f32 {

@@ -4,6 +4,7 @@
 //! plays as one node of the mixer. Its events, loops, fades and transitions so fall on exact frames,
 //! whether or not the game is keeping up.
 
+mod category;
 mod choose;
 mod cue;
 mod engine;
@@ -19,8 +20,9 @@ mod track;
 mod wave;
 mod wave_bank;
 
+pub use category::AudioCategory;
 pub use cue::{Cue, CueState, StopOptions};
-pub use engine::{AudioCategory, AudioEngine, Notification};
+pub use engine::{AudioEngine, Notification};
 pub use folder::Banks;
 pub use sound_bank::SoundBank;
 pub use wave_bank::WaveBank;

@@ -83,6 +83,11 @@ impl SoundBank {
         self.bank.cue_indices.contains_key(name)
     }
 
+    /// Whether any of its cues is playing, paused or stopping.
+    pub fn is_in_use(&self) -> bool {
+        self.engine.0.is_playing(|cue| Arc::ptr_eq(&cue.bank, &self.bank))
+    }
+
     /// Prepares an instance of a cue, which chooses its variation and starts reading its streams.
     pub fn cue(&self, name: &str) -> Result<Cue, AudioError> {
         let index =

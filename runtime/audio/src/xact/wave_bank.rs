@@ -4,19 +4,23 @@ use std::fmt;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use cna_formats::xact::{self, ByteOrder, PackedFormat};
 use parking_lot::Mutex;
 
 use super::AudioEngine;
+use super::engine::Engine;
 use crate::AudioError;
 use crate::samples::{Layout, Samples};
 
 /// The waves that sound banks play. Cues can use them while this lives, and one that has been
 /// prepared keeps its own.
 #[must_use = "dropping a wave bank unloads it"]
-pub struct WaveBank(Arc<Waves>);
+pub struct WaveBank {
+    waves: Arc<Waves>,
+    engine: Weak<Engine>,
+}
 
 pub struct Waves {
     data: xact::WaveBank,
@@ -150,17 +154,22 @@ impl WaveBank {
     fn register(engine: &AudioEngine, waves: Waves) -> Self {
         let waves = Arc::new(waves);
         engine.0.state.lock().wave_banks.insert(waves.data.name.clone(), Arc::downgrade(&waves));
-        Self(waves)
+        Self { waves, engine: Arc::downgrade(&engine.0) }
     }
 
     /// The name by which sound banks know it.
     pub fn name(&self) -> &str {
-        &self.0.data.name
+        &self.waves.data.name
+    }
+
+    /// Whether a cue that has a wave in it is playing, paused or stopping.
+    pub fn is_in_use(&self) -> bool {
+        self.engine.upgrade().is_some_and(|it| it.is_playing(|cue| cue.plays_from(self.name())))
     }
 
     /// An error for each wave that is in XMA or xWMA. Only the cues that use those fail.
     pub fn unplayable(&self) -> impl Iterator<Item = AudioError> {
-        (0..=u16::MAX).take(self.0.waves.len()).filter_map(|index| self.0.get(index).err())
+        (0..=u16::MAX).take(self.waves.waves.len()).filter_map(|index| self.waves.get(index).err())
     }
 }
 

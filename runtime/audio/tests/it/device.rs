@@ -1,4 +1,4 @@
-//! Real output, through an ALSA configuration of the test's own. Each test runs again in a child
+//! Real output and input, through an ALSA configuration of the test's own. Each test runs again in a child
 //! process, whose environment names that configuration.
 #![cfg(target_os = "linux")]
 
@@ -42,6 +42,12 @@ fn a_missing_device_is_an_error_or_silence() {
     let device = AudioDevice::open_or_silent();
     play_to_the_end(&device);
     assert!(!device.is_connected());
+    let mut microphone = Microphone::default();
+    assert!(matches!(microphone.start(), Err(AudioError::NoMicrophone(_))));
+    assert_eq!(
+        (microphone.state(), microphone.get_data(&mut [0; 4])),
+        (MicrophoneState::Stopped, 0)
+    );
 }
 
 #[test]
@@ -96,4 +102,38 @@ fn a_card_that_stalls_is_closed_and_opened_again() {
     play_to_the_end(&device);
     wait_for(true);
     play_to_the_end(&device);
+}
+
+/// Only a card with a name of its own is configured, so the default cannot stand in for it.
+#[test]
+fn a_chosen_card_plays_and_records() {
+    let spoken: Vec<i16> = (-12_000..12_000).collect();
+    if std::env::var_os(IS_CHILD).is_none() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("spoken");
+        cna_testkit::write_file(&file, bytemuck::cast_slice(&spoken));
+        let configuration = format!(
+            "pcm.studio {{ type file slave.pcm {{ type null }} format raw file \"/dev/null\" infile {file:?} \
+             hint {{ show on description Studio }} }}"
+        );
+        return run_child("device::a_chosen_card_plays_and_records", folder.path(), &configuration);
+    }
+    let studio = |cards: Vec<SoundCard>| cards.into_iter().find(|it| it.name == "Studio").unwrap();
+    let device = AudioDevice::open_on(&studio(SoundCard::outputs())).unwrap();
+    assert!(device.is_connected());
+    drop(device);
+
+    let mut microphone = Microphone::on(&studio(SoundCard::inputs()));
+    microphone.set_buffer_duration(Duration::from_millis(500));
+    assert!(!microphone.is_buffer_ready());
+    microphone.start().unwrap();
+    cna_testkit::eventually("a buffer", || microphone.is_buffer_ready().then_some(()));
+    assert_eq!(microphone.state(), MicrophoneState::Started);
+    microphone.stop();
+    let mut heard = vec![0; spoken.len()];
+    assert_eq!(
+        (microphone.state(), microphone.get_data(&mut heard)),
+        (MicrophoneState::Stopped, 24_000)
+    );
+    assert_eq!(heard.iter().zip(&spoken).enumerate().find(|(_, (a, b))| a != b), None);
 }

@@ -284,3 +284,28 @@ fn the_callback_neither_allocates_nor_frees() {
     assert_eq!((counted.count_total, counted.count_current), (0, 0));
     assert_eq!((device.voice_count(), voice.frames_played()), (1, 1000));
 }
+
+#[test]
+fn samples_and_durations_convert_by_whole_frames() {
+    let tenth = std::time::Duration::from_millis(100);
+    assert_eq!(SoundEffect::sample_count(tenth, 44_100, 2), 8820);
+    assert_eq!(SoundEffect::sample_duration(8821, 44_100, 2), tenth);
+}
+
+#[test]
+fn banks_are_in_use_while_a_cue_plays() -> Result<(), AudioError> {
+    let (folder, (device, mut mixer)) =
+        (corpus("xact/monogame-tests/Win"), AudioDevice::offline(8000));
+    let engine = AudioEngine::open(&device, folder.join("Tests.xgs"))?;
+    let waves = WaveBank::open(&engine, folder.join("Tests.xwb"))?;
+    let [sounds, idle] =
+        [(); 2].map(|()| SoundBank::open(&engine, folder.join("Tests.xsb")).unwrap());
+    let in_use = || [waves.is_in_use(), sounds.is_in_use(), idle.is_in_use()];
+    let cue = sounds.cue("blast_mono")?;
+    assert_eq!(in_use(), [false; 3]);
+    cue.play_detached()?;
+    assert_eq!(in_use(), [true, true, false]);
+    mixer.render(80_000);
+    assert_eq!(in_use(), [false; 3]);
+    Ok(())
+}

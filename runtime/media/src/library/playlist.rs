@@ -1,7 +1,10 @@
 //! M3U and M3U8 playlists.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::path::Path;
+
+use cna_formats::names::{Route, fold};
 
 use super::walk::name_of;
 use super::{LibraryError, PlaylistInfo, Problem, SongInfo};
@@ -10,12 +13,15 @@ const LONGEST: u64 = 16 << 20;
 
 /// What all spellings of a path share: it has no `..`, backslash or capital.
 fn key(path: &Path) -> String {
-    let text = std::path::absolute(path).unwrap_or_default().to_string_lossy().to_lowercase();
-    let mut parts = Vec::new();
-    for part in text.split(['/', '\\']).filter(|it| !matches!(*it, "" | ".")) {
-        if part == ".." { _ = parts.pop() } else { parts.push(part) }
-    }
-    parts.join("/")
+    let path = std::path::absolute(path).unwrap_or_default();
+    fold(&Route::new(&path.to_string_lossy()).parts.join("/"))
+}
+
+/// The path that follows `file://`.
+fn path_of_url(url: &str) -> Cow<'_, str> {
+    let path = url.trim_start_matches("localhost");
+    let has_drive = matches!(path.as_bytes(), [b'/', _, b':', b'/', ..]);
+    percent_encoding::percent_decode_str(&path[usize::from(has_drive)..]).decode_utf8_lossy()
 }
 
 fn text_of(path: &Path) -> Result<String, Problem> {
@@ -46,13 +52,7 @@ pub fn read_all<'a>(
             .map(str::trim)
             .filter(|it| !it.is_empty() && !it.starts_with('#'))
         {
-            let file = match entry.strip_prefix("file://") {
-                Some(url) => {
-                    percent_encoding::percent_decode_str(url.trim_start_matches("localhost"))
-                        .decode_utf8_lossy()
-                }
-                None => entry.into(),
-            };
+            let file = entry.strip_prefix("file://").map_or(entry.into(), path_of_url);
             match by_path.get(&key(&path.parent().unwrap_or(path).join(&*file))) {
                 Some(&song) => members.push(song),
                 None => skipped.push(Problem::MissingEntry(entry.into()).at(path)),

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use cna_codecs::ffmpeg::Ffmpeg;
-use cna_codecs::sound::Sound;
+use cna_codecs::sound::{AsfValue, Sound};
 use id3::TagLike;
 use lofty::config::ParseOptions;
 use lofty::file::{AudioFile, FileType, TaggedFile, TaggedFileExt};
@@ -88,6 +88,10 @@ fn from_popularimeter(byte: u8) -> Option<u8> {
 }
 
 pub fn read(path: &Path, with_art: bool) -> Result<Tags, Problem> {
+    // lofty does not know WMA, and takes the bytes of a JPEG cover in its header for an MP3 frame.
+    if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("wma")) {
+        return wma(path, with_art);
+    }
     let probe = Probe::new(BufReader::new(File::open(path)?)).guess_file_type()?;
     let (kind, options) = (probe.file_type(), ParseOptions::new().read_cover_art(with_art));
     let file = &mut probe.into_inner();
@@ -120,14 +124,7 @@ pub fn read(path: &Path, with_art: bool) -> Result<Tags, Problem> {
             let stars = it.tags().iter().flat_map(|tag| tag.ratings()).next();
             (it, stars.map(|it| 2 * it.rating as u8))
         }
-        // WMA, whose tags no library reads.
-        _ => {
-            let duration = playable(path)?.duration().map_err(Problem::damaged)?;
-            return Ok(Tags {
-                duration: duration.ok_or_else(|| Problem::damaged("its length is unknown"))?,
-                ..Tags::default()
-            });
-        }
+        _ => return wma(path, with_art),
     };
     let tags = || tagged.primary_tag().into_iter().chain(tagged.tags());
     let pictures = || tags().flat_map(|tag| tag.pictures());
@@ -197,5 +194,38 @@ fn mp3(file: &mut BufReader<File>, with_art: bool) -> Result<Tags, Problem> {
             .find_map(|it| from_popularimeter(it.content().popularimeter()?.rating)),
         duration: properties.duration(),
         art: front.or_else(|| tag.pictures().next()).filter(|_| with_art).map(|it| it.data.clone()),
+    })
+}
+
+fn wma(path: &Path, with_art: bool) -> Result<Tags, Problem> {
+    const FRONT_COVER: u8 = 3;
+    let sound = playable(path)?;
+    let duration = sound.duration().map_err(Problem::damaged)?;
+    let tags = sound.asf_tags().map_err(Problem::damaged)?;
+    let get = |name: &str| {
+        tags.iter().filter(|it| it.0.eq_ignore_ascii_case(name)).find_map(|it| match &it.1 {
+            AsfValue::Text(value) => text(Some(value)),
+            AsfValue::Picture(..) => None,
+        })
+    };
+    let number = |name| get(name)?.split('/').next()?.trim().parse::<u32>().ok();
+    let pictures = tags.iter().filter_map(|it| match &it.1 {
+        AsfValue::Picture(kind, file) if with_art => Some((*kind, file)),
+        _ => None,
+    });
+    // Windows stores one to five stars as 1, 25, 50, 75 and 99.
+    let stars =
+        number("WM/SharedUserRating").filter(|it| (1..=100).contains(it)).map(|it| (it + 37) / 25);
+    Ok(Tags {
+        title: get("Title"),
+        artist: get("Author"),
+        album_artist: get("WM/AlbumArtist"),
+        album: get("WM/AlbumTitle"),
+        genre: get("WM/Genre"),
+        disc: number("WM/PartOfSet"),
+        track: number("WM/TrackNumber"),
+        rating: stars.map(|it| 2 * it as u8),
+        duration: duration.ok_or_else(|| Problem::damaged("its length is unknown"))?,
+        art: pictures.min_by_key(|it| it.0 != FRONT_COVER).map(|it| it.1.clone()),
     })
 }

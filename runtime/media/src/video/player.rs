@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 
 use super::pictures::Pictures;
 use super::soundtrack::Soundtrack;
+use crate::loudness::Loudness;
 use crate::{MediaError, MediaState, Video};
 
 /// A frame that lies further ahead than this is sought, not decoded up to.
@@ -36,8 +37,7 @@ pub struct VideoPlayer {
     screen: Option<Screen>,
     is_paused: bool,
     is_looped: bool,
-    is_muted: bool,
-    volume: f32,
+    loudness: Loudness,
 }
 
 struct Screen {
@@ -69,8 +69,7 @@ impl VideoPlayer {
             screen: None,
             is_paused: false,
             is_looped: false,
-            is_muted: false,
-            volume: 1.0,
+            loudness: Loudness::FULL,
         }
     }
 
@@ -100,8 +99,7 @@ impl VideoPlayer {
 
     fn steer_voice(&self) {
         if let Some(Soundtrack { voice, .. }) = &*self.soundtrack.lock() {
-            voice.set_volume(if self.is_muted { 0.0 } else { self.volume });
-            if self.is_paused { voice.pause() } else { voice.play() }
+            self.loudness.steer(voice, !self.is_paused);
         }
     }
 
@@ -191,23 +189,23 @@ impl VideoPlayer {
 
     /// From 0 to 1.
     pub fn volume(&self) -> f32 {
-        self.volume
+        self.loudness.volume()
     }
 
     /// Sets the volume, which is kept between 0 and 1.
     pub fn set_volume(&mut self, volume: f32) {
-        self.volume = if volume > 0.0 { volume.min(1.0) } else { 0.0 };
+        self.loudness.set_volume(volume);
         self.steer_voice();
     }
 
     /// Whether it is silenced.
     pub fn is_muted(&self) -> bool {
-        self.is_muted
+        self.loudness.is_muted
     }
 
     /// Silences it, and keeps the volume.
     pub fn set_muted(&mut self, is_muted: bool) {
-        self.is_muted = is_muted;
+        self.loudness.is_muted = is_muted;
         self.steer_voice();
     }
 }

@@ -9,10 +9,8 @@ use cna_audio::{AudioDevice, StreamVoice, StreamWriter};
 use cna_codecs::video::Movie;
 
 use crate::MediaError;
-use crate::song::{Reader, frame_at, time_of};
+use crate::song::{Reader, frame_at, open_voice, time_of};
 
-/// The part of a second that is decoded ahead.
-const AHEAD: u32 = 4;
 const SILENT_BLOCK: u64 = 1024;
 
 pub(super) struct Soundtrack {
@@ -47,7 +45,7 @@ impl Soundtrack {
     ) -> Result<Self, MediaError> {
         let reader = open_reader(&movie, start_time)?;
         let rate = reader.as_ref().map_or(device.sample_rate(), Reader::rate);
-        let (voice, writer) = StreamVoice::new(device, rate, 2, (rate / AHEAD) as usize)?;
+        let (voice, writer) = open_voice(device, rate)?;
         let lap_len = frame_at(movie.info.duration, rate).max(1);
         let start = frame_at(start_time, rate).min(lap_len - 1);
         let mut soundtrack = Self {

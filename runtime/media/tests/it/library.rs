@@ -42,7 +42,7 @@ fn the_corpus_has_the_tags_and_lengths_that_ffprobe_finds() {
     let folder = tempfile::tempdir().unwrap();
     cna_testkit::copy_folder(&corpus("audio/tagged"), folder.path());
     // The corpus's songs have little more than an artist.
-    for name in ["a.mp3", "a.ogg", "a.flac", "a.m4a", "a.wav", "a.opus"] {
+    for name in ["a.mp3", "a.ogg", "a.flac", "a.m4a", "a.wav", "a.opus", "a.wma"] {
         song(
             folder.path(),
             name,
@@ -52,7 +52,7 @@ fn the_corpus_has_the_tags_and_lengths_that_ffprobe_finds() {
     let (library, mut compared) = (library(folder.path()), 0);
     assert_eq!(
         (library.songs().len(), library.skipped().len()),
-        (14, 0),
+        (15, 0),
         "{:?}",
         library.skipped()
     );
@@ -93,7 +93,7 @@ fn the_corpus_has_the_tags_and_lengths_that_ffprobe_finds() {
         let seconds: f64 = all("duration").next().unwrap().parse().unwrap();
         assert!((entry.song.duration.as_secs_f64() - seconds).abs() < 0.06, "{entry:?}: {seconds}");
     }
-    assert_eq!(compared, 40);
+    assert_eq!(compared, 45);
 }
 
 #[test]
@@ -327,5 +327,43 @@ fn saving_overwrites_nothing_and_stays_in_the_folder() {
             library.save_picture("a", &png(1, 1)).unwrap_err().problem,
             Problem::Outside
         ));
+    }
+}
+
+/// FFmpeg writes no pictures or typed numbers to WMA, so the test adds the object that holds them.
+#[test]
+fn a_wma_file_has_a_rating_and_a_cover_and_damage_costs_only_tags() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, cover) = (song(folder.path(), "a.wma", &["title=Plain"]), png(3, 2));
+    let utf16 = |text: &str| -> Vec<u8> {
+        text.encode_utf16().chain([0]).flat_map(u16::to_le_bytes).collect()
+    };
+    let counted = |bytes: &[u8]| [&(bytes.len() as u16).to_le_bytes(), bytes].concat();
+    let tag =
+        |name, kind, value: &[u8]| [counted(&utf16(name)), vec![kind, 0], counted(value)].concat();
+    let picture =
+        [&[3][..], &(cover.len() as u32).to_le_bytes(), &utf16("image/png"), &[0; 2], &cover];
+    let tags = [
+        vec![2, 0],
+        tag("WM/SharedUserRating", 3, &[75, 0, 0, 0]),
+        tag("WM/Picture", 1, &picture.concat()),
+    ]
+    .concat();
+    let guid = 0x40a4d0d2_07e3d211_97f000a0_c95ea850_u128.to_be_bytes();
+    let object = [&guid[..], &(24 + tags.len() as u64).to_le_bytes(), &tags].concat();
+    let mut file = std::fs::read(&path).unwrap();
+    let header_len = u64::from_le_bytes(*file[16..].first_chunk().unwrap()) + object.len() as u64;
+    file[16..24].copy_from_slice(&header_len.to_le_bytes());
+    file[24] += 1;
+    file.splice(30..30, object);
+    write_file(&path, &file);
+    let whole = library(folder.path());
+    let entry = whole.songs().next().unwrap();
+    assert_eq!((entry.rating, entry.album().album_art()), (Some(8), Some(cover)));
+    for place in 54..54 + tags.len() {
+        let mut damaged = file.clone();
+        damaged[place] = 0xFF;
+        write_file(&path, damaged);
+        assert_eq!(titles(library(folder.path()).songs()), "Plain");
     }
 }

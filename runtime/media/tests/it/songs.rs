@@ -283,3 +283,22 @@ fn memory_does_not_grow_with_the_song() {
     });
     assert!(long < short + 10_000, "{short} and {long} bytes");
 }
+
+#[test]
+fn a_sound_effect_is_read_from_a_file_with_its_loop() {
+    let folder = tempfile::tempdir().unwrap();
+    let options = ["-sample_fmt", "s16", "-metadata", "LOOPSTART=2", "-metadata", "LOOPLENGTH=3"];
+    let song = make(&folder, "ramp.flac", "aevalsrc=n/64:s=8000:d=0.005", &options);
+    let (effect, (device, mut mixer)) =
+        (read_sound_effect(song.path).unwrap(), AudioDevice::offline(8000));
+    assert_eq!(effect.duration(), Duration::from_millis(5));
+    let mut instance = effect.create_instance(&device);
+    instance.set_looped(true);
+    instance.set_pan(0.5);
+    instance.play().unwrap();
+    let mono = [0, 1, 2, 3, 4, 2, 3, 4, 2].map(|it| [it as f32 / 128.0, it as f32 / 64.0]);
+    assert_eq!(mixer.render(9), mono);
+    assert!(
+        read_sound_effect(folder.path().join("no.wav")).unwrap_err().to_string().contains("no.wav")
+    );
+}
