@@ -104,6 +104,49 @@ impl VertexBuffer {
         self.elements().read(first, data)
     }
 
+    /// Reads one `T` from each vertex from `first` on, `offset` bytes into it: their positions, say.
+    pub fn get_element_data<T: Pod>(
+        &self,
+        first: usize,
+        offset: usize,
+        data: &mut [T],
+    ) -> Result<()> {
+        let vertices = self.read_vertices::<T>(first, offset, data.len())?;
+        for (element, vertex) in data.iter_mut().zip(vertices.chunks(self.elements().stride)) {
+            *element = bytemuck::pod_read_unaligned(&vertex[offset..][..size_of::<T>()]);
+        }
+        Ok(())
+    }
+
+    /// Replaces such elements, and keeps the rest of each vertex, which it has to read back.
+    pub fn set_element_data<T: Pod>(&self, first: usize, offset: usize, data: &[T]) -> Result<()> {
+        let mut vertices = self.read_vertices::<T>(first, offset, data.len())?;
+        for (element, vertex) in data.iter().zip(vertices.chunks_mut(self.elements().stride)) {
+            vertex[offset..][..size_of::<T>()].copy_from_slice(bytemuck::bytes_of(element));
+        }
+        self.set_data(first, &vertices, SetDataOptions::None)
+    }
+
+    /// The bytes of some vertices, each of which must have room for a `T` at `offset`.
+    fn read_vertices<T>(&self, first: usize, offset: usize, count: usize) -> Result<Vec<u8>> {
+        let (stride, size) = (self.elements().stride, size_of::<T>());
+        require!(
+            offset.saturating_add(size) <= stride,
+            Argument,
+            "{size} bytes from byte {offset} overrun a vertex of {stride}"
+        );
+        let len = count.saturating_mul(stride);
+        self.elements().offset(first, len)?;
+        let mut vertices = vec![0; len];
+        self.get_data(first, &mut vertices)?;
+        Ok(vertices)
+    }
+
+    /// The device that it is on.
+    pub fn graphics_device(&self) -> Result<GraphicsDevice> {
+        self.elements().buffer.owner.device()
+    }
+
     pub(crate) fn elements(&self) -> &Elements {
         &self.0.0
     }
@@ -185,6 +228,11 @@ impl IndexBuffer {
     /// Reads the indices from `first` on.
     pub fn get_data<I: Index>(&self, first: usize, data: &mut [I]) -> Result<()> {
         self.of::<I>()?.read(first, data)
+    }
+
+    /// The device that it is on.
+    pub fn graphics_device(&self) -> Result<GraphicsDevice> {
+        self.0.buffer.owner.device()
     }
 
     fn of<I>(&self) -> Result<&Elements> {

@@ -33,7 +33,7 @@ pub enum GraphicsError {
     /// A texture's pixels cannot be decoded.
     #[error(transparent)]
     Pixels(#[from] PixelError),
-    /// A PNG or JPEG stream cannot be read or written.
+    /// An image file cannot be read or written.
     #[error(transparent)]
     Image(Box<dyn std::error::Error + Send + Sync>),
     /// An effect's binary is damaged.

@@ -45,7 +45,7 @@ pub use stock::{
     Lights, Matrices, SkinnedEffect, SpriteEffect, WeightsPerVertex,
 };
 pub use texture::{
-    CubeMapFace, RenderTarget2D, RenderTargetBinding, RenderTargetCube, RenderTargetOptions,
+    CubeMapFace, Fit, RenderTarget2D, RenderTargetBinding, RenderTargetCube, RenderTargetOptions,
     RenderTargetUsage, Texture, Texture2D, Texture3D, TextureCube, Volume,
 };
 pub use vertex::{

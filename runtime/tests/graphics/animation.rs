@@ -328,3 +328,27 @@ on_both! {
         assert_eq!((light.position, light.range), (Vector3::X * 0.5, Some(5.0)));
     }
 }
+
+#[test]
+fn a_player_that_is_not_updated_keeps_no_reloads_alive() -> Outcome {
+    let rig = |clip| {
+        let tag = tags::ModelTag {
+            clips: vec![tags::Clip { name: clip, ..Default::default() }],
+            ..Default::default()
+        };
+        Rig::new(&[], &tag, &[]).unwrap()
+    };
+    let mut latest = rig("First".into());
+    let mut player = AnimationPlayer::new(&latest);
+    let kept = allocation_counter::measure(|| {
+        for number in 0..1000 {
+            let newer = rig(format!("Take {number}"));
+            latest.hand_over(&newer);
+            latest = newer;
+        }
+    });
+    assert!(kept.count_current < 10, "{kept:?}");
+    player.update(0.0);
+    player.play("Take 999")?;
+    Ok(())
+}

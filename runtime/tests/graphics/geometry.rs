@@ -42,6 +42,20 @@ fn indexed<I: Index + From<u8>>(device: &GraphicsDevice) -> Outcome {
 }
 
 on_both! {
+    fn one_element_of_each_vertex_is_read_and_replaced(device) {
+        let mut vertices = quad(device, LEFT, 0.5, Color::RED);
+        let (buffer, mut corners) = (VertexBuffer::with_data(device, &vertices)?, [Vector2::NAN; 3]);
+        buffer.get_element_data(1, 16, &mut corners)?;
+        assert_eq!(corners, [Vector2::X, Vector2::Y, Vector2::ONE]);
+        buffer.set_element_data(2, 12, &[Color::BLUE])?;
+        let mut found = vertices;
+        buffer.get_data(0, &mut found)?;
+        vertices[2].color = Color::BLUE;
+        assert_eq!(found, vertices);
+        assert_fails(buffer.get_element_data(2, 16, &mut corners), "overrun the buffer's 4");
+        assert_fails(buffer.set_element_data(0, 20, &corners), "overrun a vertex of 24");
+    }
+
     fn pixel_centres_are_whole_and_the_top_left_edges_count(device) {
         // Direct3D 9's own example: a square of five, and its two triangles.
         assert_eq!(draw_points(device, TriangleStrip, &[(0.0, 0.0), (5.0, 0.0), (0.0, 5.0), (5.0, 5.0)]), inside(Rectangle::new(0, 0, 5, 5)));

@@ -160,7 +160,42 @@ on_both! {
         assert!(matches!(Texture2D::from_stream(device, &png[..40]), Err(GraphicsError::Image(_))));
     }
 
-    fn wrong_areas_and_sizes_are_refused(device) {
+    fn images_are_scaled_within_a_size_cropped_or_stretched(device) {
+        let stripes = [Color::RED, Color::LIME, Color::LIME, Color::BLUE].map(|it| [it; 4]).concat();
+        let (texture, mut png) = (Texture2D::from_colors(device, 16, 4, &stripes.repeat(4))?, Vec::new());
+        texture.save_as_png(&mut png)?;
+        let within = Texture2D::from_stream_scaled(device, &png[..], [8, 8], Fit::Within)?;
+        assert_eq!((within.bounds(), within.to_colors()?[0]), (Rectangle::of_size(8, 2), Color::RED));
+        assert_eq!(Texture2D::from_stream_scaled(device, &png[..], [6, 3], Fit::Crop)?.to_colors()?, [Color::LIME; 18]);
+        let stretched = texture.scaled([8, 5], Fit::Stretch)?.to_colors()?;
+        assert_eq!((stretched.len(), stretched[32], stretched[39]), (40, Color::RED, Color::BLUE));
+        assert_fails(texture.scaled([0, u32::MAX], Fit::Crop), "pixels a side");
+        let gif = b"GIF89a\x01\0\x01\0\x80\0\0\xff\0\0\0\0\0,\0\0\0\0\x01\0\x01\0\0\x02\x02D\x01\0;";
+        assert_eq!(Texture2D::from_stream(device, &gif[..])?.to_colors()?, [Color::RED]);
+    }
+
+    fn packed_vectors_are_what_a_shader_samples(device) {
+        let texture = Texture2D::new(device, 1, 1, false, SurfaceFormat::Bgra4444)?;
+        texture.set_data(0, None, &[packed::Bgra4444::from(vec4(1.0, 0.2, 0.6, 1.0))])?;
+        let mut batch = SpriteBatch::new(&texture.graphics_device()?)?;
+        batch.begin().draw(&texture, WHOLE);
+        assert_eq!(pixel(device, 3, 3), Color::rgb(255, 51, 153));
+        let bound = device.texture(0)?.unwrap();
+        assert_eq!((bound.as_2d(), bound.as_3d(), bound.as_cube()), (Some(texture), None, None));
+    }
+
+    fn the_nearest_target_can_be_made(device) {
+        let wanted = RenderTargetOptions { format: SurfaceFormat::Dxt1, multi_sample_count: 7, ..Default::default() };
+        let nearest = device.nearest_target_options(wanted);
+        assert_eq!((nearest.format, nearest.multi_sample_count), (SurfaceFormat::Color, 4));
+        let face = RenderTargetCube::new(device, 4, nearest)?.face(CubeMapFace::NegativeY);
+        assert_eq!(face.cube_map_face(), Some(CubeMapFace::NegativeY));
+        let plain = RenderTargetOptions { format: SurfaceFormat::HalfVector4, ..Default::default() };
+        assert_eq!(device.nearest_target_options(plain), plain);
+    }
+
+
+fn wrong_areas_and_sizes_are_refused(device) {
         let texture = Texture2D::new(device, 8, 8, false, SurfaceFormat::Dxt5)?;
         assert_fails(texture.set_data(1, None, &[0_u8; 16]), "has 1 levels");
         assert_fails(texture.set_data(0, None, &[0_u8; 16]), "takes 64 bytes");

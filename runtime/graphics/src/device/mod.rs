@@ -1,7 +1,9 @@
-//! The graphics device: its making, its back buffer and the end of a frame.
+//! The graphics device: its making, its limits and its back buffer.
 
 mod draw;
 mod input;
+mod kind;
+mod present;
 mod state;
 mod targets;
 
@@ -10,72 +12,17 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use bytemuck::Pod;
-use cna_math::{Color, Rectangle, Vector2};
+use cna_math::{Color, Rectangle};
 use cna_render::Resource;
+pub use kind::RendererKind;
 use parking_lot::{Mutex, MutexGuard};
+pub use present::Presentation;
 pub use state::SamplerSlot;
 pub(crate) use state::{BoundShader, NativeProgram, State};
 pub use targets::ClearOptions;
 
-use crate::error::require;
 use crate::stock::StockEffects;
 use crate::*;
-
-/// Which renderer draws. Each is a cargo feature of the same name.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum RendererKind {
-    /// The processor. It needs no window, driver or GPU.
-    Software,
-    /// Vulkan, Metal or Direct3D 12.
-    Gpu,
-}
-
-impl std::str::FromStr for RendererKind {
-    type Err = GraphicsError;
-
-    fn from_str(name: &str) -> Result<Self> {
-        let kind = [Self::Software, Self::Gpu].into_iter().find(|it| it.to_string() == name);
-        kind.ok_or_else(|| {
-            GraphicsError::Argument(format!("`{name}` is neither `software` nor `gpu`"))
-        })
-    }
-}
-
-impl fmt::Display for RendererKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Software => "software",
-            Self::Gpu => "gpu",
-        })
-    }
-}
-
-impl RendererKind {
-    /// Whether [`Gpu`](Self::Gpu) would find real hardware, and not a driver that imitates it.
-    pub fn has_gpu() -> bool {
-        #[cfg(feature = "gpu")]
-        return cna_gpu::has_hardware();
-        #[cfg(not(feature = "gpu"))]
-        false
-    }
-
-    fn start(self, window: Option<Arc<dyn Window>>) -> Result<Box<dyn Renderer>> {
-        match (self, window) {
-            #[cfg(feature = "software")]
-            (Self::Software, None) => Ok(Box::new(cna_software::SoftwareRenderer::new()?)),
-            #[cfg(all(feature = "software", feature = "window"))]
-            (Self::Software, Some(it)) => {
-                Ok(Box::new(cna_software::SoftwareRenderer::for_window(it)?))
-            }
-            #[cfg(feature = "gpu")]
-            (Self::Gpu, None) => Ok(Box::new(cna_gpu::GpuRenderer::new()?)),
-            #[cfg(feature = "gpu")]
-            (Self::Gpu, Some(it)) => Ok(Box::new(cna_gpu::GpuRenderer::for_window(it)?)),
-            #[allow(unreachable_patterns, reason = "it depends on the features")]
-            _ => Err(RenderError::Device(format!("the `{self}` feature of `cna` is off")).into()),
-        }
-    }
-}
 
 /// The back buffer.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -98,19 +45,6 @@ impl PresentationParameters {
             back_buffer: RenderTargetOptions { depth_format, ..Default::default() },
         }
     }
-}
-
-/// How the back buffer is shown in a window.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Presentation {
-    /// The window's width and height in pixels.
-    pub window_size: [u32; 2],
-    /// What the back buffer is stretched over. It may reach past the window, whose rest is black.
-    pub destination: Rectangle,
-    /// How it is stretched.
-    pub filter: Filter,
-    /// Whether to wait for the display.
-    pub vsync: bool,
 }
 
 /// Draws, and makes resources. Clones share one device, and threads may share it too.
@@ -218,6 +152,18 @@ impl GraphicsDevice {
         self.lock().renderer.format_support(format)
     }
 
+    /// The nearest to `wanted` that a render target or a back buffer can be, as XNA would choose:
+    /// `Color` for a format that cannot be drawn to, and the most samples up to those wanted.
+    pub fn nearest_target_options(&self, wanted: RenderTargetOptions) -> RenderTargetOptions {
+        let with = |format| {
+            let counts = self.format_support(format).sample_counts;
+            let multi_sample_count =
+                counts.into_iter().rfind(|it| *it <= wanted.multi_sample_count.max(1))?;
+            Some(RenderTargetOptions { format, multi_sample_count, ..wanted })
+        };
+        with(wanted.format).or_else(|| with(SurfaceFormat::Color)).unwrap_or(wanted)
+    }
+
     /// The back buffer's size and format.
     pub fn presentation_parameters(&self) -> PresentationParameters {
         let back_buffer = self.back_buffer();
@@ -246,68 +192,6 @@ impl GraphicsDevice {
         data: &mut [T],
     ) -> Result<()> {
         self.back_buffer().get_data(0, area, data)
-    }
-
-    /// Ends a frame that no window shows, and waits until it is drawn.
-    pub fn finish(&self) -> Result<()> {
-        Ok(self.lock().renderer.flush(true)?)
-    }
-
-    /// Ends a frame that no window shows, without waiting.
-    pub fn flush(&self) -> Result<()> {
-        Ok(self.lock().renderer.flush(false)?)
-    }
-
-    /// Ends a frame by showing the back buffer in the device's window.
-    pub fn present(&self, presentation: &Presentation) -> Result<()> {
-        require!(
-            self.render_targets().is_empty(),
-            State,
-            "a render target is still set at the end of the frame"
-        );
-        let ([width, height], back_buffer) = (presentation.window_size, self.back_buffer());
-        let window = Rectangle::of_size(width, height);
-        let is_direct = [back_buffer.bounds(), presentation.destination] == [window; 2]
-            && back_buffer.format() == SurfaceFormat::Color;
-        let frame = if is_direct { back_buffer } else { self.stretch(&back_buffer, presentation)? };
-        let (target, mut core) = (RenderTargetBinding::from(&frame).target(), self.lock());
-        core.resolve_if_current(target)?;
-        Ok(core.renderer.present(target.texture, presentation.vsync)?)
-    }
-
-    /// Draws the back buffer to a target of the window's size, and leaves all state as it was.
-    fn stretch(
-        &self,
-        back_buffer: &Texture2D,
-        presentation: &Presentation,
-    ) -> Result<RenderTarget2D> {
-        let [width, height] = presentation.window_size;
-        let kept = self.0.window_frame.lock().take();
-        let frame = match kept.filter(|it| it.bounds() == Rectangle::of_size(width, height)) {
-            Some(frame) => frame,
-            None => RenderTarget2D::new(self, width, height, Default::default())?,
-        };
-        let state = std::mem::take(&mut self.lock().state);
-        let draw = || {
-            self.set_render_target(Some(&frame))?;
-            self.clear(Color::BLACK)?;
-            self.set_texture(0, Some(back_buffer))?;
-            self.set_sampler_state(
-                0,
-                SamplerState::new(presentation.filter, TextureAddressMode::Clamp),
-            )?;
-            SpriteEffect::default().apply(self)?;
-            let area = presentation.destination;
-            let quad = [Vector2::ZERO, Vector2::X, Vector2::Y, Vector2::ONE].map(|corner| {
-                let place = area.location().to_vector2() + corner * area.size().to_vector2();
-                VertexPositionColorTexture::new(place.extend(0.0), Color::WHITE, corner)
-            });
-            self.draw_user_primitives(PrimitiveType::TriangleStrip, &quad)
-        };
-        let drawn = draw().and(self.set_render_targets(&[]));
-        self.lock().resume(state);
-        *self.0.window_frame.lock() = Some(frame.clone());
-        drawn.map(|()| frame)
     }
 }
 

@@ -89,6 +89,11 @@ impl Effect {
         self.program.store(newer.program.load_full());
     }
 
+    /// The device that it is on.
+    pub fn graphics_device(&self) -> Result<GraphicsDevice> {
+        self.program.load().owner.device()
+    }
+
     /// Its parameters with their defaults and annotations, and its techniques with their passes.
     pub fn reflect(&self) -> Arc<CompiledEffect> {
         self.program.load().compiled.clone()

@@ -6,6 +6,7 @@ use cna_math::{Matrix, Vector3, matrix, vec3};
 
 use super::parts::{Finish, Lighting};
 use super::{File, Name};
+use crate::error::require;
 use crate::*;
 
 /// A colour, with any of a texture, vertex colours, lights and fog.
@@ -105,6 +106,15 @@ pub struct SkinnedEffect {
 impl SkinnedEffect {
     /// The most bones in one draw.
     pub const MAX_BONES: usize = 72;
+
+    /// Some bones, and the identity for each of the others.
+    #[doc(hidden)]
+    pub fn all_bones(given: &[Matrix]) -> Result<[Matrix; Self::MAX_BONES]> {
+        let (mut bones, count, most) = ([Matrix::IDENTITY; _], given.len(), Self::MAX_BONES);
+        require!(count <= most, Argument, "a skinned effect has {most} bones, not {count}");
+        bones[..count].copy_from_slice(given);
+        Ok(bones)
+    }
 }
 
 impl Default for SkinnedEffect {
@@ -129,15 +139,7 @@ impl Default for SkinnedEffect {
 
 impl AnyEffect for SkinnedEffect {
     fn apply_pass(&self, device: &GraphicsDevice, pass: usize) -> Result<()> {
-        let (textured, count) = (self.texture.is_some(), self.bone_transforms.len());
-        let mut bones = [Matrix::IDENTITY; Self::MAX_BONES];
-        let too_many = || {
-            GraphicsError::Argument(format!(
-                "SkinnedEffect has {} bones, not {count}",
-                Self::MAX_BONES
-            ))
-        };
-        bones.get_mut(..count).ok_or_else(too_many)?.copy_from_slice(&self.bone_transforms);
+        let (textured, bones) = (self.texture.is_some(), Self::all_bones(&self.bone_transforms)?);
         device.set_texture(0, self.texture.as_deref())?;
         File::Skinned.apply(device, pass, |effect| {
             effect.set(Name::Bones, &bones[..])?;

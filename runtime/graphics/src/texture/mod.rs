@@ -12,6 +12,7 @@ use cna_formats::{TextureLayout, TextureShape, level_side};
 use cna_render::{Region, Target, TargetDescription, TextureDescription, TextureId};
 use parking_lot::Mutex;
 pub use shapes::{CubeMapFace, Texture2D, Texture3D, TextureCube, Volume};
+pub use stream::Fit;
 pub use target::{
     RenderTarget2D, RenderTargetBinding, RenderTargetCube, RenderTargetOptions, RenderTargetUsage,
 };
@@ -125,6 +126,11 @@ impl Texture {
     /// Tells textures apart for as long as they live.
     pub(crate) fn address(&self) -> usize {
         Arc::as_ptr(&self.0) as usize
+    }
+
+    /// The device that it is on.
+    pub fn graphics_device(&self) -> Result<GraphicsDevice> {
+        self.storage().texture.owner.device()
     }
 
     /// How its pixels are stored.

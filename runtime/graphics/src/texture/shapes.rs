@@ -57,6 +57,27 @@ wrappers! {
     TextureCube(Texture);
 }
 
+impl Texture {
+    /// The same texture, if it is flat.
+    pub fn as_2d(&self) -> Option<Texture2D> {
+        self.if_shaped(TextureShape::Flat).map(Texture2D)
+    }
+
+    /// The same texture, if it is a volume.
+    pub fn as_3d(&self) -> Option<Texture3D> {
+        self.if_shaped(TextureShape::Volume).map(Texture3D)
+    }
+
+    /// The same texture, if it is a cube.
+    pub fn as_cube(&self) -> Option<TextureCube> {
+        self.if_shaped(TextureShape::Cube).map(TextureCube)
+    }
+
+    fn if_shaped(&self, shape: TextureShape) -> Option<Self> {
+        (self.storage().layout.shape == shape).then(|| self.clone())
+    }
+}
+
 impl Texture2D {
     /// A texture of zeros.
     pub fn new(

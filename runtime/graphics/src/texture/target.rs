@@ -112,6 +112,11 @@ impl RenderTargetBinding {
         &self.texture
     }
 
+    /// The face that is drawn to, if the texture is a cube.
+    pub fn cube_map_face(&self) -> Option<CubeMapFace> {
+        self.texture.as_cube().map(|_| CubeMapFace::ALL[self.face as usize])
+    }
+
     pub(crate) fn target(&self) -> cna_render::Target {
         cna_render::Target { texture: self.texture.storage().texture.id, face: self.face }
     }

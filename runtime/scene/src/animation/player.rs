@@ -195,8 +195,8 @@ impl AnimationPlayer {
 
     /// Lets time pass, and poses the model.
     pub fn update(&mut self, seconds: f32) {
-        while let Some(newer) = self.rig.0.successor.get() {
-            *self = self.moved_to(newer);
+        if let Some(newer) = self.rig.successor() {
+            *self = self.moved_to(&newer);
         }
         self.tracks.retain_mut(|it| it.advance(seconds));
         let rig = &*self.rig.0;

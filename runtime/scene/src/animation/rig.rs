@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, Weak};
 
 use cna_formats::tags::{Channel, MeshTag, ModelTag, Property};
 use cna_graphics::ModelBone;
 use cna_math::glam::Affine3A;
 use cna_math::{Matrix, Stored, Vector3, Vector4};
+use parking_lot::Mutex;
 
 use super::clip::{Clip, Target, unit_rotation};
 use crate::DamagedScene;
@@ -36,8 +37,9 @@ pub(super) struct RigData {
     /// The name and the float of each morph target of each mesh.
     pub targets: Vec<(String, usize)>,
     pub clips: Vec<Clip>,
-    /// What hot reload has put in its place.
-    pub successor: OnceLock<Rig>,
+    /// The latest that hot reload has made of its asset, shared by every version. Those in between
+    /// are so freed, even while a player that is not updated holds an old one.
+    latest: OnceLock<Arc<Mutex<Weak<RigData>>>>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -141,7 +143,7 @@ impl Rig {
             joints.extend(skin.bones.iter().copied().zip(inverses));
         }
         let bone_names = bones.iter().map(|it| it.name.clone()).collect();
-        let successor = OnceLock::new();
+
         Ok(Self(Arc::new(RigData {
             bone_names,
             nodes,
@@ -153,7 +155,7 @@ impl Rig {
             weights,
             targets,
             clips,
-            successor,
+            latest: OnceLock::new(),
         })))
     }
 
@@ -165,8 +167,14 @@ impl Rig {
     /// Has its players move to `newer` at their next update. For hot reload.
     #[doc(hidden)]
     pub fn hand_over(&self, newer: &Self) {
-        // An asset is replaced only once, and then its successor is.
-        _ = self.0.successor.set(newer.clone());
+        let latest = newer.0.latest.get_or_init(|| self.0.latest.get_or_init(Arc::default).clone());
+        *latest.lock() = Arc::downgrade(&newer.0);
+    }
+
+    /// What hot reload has put in its place.
+    pub(super) fn successor(&self) -> Option<Self> {
+        let latest = self.0.latest.get()?.lock().upgrade()?;
+        (!Arc::ptr_eq(&latest, &self.0)).then_some(Self(latest))
     }
 
     /// Where a skin's joints are among a pose's.

@@ -2,7 +2,7 @@
 //! parameters of a compiled effect when it is applied.
 
 use cna_formats::pbr::{self, Features, MAPS};
-use cna_graphics::{AnyEffect, GraphicsDevice, GraphicsError, Matrices, Result, SkinnedEffect};
+use cna_graphics::{AnyEffect, GraphicsDevice, Matrices, Result, SkinnedEffect};
 use cna_math::{Matrix, Vector3, Vector4};
 
 use crate::{AlphaMode, Lighting, PbrMaterial, PbrVertices};
@@ -56,15 +56,7 @@ impl AnyEffect for PbrEffect {
 
 impl AnyEffect for SkinnedPbrEffect {
     fn apply_pass(&self, device: &GraphicsDevice, pass: usize) -> Result<()> {
-        let (mut bones, count) =
-            ([Matrix::IDENTITY; SkinnedEffect::MAX_BONES], self.bone_transforms.len());
-        let too_many = || {
-            GraphicsError::Argument(format!(
-                "SkinnedPbrEffect has {} bones, not {count}",
-                SkinnedEffect::MAX_BONES
-            ))
-        };
-        bones.get_mut(..count).ok_or_else(too_many)?.copy_from_slice(&self.bone_transforms);
+        let bones = SkinnedEffect::all_bones(&self.bone_transforms)?;
         Shading { bones: Some(&bones), ..self.surface.shading() }.apply_pass(device, pass)
     }
 }
