@@ -30,8 +30,7 @@ impl ContentManager {
     /// Opens an XACT project's settings, with the banks beside them. `name` is the path of the
     /// `.xgs` file in the content folder, without its extension and in any letter case.
     pub fn open_banks(&self, device: &AudioDevice, name: &str) -> Result<Banks, LoadError> {
-        let opened =
-            self.find_file(&format!("{name}.xgs")).and_then(|path| Ok(Banks::open(device, path)?));
-        opened.map_err(|kind| LoadError { asset: name.to_owned(), kind })
+        let path = self.find_file(&format!("{name}.xgs")).map_err(|error| error.kind);
+        path.and_then(|path| Ok(Banks::open(device, path)?)).map_err(LoadError::of(name))
     }
 }

@@ -2,8 +2,8 @@
 
 use cna_math::{Vector2, vec2};
 
-use crate::Switches;
 use crate::set::switches;
+use crate::{Switch, Switches};
 
 /// XInput's dead zones of the left stick, the right stick and the triggers.
 const DEAD_ZONES: [f32; 3] = [7849.0 / 32768.0, 8689.0 / 32768.0, 30.0 / 255.0];
@@ -30,6 +30,21 @@ pub enum GamePadAxis {
     RightTrigger,
 }
 
+impl GamePadAxis {
+    /// The buttons that its negative and its positive end count as.
+    fn ends(self) -> [Option<Buttons>; 2] {
+        use Buttons::*;
+        match self {
+            Self::LeftX => [LeftThumbstickLeft, LeftThumbstickRight].map(Some),
+            Self::LeftY => [LeftThumbstickDown, LeftThumbstickUp].map(Some),
+            Self::RightX => [RightThumbstickLeft, RightThumbstickRight].map(Some),
+            Self::RightY => [RightThumbstickDown, RightThumbstickUp].map(Some),
+            Self::LeftTrigger => [None, Some(LeftTrigger)],
+            Self::RightTrigger => [None, Some(RightTrigger)],
+        }
+    }
+}
+
 /// How the slack around a stick's middle is left out.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum GamePadDeadZone {
@@ -42,6 +57,43 @@ pub enum GamePadDeadZone {
     Circular,
 }
 
+/// What a gamepad has. The default is nothing, as for one that is not plugged in.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct GamePadCapabilities {
+    /// Those that it has are down.
+    buttons: Switches<Buttons>,
+    has_vibration: bool,
+}
+
+impl GamePadCapabilities {
+    /// For a gamepad with these buttons and axes, and perhaps motors.
+    pub fn new(
+        buttons: impl IntoIterator<Item = Buttons>,
+        axes: impl IntoIterator<Item = GamePadAxis>,
+        has_vibration: bool,
+    ) -> Self {
+        let ends = axes.into_iter().flat_map(GamePadAxis::ends).flatten();
+        let mut all = Switches::default();
+        buttons.into_iter().chain(ends).for_each(|it| all.set(it, true));
+        Self { buttons: all, has_vibration }
+    }
+
+    /// Whether it has a button, or the axis that counts as that button.
+    pub fn has_button(&self, button: Buttons) -> bool {
+        self.buttons.is_down(button)
+    }
+
+    /// Whether it has a trigger, or one axis of a stick.
+    pub fn has_axis(&self, axis: GamePadAxis) -> bool {
+        axis.ends().into_iter().flatten().all(|it| self.has_button(it))
+    }
+
+    /// Whether it has motors.
+    pub fn has_vibration(&self) -> bool {
+        self.has_vibration
+    }
+}
+
 /// One gamepad.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct GamePadState {
@@ -51,6 +103,10 @@ pub struct GamePadState {
     pub buttons: Switches<Buttons>,
     /// How its sticks and triggers are read. The game may change this.
     pub dead_zone: GamePadDeadZone,
+    /// What it has. That is all of an Xbox 360's, unless it has said otherwise.
+    pub capabilities: GamePadCapabilities,
+    /// A number that changes whenever the gamepad reports something.
+    pub packet_number: u32,
     axes: [f32; 6],
 }
 
@@ -88,23 +144,19 @@ impl GamePadState {
     pub(crate) fn connect(&mut self, is_connected: bool) {
         (self.is_connected, self.axes) = (is_connected, [0.0; 6]);
         self.buttons.release_all();
+        self.capabilities = match is_connected {
+            true => GamePadCapabilities::new(Buttons::ALL.iter().copied(), [], true),
+            false => GamePadCapabilities::default(),
+        };
     }
 
     pub(crate) fn set_axis(&mut self, axis: GamePadAxis, value: f32) {
-        use Buttons::*;
         self.axes[axis as usize] = value.clamp(-1.0, 1.0);
-        let (negative, positive) = match axis {
-            GamePadAxis::LeftX => (Some(LeftThumbstickLeft), LeftThumbstickRight),
-            GamePadAxis::LeftY => (Some(LeftThumbstickDown), LeftThumbstickUp),
-            GamePadAxis::RightX => (Some(RightThumbstickLeft), RightThumbstickRight),
-            GamePadAxis::RightY => (Some(RightThumbstickDown), RightThumbstickUp),
-            GamePadAxis::LeftTrigger => (None, LeftTrigger),
-            GamePadAxis::RightTrigger => (None, RightTrigger),
-        };
         let zone = DEAD_ZONES[axis as usize / 2];
-        self.buttons.set(positive, value > zone);
-        if let Some(negative) = negative {
-            self.buttons.set(negative, value < -zone);
+        for (end, reach) in axis.ends().into_iter().zip([-value, value]) {
+            if let Some(button) = end {
+                self.buttons.set(button, reach > zone);
+            }
         }
     }
 }

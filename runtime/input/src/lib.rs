@@ -3,13 +3,17 @@
 //! The state is made from [`InputEvent`]s alone, so a test's script and a window drive it alike.
 
 mod gamepad;
+mod gesture;
 mod keyboard;
 mod mouse;
 mod set;
 mod touch;
 
+use std::time::Duration;
+
 use cna_math::Vector2;
-pub use gamepad::{Buttons, GamePadAxis, GamePadDeadZone, GamePadState};
+pub use gamepad::{Buttons, GamePadAxis, GamePadCapabilities, GamePadDeadZone, GamePadState};
+pub use gesture::{GestureSample, GestureType};
 pub use keyboard::{KeyboardState, Keys};
 pub use mouse::{MouseButton, MouseState};
 pub use set::{Switch, Switches};
@@ -35,6 +39,8 @@ pub enum InputEvent {
     Touch(u64, TouchLocationState, Vector2),
     /// The gamepad of this player was plugged in or pulled out.
     GamePadConnected(usize, bool),
+    /// It said what it has.
+    GamePadCapabilities(usize, GamePadCapabilities),
     /// One of its buttons went down or up.
     GamePadButton(usize, Buttons, bool),
     /// One of its sticks or triggers moved.
@@ -55,8 +61,15 @@ pub struct Input {
     pub mouse: MouseState,
     /// The fingers on the screen, and those that left it since the last update.
     pub touches: Vec<TouchLocation>,
+    /// Whether there is a touch screen, which is known once it has been touched.
+    pub has_touch_panel: bool,
+    /// The gestures to look for, which the game chooses. At first there are none.
+    pub enabled_gestures: Vec<GestureType>,
+    /// The gestures that the fingers made since the last update.
+    pub gestures: Vec<GestureSample>,
     /// The gamepads, by player.
     pub gamepads: [GamePadState; MAX_GAMEPADS],
+    recognizer: gesture::Recognizer,
 }
 
 impl Input {
@@ -69,10 +82,14 @@ impl Input {
             InputEvent::MouseButton(button, is_down) => self.mouse.buttons.set(button, is_down),
             InputEvent::Wheel(notches) => self.mouse.scroll(notches),
             InputEvent::Touch(id, state, at) => {
-                touch::apply(&mut self.touches, id, state, place(at))
+                self.has_touch_panel = true;
+                touch::apply(&mut self.touches, id, state, place(at));
             }
             InputEvent::GamePadConnected(player, it) => {
                 self.change_gamepad(player, |pad| pad.connect(it))
+            }
+            InputEvent::GamePadCapabilities(player, it) => {
+                self.change_gamepad(player, |pad| pad.capabilities = it);
             }
             InputEvent::GamePadButton(player, button, is_down) => {
                 self.change_gamepad(player, |pad| pad.buttons.set(button, is_down));
@@ -89,7 +106,23 @@ impl Input {
     }
 
     fn change_gamepad(&mut self, player: usize, change: impl FnOnce(&mut GamePadState)) {
-        self.gamepads.get_mut(player).map(change);
+        if let Some(gamepad) = self.gamepads.get_mut(player) {
+            gamepad.packet_number = gamepad.packet_number.wrapping_add(1);
+            change(gamepad);
+        }
+    }
+
+    /// Finds the gestures of the update at `time`. `pixel` is the length in the back buffer of one
+    /// pixel of an ordinary display, so that a drag begins as soon at any resolution.
+    pub fn begin_update(&mut self, time: Duration, pixel: f32) {
+        let frame = gesture::Frame {
+            touches: &self.touches,
+            enabled: &self.enabled_gestures,
+            found: &mut self.gestures,
+            time,
+            pixel,
+        };
+        self.recognizer.update(frame);
     }
 
     /// Forgets what happened since the last update, and keeps what is held.
@@ -98,6 +131,7 @@ impl Input {
         self.text.clear();
         self.mouse.end_update();
         touch::end_update(&mut self.touches);
+        self.gestures.clear();
         self.gamepads.iter_mut().for_each(|it| it.buttons.end_update());
     }
 }

@@ -67,6 +67,11 @@ impl<S: Switch> Switches<S> {
         self.down.has(switch.code())
     }
 
+    /// Whether it is not held now.
+    pub fn is_up(&self, switch: S) -> bool {
+        !self.is_down(switch)
+    }
+
     /// Whether it went down since the last update.
     pub fn was_pressed(&self, switch: S) -> bool {
         self.pressed.has(switch.code())

@@ -24,6 +24,8 @@ pub struct TouchLocation {
     pub position: Vector2,
     /// Where it was at the last update, unless it is new.
     pub previous_position: Option<Vector2>,
+    /// Where it came down, which the first update may find that it has already left.
+    pub(crate) origin: Vector2,
     has_ended: bool,
 }
 
@@ -46,6 +48,7 @@ pub(crate) fn apply(
                 state,
                 position,
                 previous_position: None,
+                origin: position,
                 has_ended: false,
             });
         }

@@ -7,10 +7,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use cna_formats::names::fold;
 use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
 use parking_lot::Mutex;
-
-use super::name::fold;
 
 /// With more paths than this to remember, it is cheaper to look at every loaded asset.
 const MAX_PATHS: usize = 10_000;

@@ -55,12 +55,11 @@ impl<'a> LoadContext<'a> {
         if let Some(reloader) = &self.manager.reloader {
             reloader.forget(self.key);
         }
-        let path = self.find(self.name.xnb())?;
+        let bytes = self.bytes_of(self.name.xnb())?;
         T::declare(&mut self.types);
-        let file = match std::fs::read(&path) {
-            Ok(bytes) => game::read(&bytes, self)?,
-            Err(reason) => return Err(LoadErrorKind::Io { path, reason }),
-        };
+        let file = game::read(&bytes, self)?;
+        // The file may be as large as the asset, so it goes before that is converted.
+        drop(bytes);
         self.shared = file.shared;
         Resources::convert(file.root, self)
     }
@@ -74,7 +73,7 @@ impl<'a> LoadContext<'a> {
     ///
     /// Keep the handle, not the value behind it: the handle follows reloads.
     pub fn load<T: Asset>(&mut self, reference: &str) -> Result<Handle<T>, LoadErrorKind> {
-        let (name, depth) = (self.resolve(reference)?, self.depth + 1);
+        let (name, depth) = (self.name.resolve(reference)?, self.depth + 1);
         if depth >= MAX_REFERENCE_DEPTH {
             return Err(LoadErrorKind::TooDeep);
         }
@@ -98,7 +97,7 @@ impl<'a> LoadContext<'a> {
 
     /// Finds a file that is no asset, by its name from this asset's folder.
     pub fn side_file(&mut self, reference: &str) -> Result<PathBuf, LoadErrorKind> {
-        self.find(self.resolve(reference)?)
+        self.find(self.name.resolve(reference)?)
     }
 
     /// One of the resources that the parts of this asset share, such as a model's vertex buffer.
@@ -107,9 +106,12 @@ impl<'a> LoadContext<'a> {
         self.shared.get_mut(reference?)
     }
 
-    fn resolve(&self, reference: &str) -> Result<Name, LoadErrorKind> {
-        let name = self.name.resolve(reference);
-        name.ok_or_else(|| LoadErrorKind::OutsideRoot(reference.to_owned()))
+    fn bytes_of(&self, file: Name) -> Result<Vec<u8>, LoadErrorKind> {
+        let (bytes, path) = match self.manager.source.as_ref().and_then(|it| it(file.as_str())) {
+            Some(given) => (given, file.as_str().into()),
+            None => self.find(file).map(|path| (std::fs::read(&path), path))?,
+        };
+        bytes.map_err(|reason| LoadErrorKind::Io { path, reason })
     }
 
     fn find(&self, file: Name) -> Result<PathBuf, LoadErrorKind> {

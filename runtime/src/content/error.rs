@@ -29,6 +29,11 @@ pub struct LoadError {
 }
 
 impl LoadError {
+    /// Blames the asset of this name.
+    pub(crate) fn of(asset: &str) -> impl Fn(LoadErrorKind) -> Self {
+        |kind| Self { asset: asset.to_owned(), kind }
+    }
+
     /// The error of the asset that is at fault, which may be one that this asset refers to.
     pub fn origin(&self) -> &Self {
         match &self.kind {

@@ -15,7 +15,8 @@ mod root;
 
 use std::any::Any;
 use std::fmt;
-use std::path::Path;
+use std::io;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use arc_swap::ArcSwap;
@@ -34,6 +35,8 @@ use root::Root;
 
 use crate::Services;
 
+type Source = dyn Fn(&str) -> Option<io::Result<Vec<u8>>> + Send + Sync;
+
 /// Loads the assets of one content folder, each once. Threads may share it.
 pub struct ContentManager {
     root: Root,
@@ -42,6 +45,8 @@ pub struct ContentManager {
     types: Types,
     /// What assets are put on, such as a graphics device.
     services: Services,
+    /// What is asked for an asset's file before the folder is.
+    source: Option<Box<Source>>,
     #[cfg(feature = "hot-reload")]
     reloader: Option<reload::Reloader>,
 }
@@ -59,6 +64,7 @@ impl ContentManager {
             cache: Cache::default(),
             types: Types::default(),
             services: Services::default(),
+            source: None,
             #[cfg(feature = "hot-reload")]
             reloader: None,
         })
@@ -70,6 +76,29 @@ impl ContentManager {
     pub fn with(mut self, service: impl Any + Send + Sync) -> Self {
         self.services.add(service);
         self
+    }
+
+    /// Has `source` asked for each asset's file first, so that content can lie in an archive or in
+    /// the program. It gets a name such as `art/Hero.xnb`, in the letter case that it was asked for
+    /// in, and gives `None` to leave that file to the folder. What it gives is never reloaded.
+    ///
+    /// ```no_run
+    /// # static LOGO: &[u8] = &[];
+    /// let content = cna::ContentManager::new(".")?
+    ///     .with_source(|file| file.eq_ignore_ascii_case("logo.xnb").then(|| Ok(LOGO.to_vec())));
+    /// # Ok::<(), cna::RootError>(())
+    /// ```
+    #[must_use]
+    pub fn with_source(
+        self,
+        source: impl Fn(&str) -> Option<io::Result<Vec<u8>>> + Send + Sync + 'static,
+    ) -> Self {
+        Self { source: Some(Box::new(source)), ..self }
+    }
+
+    /// What it was given [`with`](Self::with).
+    pub fn services(&self) -> &Services {
+        &self.services
     }
 
     /// The content folder, as an absolute path.
@@ -121,17 +150,26 @@ impl ContentManager {
     /// `name` is its path in the content folder without `.xnb`, with either slash and in any
     /// letter case. If another thread is loading it, this waits for that one's result.
     pub fn load<T: Asset>(&self, name: &str) -> Result<Handle<T>, LoadError> {
-        let inside = Name::new(name).ok_or_else(|| LoadError {
-            asset: name.to_owned(),
-            kind: LoadErrorKind::OutsideRoot(name.to_owned()),
-        })?;
+        let inside = Name::new(name).map_err(LoadError::of(name))?;
         self.load_for(&inside, None, 0)
+    }
+
+    /// Reads a copy of an asset that is the caller's own, to change. It is neither kept nor
+    /// reloaded. The assets that it refers to are shared as usual.
+    pub fn read_asset<T: Asset>(&self, name: &str) -> Result<T, LoadError> {
+        let inside = Name::new(name).map_err(LoadError::of(name))?;
+        // No asset has this type, so what is known of a loaded `T` of this name stays as it is.
+        let key = Key::new::<fn() -> T>(&inside);
+        let read = LoadContext::new(self, &inside, &key, 0).read();
+        #[cfg(feature = "hot-reload")]
+        self.reloader.iter().for_each(|reloader| reloader.forget(&key));
+        read.map_err(LoadError::of(inside.as_str()))
     }
 
     /// Lets go of an asset, and says whether it was loaded. Handles to it stay valid but no longer
     /// follow reloads, and the next [`load`](Self::load) reads it afresh.
     pub fn unload(&self, name: &str) -> bool {
-        Name::new(name).is_some_and(|name| self.cache.unload(Some(&name)))
+        Name::new(name).is_ok_and(|name| self.cache.unload(Some(&name)))
     }
 
     /// Lets go of every asset, as [`unload`](Self::unload) does.
@@ -139,10 +177,10 @@ impl ContentManager {
         self.cache.unload(None);
     }
 
-    /// Finds a file that is no asset, by its path in the content folder.
-    #[cfg(feature = "audio")]
-    pub(crate) fn find_file(&self, name: &str) -> Result<std::path::PathBuf, LoadErrorKind> {
-        self.root.find(&Name::new(name).ok_or_else(|| LoadErrorKind::OutsideRoot(name.to_owned()))?)
+    /// Finds a file that is no asset, by its path in the content folder, with either slash and in any
+    /// letter case.
+    pub fn find_file(&self, name: &str) -> Result<PathBuf, LoadError> {
+        Name::new(name).and_then(|it| self.root.find(&it)).map_err(LoadError::of(name))
     }
 
     fn load_for<T: Asset>(
@@ -152,7 +190,7 @@ impl ContentManager {
         depth: usize,
     ) -> Result<Handle<T>, LoadError> {
         let key = Key::new::<T>(name);
-        let error = |kind| LoadError { asset: name.to_string(), kind };
+        let error = LoadError::of(name.as_str());
         match self.cache.look_up(&key, referrer) {
             Lookup::Loaded(slot) => {
                 let slot: Arc<dyn Any + Send + Sync> = slot;

@@ -3,37 +3,38 @@
 use std::fmt;
 use std::path::{Component, Path};
 
+use cna_formats::names::{Route, fold};
+
+use super::LoadErrorKind;
+
 /// A path that cannot leave the content folder: plain parts joined by `/`, in the caller's case.
 #[derive(Clone, Debug)]
 pub(super) struct Name(String);
 
 impl Name {
-    /// Reads a name given by the game. `None` if it leads outside.
-    pub fn new(text: &str) -> Option<Self> {
-        Self::join(Vec::new(), text)
+    /// Reads a name given by the game.
+    pub fn new(text: &str) -> Result<Self, LoadErrorKind> {
+        Self::at(Route::default(), text)
     }
 
     /// Reads a name found inside this asset, which is relative to the asset's folder unless it
     /// begins with a slash.
-    pub fn resolve(&self, reference: &str) -> Option<Self> {
+    pub fn resolve(&self, reference: &str) -> Result<Self, LoadErrorKind> {
         if reference.starts_with(['/', '\\']) {
             return Self::new(reference);
         }
-        let mut folder: Vec<_> = self.parts().collect();
-        folder.pop();
-        Self::join(folder, reference)
+        Self::at(Route::new(&self.0).join(".."), reference)
     }
 
-    fn join<'a>(mut parts: Vec<&'a str>, text: &'a str) -> Option<Self> {
-        for part in text.split(['/', '\\']) {
-            match Path::new(part).components().next() {
-                None | Some(Component::CurDir) => {}
-                Some(Component::ParentDir) => drop(parts.pop()?),
-                Some(Component::Normal(_)) => parts.push(part),
-                Some(Component::Prefix(_) | Component::RootDir) => return None,
-            }
+    fn at(folder: Route<'_>, text: &str) -> Result<Self, LoadErrorKind> {
+        let Route { climbs, parts } = folder.join(text);
+        // Windows reads a part such as `C:` as a drive.
+        let is_plain =
+            |part: &&str| matches!(Path::new(part).components().next(), Some(Component::Normal(_)));
+        if climbs > 0 || !parts.iter().all(is_plain) {
+            return Err(LoadErrorKind::OutsideRoot(text.to_owned()));
         }
-        Some(Self(parts.join("/")))
+        Ok(Self(parts.join("/")))
     }
 
     /// The file that holds the asset of this name.
@@ -59,10 +60,4 @@ impl fmt::Display for Name {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0)
     }
-}
-
-/// Removes letter case, one character at a time so that a letter's place in a word cannot matter.
-pub(super) fn fold(text: &str) -> String {
-    let upper = text.chars().flat_map(char::to_uppercase);
-    upper.flat_map(char::to_lowercase).collect()
 }

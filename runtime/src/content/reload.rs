@@ -156,7 +156,7 @@ impl ContentManager {
         }
         Some(Reload {
             name: name.to_string(),
-            result: result.map_err(|kind| LoadError { asset: name.to_string(), kind }),
+            result: result.map_err(LoadError::of(name.as_str())),
         })
     }
 }

@@ -5,10 +5,11 @@ use std::ffi::OsString;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use cna_formats::names::fold;
 use parking_lot::Mutex;
 
 use super::LoadErrorKind;
-use super::name::{Name, fold};
+use super::name::Name;
 
 /// A folder's entries by their folded names.
 type Listing = HashMap<String, Vec<OsString>>;

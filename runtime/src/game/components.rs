@@ -72,6 +72,16 @@ impl Components {
         self.place(id).map(|place| self.entries.remove(place)).is_some()
     }
 
+    /// Drops every component.
+    pub fn clear(&mut self) {
+        self.entries.clear();
+    }
+
+    /// Every component, in the order in which they were added.
+    pub fn ids(&self) -> impl ExactSizeIterator<Item = ComponentId> {
+        self.entries.iter().map(|it| it.id)
+    }
+
     /// A component, if it is a `T` and is not the one that is running.
     pub fn get_mut<T: GameComponent>(&mut self, id: ComponentId) -> Option<&mut T> {
         let place = self.place(id)?;

@@ -78,6 +78,7 @@ impl<G: Game> Headless<G> {
         if self.runner.tick(passed)? {
             self.runner.host.device.flush()?;
         }
+        self.runner.check_exit()?;
         #[cfg(feature = "audio")]
         {
             let due = (self.runner.clock.time.total.as_secs_f64() * f64::from(SAMPLE_RATE)).round()

@@ -1,5 +1,7 @@
 //! All that the loop gives a game.
 
+use std::time::Duration;
+
 use super::presentation::Layout;
 use super::*;
 use crate::graphics::{GraphicsDevice, PresentationParameters};
@@ -18,6 +20,8 @@ pub struct Host {
     pub window: GameWindow,
     /// How updates follow time.
     pub time_step: TimeStep,
+    /// The least time from one frame to the next while the window lacks the focus. At first none.
+    pub inactive_sleep_time: Duration,
     /// Parts of the game that update and draw by themselves.
     pub components: Components,
     /// What those parts share.
@@ -26,6 +30,8 @@ pub struct Host {
     pub vibration: [[f32; 2]; MAX_GAMEPADS],
     #[cfg(feature = "audio")]
     pub(super) audio: std::sync::OnceLock<crate::audio::AudioDevice>,
+    #[cfg(feature = "window")]
+    pub(super) system_window: Option<std::sync::Arc<winit::window::Window>>,
     pub(super) client_size: [u32; 2],
     pub(super) scale_factor: f32,
     pub(super) is_active: bool,
@@ -52,16 +58,19 @@ impl Host {
         #[cfg(feature = "hot-reload")]
         let open = if options.hot_reload { ContentManager::with_hot_reload } else { open };
         let host = Self {
-            content: open(options.content)?.with(device.clone()),
+            content: open(options.content_folder())?.with(device.clone()),
             device,
             input: Input::default(),
             window: options.window,
             time_step: options.time_step,
+            inactive_sleep_time: Duration::ZERO,
             components: Components::default(),
             services: Services::default(),
             vibration: Default::default(),
             #[cfg(feature = "audio")]
             audio: Default::default(),
+            #[cfg(feature = "window")]
+            system_window: None,
             client_size,
             scale_factor: 1.0,
             is_active: true,

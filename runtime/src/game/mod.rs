@@ -42,7 +42,7 @@ pub use host::Host;
 pub use options::{GameOptions, GameWindow};
 pub use presentation::PresentationMode;
 #[cfg(feature = "window")]
-pub use window::WindowError;
+pub use window::{Display, DisplayMode, WindowError};
 
 /// What a game's own code returns. An error ends the game, and is what running it returns.
 pub type GameResult<T = ()> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
@@ -63,6 +63,21 @@ pub trait Game {
         if let Err(error) = reload.result {
             eprintln!("{error}");
         }
+        Ok(())
+    }
+
+    /// Hears that the window has got or lost the focus, before the next update.
+    fn active_changed(&mut self, _host: &mut Host, _is_active: bool) -> GameResult {
+        Ok(())
+    }
+
+    /// Hears that the window has another size in pixels, once the back buffer has followed it.
+    fn client_size_changed(&mut self, _host: &mut Host, _size: [u32; 2]) -> GameResult {
+        Ok(())
+    }
+
+    /// Hears that the game is about to end through [`Host::exit`]. It is the last call.
+    fn exiting(&mut self, _host: &mut Host) -> GameResult {
         Ok(())
     }
 

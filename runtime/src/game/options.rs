@@ -39,7 +39,8 @@ pub struct GameOptions {
     /// What draws. With none, the variable `CNA_RENDERER` decides if it is set. Otherwise a window
     /// has the GPU if the machine has a real one, and all else is drawn in software.
     pub renderer: Option<RendererKind>,
-    /// The content folder.
+    /// The content folder. A relative one that is not in the working folder is looked for beside
+    /// the program.
     pub content: PathBuf,
     /// Whether assets are loaded again when their files change.
     #[cfg(feature = "hot-reload")]
@@ -79,6 +80,13 @@ impl GameOptions {
     #[cfg(feature = "hot-reload")]
     pub fn hot_reload(self) -> Self {
         Self { hot_reload: true, ..self }
+    }
+
+    /// A game that is started from a menu or a file manager may have any working folder.
+    pub(super) fn content_folder(&self) -> PathBuf {
+        let beside_program = || Some(std::env::current_exe().ok()?.parent()?.join(&self.content));
+        let mut places = [Some(self.content.clone()), beside_program()].into_iter().flatten();
+        places.find(|it| it.is_dir()).unwrap_or_else(|| self.content.clone())
     }
 
     /// The renderer that the game or the player chose.

@@ -58,7 +58,8 @@ impl PresentationMode {
 }
 
 impl Layout {
-    fn scale(&self) -> Vector2 {
+    /// The back buffer's pixels in each of the window's.
+    pub fn scale(&self) -> Vector2 {
         Vector2::from(self.back_buffer.map(|it| it as f32)) / self.destination.size().to_vector2()
     }
 

@@ -16,9 +16,25 @@ const STEP: Duration = Duration::from_millis(10);
 struct Diary {
     updates: Vec<(GameTime, Input)>,
     draws: Vec<GameTime>,
+    news: Vec<String>,
 }
 
 impl Game for Diary {
+    fn active_changed(&mut self, _: &mut Host, is_active: bool) -> GameResult {
+        self.news.push(format!("active: {is_active}"));
+        Ok(())
+    }
+
+    fn client_size_changed(&mut self, host: &mut Host, size: [u32; 2]) -> GameResult {
+        self.news.push(format!("{size:?}, {} wide", host.device.back_buffer().width()));
+        Ok(())
+    }
+
+    fn exiting(&mut self, _: &mut Host) -> GameResult {
+        self.news.push("exiting".into());
+        Ok(())
+    }
+
     fn update(&mut self, host: &mut Host, time: GameTime) -> GameResult {
         self.updates.push((time, host.input.clone()));
         match host.input.text.as_str() {
@@ -55,7 +71,7 @@ fn fixed_steps_wait_catch_up_and_tell_when_they_are_slow() -> GameResult {
     let mut tick = |milliseconds: f64| {
         let before = game.game().updates.len();
         game.tick(Duration::from_secs_f64(milliseconds / 1e3)).unwrap();
-        let Diary { updates, draws } = game.game();
+        let Diary { updates, draws, .. } = game.game();
         (updates.len() - before, draws.len(), draws.last().is_some_and(|it| it.is_running_slowly))
     };
     assert_eq!([4.0, 7.0, 29.0].map(&mut tick), [(0, 0, false), (1, 1, false), (3, 2, false)]);
@@ -65,7 +81,7 @@ fn fixed_steps_wait_catch_up_and_tell_when_they_are_slow() -> GameResult {
     );
     assert_eq!(tick(60_000.0), (50, 103, true));
     assert_eq!((0..30).filter(|_| tick(10.0).2).count(), 19);
-    let Diary { updates, draws } = game.game();
+    let Diary { updates, draws, .. } = game.game();
     assert!(
         updates
             .iter()
@@ -304,5 +320,43 @@ fn sound_keeps_pace_with_the_games_time() -> GameResult {
             .map(|()| (game.sound().len(), game.sound().iter().filter(|it| it[0] > 0.1).count()))
     };
     assert_eq!([loud()?, loud()?, loud()?], [(480, 480), (480, 240), (480, 0)]);
+    Ok(())
+}
+
+#[test]
+fn a_game_hears_once_of_its_focus_its_size_and_its_end() -> GameResult {
+    let mut game = start();
+    game.host().window.presentation = PresentationMode::Native;
+    after(&mut game, [InputEvent::Focus(true)]);
+    game.resize(60, 30);
+    after(&mut game, [InputEvent::Focus(false)]);
+    after(&mut game, [InputEvent::Text("exit".into())]);
+    game.frames(2)?;
+    assert_eq!(game.game().news, ["active: false", "[60, 30], 60 wide", "exiting"]);
+    Ok(())
+}
+
+#[test]
+fn a_drag_begins_by_the_windows_pixels_and_moves_by_the_games() {
+    let mut game = start();
+    game.resize(400, 200);
+    game.host().input.enabled_gestures = vec![GestureType::FreeDrag];
+    let mut drag = |state, x| {
+        let gestures = after(&mut game, [InputEvent::Touch(1, state, vec2(x, 0.0))]).gestures;
+        gestures.first().map(|it| (it.delta.x, it.timestamp))
+    };
+    assert_eq!(
+        [drag(TouchLocationState::Pressed, 0.0), drag(TouchLocationState::Moved, 30.0)],
+        [None; 2]
+    );
+    assert_eq!(drag(TouchLocationState::Moved, 50.0), Some((2.0, 3 * STEP)));
+}
+
+#[test]
+fn content_is_found_beside_the_program() -> GameResult {
+    let folder = tempfile::tempdir_in(std::env::current_exe()?.parent().unwrap())?;
+    let options = GameOptions::new("Test", 4, 4).content(folder.path().file_name().unwrap());
+    let mut game = options.headless(|_| Ok(Diary::default()))?;
+    assert_eq!(game.host().content.root(), folder.path().canonicalize()?);
     Ok(())
 }

@@ -10,4 +10,5 @@ mod names;
 mod readers;
 mod references;
 mod reload;
+mod sources;
 mod threads;

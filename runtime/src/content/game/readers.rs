@@ -73,6 +73,17 @@ impl ContentReader<'_, '_> {
         self.with(|context| context.load(name))
     }
 
+    /// The name of the asset that is loading, with forward slashes.
+    pub fn asset_name(&self) -> String {
+        self.with(|context| context.name().to_owned())
+    }
+
+    /// A clone of what the manager was given [`with`](crate::ContentManager::with), such as its
+    /// graphics device.
+    pub fn service<T: Any + Clone>(&self) -> Result<T, LoadErrorKind> {
+        self.with(|context| context.service().cloned())
+    }
+
     fn convert<T: Asset>(&mut self, value: Value) -> Result<T, LoadErrorKind> {
         self.with(|context| T::from_value(value, context))
     }

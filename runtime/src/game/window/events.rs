@@ -23,12 +23,11 @@ pub fn reason(error: &impl std::fmt::Display) -> String {
 pub fn translate(event: WindowEvent, mut send: impl FnMut(InputEvent)) {
     match event {
         WindowEvent::KeyboardInput { event, is_synthetic, .. } => {
-            let letter = event.key_without_modifiers().to_text().and_then(letter);
             let placed = match event.physical_key {
                 PhysicalKey::Code(code) => key(code),
                 PhysicalKey::Unidentified(_) => None,
             };
-            if let Some(key) = letter.or(placed) {
+            if let Some(key) = in_layout(event.key_without_modifiers().to_text(), placed) {
                 send(InputEvent::Key(key, event.state.is_pressed()));
             }
             if let Some(text) =
@@ -72,10 +71,24 @@ pub fn translate(event: WindowEvent, mut send: impl FnMut(InputEvent)) {
     }
 }
 
-/// The key of a Latin letter, whose number is the capital's.
-fn letter(text: &str) -> Option<Keys> {
-    let [letter @ (b'a'..=b'z' | b'A'..=b'Z')] = *text.as_bytes() else { return None };
-    Keys::ALL.iter().copied().find(|it| it.code() == letter.to_ascii_uppercase())
+/// The key that types this text, and lies where a US keyboard has `placed`.
+fn in_layout(text: Option<&str>, placed: Option<Keys>) -> Option<Keys> {
+    let Some(&[typed]) = text.map(str::as_bytes) else { return placed };
+    // A letter's number is its capital's.
+    if typed.is_ascii_alphabetic() {
+        return Keys::ALL.iter().copied().find(|it| it.code() == typed.to_ascii_uppercase());
+    }
+    if !placed?.code().is_ascii_uppercase() {
+        return placed;
+    }
+    // A layout such as AZERTY or Dvorak has this place's letter on another key.
+    match typed {
+        b',' => Some(Keys::OemComma),
+        b'.' => Some(Keys::OemPeriod),
+        b';' => Some(Keys::OemSemicolon),
+        b'\'' => Some(Keys::OemQuotes),
+        _ => placed,
+    }
 }
 
 fn key(code: KeyCode) -> Option<Keys> {
@@ -110,4 +123,19 @@ fn key(code: KeyCode) -> Option<Keys> {
         MediaTrackNext MediaNextTrack, MediaTrackPrevious MediaPreviousTrack, MediaSelect SelectMedia,
         KanaMode Kana, Convert ImeConvert, NonConvert ImeNoConvert,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_letter_is_only_the_key_that_types_it() {
+        use Keys::*;
+        let azerty = [("a", Q, A), ("m", OemSemicolon, M), (",", M, OemComma), ("&", D1, D1)];
+        let others = [("'", Q, OemQuotes), ("q", X, Q), ("ц", W, W), (".", Decimal, Decimal)];
+        for (text, placed, expected) in azerty.into_iter().chain(others) {
+            assert_eq!(in_layout(Some(text), Some(placed)), Some(expected), "{text}");
+        }
+    }
 }

@@ -1,9 +1,37 @@
 //! Real gamepads, through gilrs.
 
 use gilrs::ff::{BaseEffect, BaseEffectType, Effect, EffectBuilder};
-use gilrs::{Axis, Button, EventType, GamepadId, Gilrs, GilrsBuilder};
+use gilrs::{Axis, Button, EventType, Gamepad, GamepadId, Gilrs, GilrsBuilder};
 
-use crate::input::{Buttons, GamePadAxis, InputEvent, MAX_GAMEPADS};
+use crate::input::{Buttons, GamePadAxis, GamePadCapabilities, InputEvent, MAX_GAMEPADS};
+
+const BUTTONS: &[(Button, Buttons)] = &[
+    (Button::South, Buttons::A),
+    (Button::East, Buttons::B),
+    (Button::West, Buttons::X),
+    (Button::North, Buttons::Y),
+    (Button::LeftTrigger, Buttons::LeftShoulder),
+    (Button::RightTrigger, Buttons::RightShoulder),
+    (Button::Select, Buttons::Back),
+    (Button::Start, Buttons::Start),
+    (Button::Mode, Buttons::BigButton),
+    (Button::LeftThumb, Buttons::LeftStick),
+    (Button::RightThumb, Buttons::RightStick),
+    (Button::DPadUp, Buttons::DPadUp),
+    (Button::DPadDown, Buttons::DPadDown),
+    (Button::DPadLeft, Buttons::DPadLeft),
+    (Button::DPadRight, Buttons::DPadRight),
+];
+const TRIGGERS: &[(Button, GamePadAxis)] = &[
+    (Button::LeftTrigger2, GamePadAxis::LeftTrigger),
+    (Button::RightTrigger2, GamePadAxis::RightTrigger),
+];
+const STICKS: &[(Axis, GamePadAxis)] = &[
+    (Axis::LeftStickX, GamePadAxis::LeftX),
+    (Axis::LeftStickY, GamePadAxis::LeftY),
+    (Axis::RightStickX, GamePadAxis::RightX),
+    (Axis::RightStickY, GamePadAxis::RightY),
+];
 
 struct Player {
     gamepad: GamepadId,
@@ -52,11 +80,12 @@ impl GamePads {
 
     /// Gives each gamepad that has no player the first that is free.
     fn seat_newcomers(&mut self, send: &mut impl FnMut(InputEvent)) {
-        for (gamepad, _) in self.gilrs.gamepads() {
+        for (gamepad, device) in self.gilrs.gamepads() {
             let free = self.players.iter().position(Option::is_none);
             if let Some(free) = free.filter(|_| self.player_of(gamepad).is_none()) {
                 self.players[free] = Some(Player { gamepad, vibration: [0.0; 2], _rumble: None });
                 send(InputEvent::GamePadConnected(free, true));
+                send(InputEvent::GamePadCapabilities(free, capabilities(&device)));
             }
         }
     }
@@ -77,43 +106,32 @@ fn rumble(gilrs: &mut Gilrs, gamepad: GamepadId, strengths: [f32; 2]) -> Option<
     builder.gamepads(&[gamepad]).finish(gilrs).ok().filter(|it| it.play().is_ok())
 }
 
-fn translate(player: usize, event: EventType) -> Option<InputEvent> {
-    let moved = |axis, value| InputEvent::GamePadAxis(player, axis, value);
-    Some(match event {
-        EventType::Disconnected => InputEvent::GamePadConnected(player, false),
-        EventType::ButtonPressed(it, _) => InputEvent::GamePadButton(player, button(it)?, true),
-        EventType::ButtonReleased(it, _) => InputEvent::GamePadButton(player, button(it)?, false),
-        EventType::ButtonChanged(Button::LeftTrigger2, value, _) => {
-            moved(GamePadAxis::LeftTrigger, value)
-        }
-        EventType::ButtonChanged(Button::RightTrigger2, value, _) => {
-            moved(GamePadAxis::RightTrigger, value)
-        }
-        EventType::AxisChanged(Axis::LeftStickX, value, _) => moved(GamePadAxis::LeftX, value),
-        EventType::AxisChanged(Axis::LeftStickY, value, _) => moved(GamePadAxis::LeftY, value),
-        EventType::AxisChanged(Axis::RightStickX, value, _) => moved(GamePadAxis::RightX, value),
-        EventType::AxisChanged(Axis::RightStickY, value, _) => moved(GamePadAxis::RightY, value),
-        _ => return None,
-    })
+fn capabilities(gamepad: &Gamepad<'_>) -> GamePadCapabilities {
+    let has = |button: Button| {
+        // Many gamepads report their D-pad as two axes.
+        gamepad.button_code(button).is_some()
+            || button.is_dpad() && gamepad.axis_code(Axis::DPadX).is_some()
+    };
+    let sticks = STICKS.iter().filter(|it| gamepad.axis_code(it.0).is_some()).map(|it| it.1);
+    GamePadCapabilities::new(
+        BUTTONS.iter().filter(|it| has(it.0)).map(|it| it.1),
+        TRIGGERS.iter().filter(|it| has(it.0)).map(|it| it.1).chain(sticks),
+        gamepad.is_ff_supported(),
+    )
 }
 
-fn button(button: Button) -> Option<Buttons> {
-    Some(match button {
-        Button::South => Buttons::A,
-        Button::East => Buttons::B,
-        Button::West => Buttons::X,
-        Button::North => Buttons::Y,
-        Button::LeftTrigger => Buttons::LeftShoulder,
-        Button::RightTrigger => Buttons::RightShoulder,
-        Button::Select => Buttons::Back,
-        Button::Start => Buttons::Start,
-        Button::Mode => Buttons::BigButton,
-        Button::LeftThumb => Buttons::LeftStick,
-        Button::RightThumb => Buttons::RightStick,
-        Button::DPadUp => Buttons::DPadUp,
-        Button::DPadDown => Buttons::DPadDown,
-        Button::DPadLeft => Buttons::DPadLeft,
-        Button::DPadRight => Buttons::DPadRight,
+fn ours<Theirs: PartialEq, Ours: Copy>(table: &[(Theirs, Ours)], theirs: Theirs) -> Option<Ours> {
+    table.iter().find(|it| it.0 == theirs).map(|it| it.1)
+}
+
+fn translate(player: usize, event: EventType) -> Option<InputEvent> {
+    use InputEvent::{GamePadAxis, GamePadButton, GamePadConnected};
+    Some(match event {
+        EventType::Disconnected => GamePadConnected(player, false),
+        EventType::ButtonPressed(it, _) => GamePadButton(player, ours(BUTTONS, it)?, true),
+        EventType::ButtonReleased(it, _) => GamePadButton(player, ours(BUTTONS, it)?, false),
+        EventType::ButtonChanged(it, value, _) => GamePadAxis(player, ours(TRIGGERS, it)?, value),
+        EventType::AxisChanged(it, value, _) => GamePadAxis(player, ours(STICKS, it)?, value),
         _ => return None,
     })
 }

@@ -1,5 +1,6 @@
 //! The loop in a window.
 
+mod displays;
 mod events;
 #[cfg(feature = "gamepad")]
 mod gamepads;
@@ -7,6 +8,7 @@ mod gamepads;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+pub use displays::{Display, DisplayMode};
 use winit::application::ApplicationHandler;
 use winit::dpi::{LogicalSize, PhysicalPosition};
 use winit::event::WindowEvent;
@@ -19,6 +21,8 @@ use crate::graphics::{GraphicsDevice, Presentation, PresentationParameters, Rend
 
 /// How long a frame takes at least while there is nothing to show it on.
 const IDLE_FRAME: Duration = Duration::from_millis(20);
+/// The longest that a game without the focus sleeps for at once.
+const LONGEST_SLEEP: Duration = Duration::from_secs(60);
 
 /// There is no window system, or it would not open a window.
 #[derive(Debug, thiserror::Error)]
@@ -42,11 +46,12 @@ struct App<G, Load> {
     result: GameResult,
 }
 
-impl<G, Load> App<G, Load> {
+impl<G: Game, Load> App<G, Load> {
     fn step(&mut self, events: &ActiveEventLoop, step: impl FnOnce(&mut Running<G>) -> GameResult) {
         let Some(running) = &mut self.running else { return };
-        self.result = step(running);
-        if self.result.is_err() || running.runner.host.requests.exit {
+        let has_ended = step(running).and_then(|()| running.runner.check_exit());
+        if !matches!(has_ended, Ok(false)) {
+            self.result = has_ended.map(drop);
             // The game and its surface must go while the window system is still there.
             self.running = None;
             events.exit();
@@ -137,6 +142,7 @@ impl<G: Game> Running<G> {
         let (device, kind) = open_device(&window, options.chosen_renderer()?)?;
         let mut host = Host::new(options, device, window.inner_size().into())?;
         host.scale_factor = window.scale_factor() as f32;
+        host.system_window = Some(window.clone());
         let rate = window.current_monitor().and_then(|it| it.refresh_rate_millihertz());
         let refresh = Duration::from_secs(1000) / rate.filter(|it| *it > 0).unwrap_or(60_000);
         let runner = Runner::new(host, load)?;
@@ -167,7 +173,13 @@ impl<G: Game> Running<G> {
                 host.scale_factor = scale_factor as f32
             }
             WindowEvent::Occluded(is_occluded) => self.is_occluded = is_occluded,
-            other => events::translate(other, |it| self.runner.send(it)),
+            other => {
+                // A game that is asleep wakes as soon as it has the focus again.
+                if other == WindowEvent::Focused(true) {
+                    self.next_frame = Instant::now();
+                }
+                events::translate(other, |it| self.runner.send(it));
+            }
         }
         Ok(())
     }
@@ -202,7 +214,8 @@ impl<G: Game> Running<G> {
             TimeStep::Variable if !is_shown => IDLE_FRAME,
             TimeStep::Variable => self.refresh.filter(|_| host.window.vsync).unwrap_or_default(),
         };
-        self.next_frame = self.last_frame + wait;
+        let sleep = if host.is_active { Duration::ZERO } else { host.inactive_sleep_time };
+        self.next_frame = self.last_frame + wait.max(sleep.min(LONGEST_SLEEP));
         self.apply_settings();
         Ok(())
     }
