@@ -154,8 +154,6 @@ fn open(chosen: Option<&SoundCard>, mut ring: Producer<i16>) -> maudio::MaResult
     let mut card = builder
         .context(&cards::context()?)
         .capture_channels(1)
-        // Gathering samples into blocks of one size would only delay them.
-        .fixed_callback_size(false)
         .sample_rate(SampleRate::Sr48000)
         .with_callback(move |_, samples| _ = ring.push_partial_slice(samples))?;
     card.device_start()?;

@@ -135,5 +135,7 @@ fn a_chosen_card_plays_and_records() {
         (microphone.state(), microphone.get_data(&mut heard)),
         (MicrophoneState::Stopped, 24_000)
     );
-    assert_eq!(heard.iter().zip(&spoken).enumerate().find(|(_, (a, b))| a != b), None);
+    // miniaudio begins with a block of silence.
+    let silence = heard.iter().take_while(|it| **it == 0).count();
+    assert!(silence < 2400 && spoken.starts_with(&heard[silence..]), "{silence}");
 }
