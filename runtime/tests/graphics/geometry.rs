@@ -202,3 +202,13 @@ on_both! {
         assert_fails(device.draw_instanced_primitives(TriangleStrip, 0, 0, 2, 5), "needs 5 vertices");
     }
 }
+
+#[test]
+fn a_viewport_projects_and_unprojects() {
+    let viewport =
+        Viewport { bounds: Rectangle::new(10, 20, 200, 100), min_depth: 0.2, max_depth: 0.6 };
+    let lens = matrix::perspective(2.0, 2.0, 1.0, 3.0);
+    let (point, pixel) = (vec3(1.0, 1.0, -2.0), vec3(160.0, 45.0, 0.5));
+    assert!(viewport.project(point, lens).abs_diff_eq(pixel, 1e-4));
+    assert!(viewport.unproject(pixel, lens).abs_diff_eq(point, 1e-4));
+}
