@@ -1,4 +1,4 @@
-//! Bounds on the work that one effect may ask for. `docs/effects.md` states them.
+//! Bounds on the work that one effect may ask for. `docs/limits.md` states them.
 
 /// Bytes in one source file.
 pub const FILE_BYTES: usize = 16 << 20;
