@@ -2,8 +2,8 @@
 
 use std::io;
 
-use crate::sound::{MOST_CHANNELS, RATES};
-use crate::video::{Info, LONGEST_SIDE, MOST_FRAMES_A_SECOND};
+use crate::sound::{MAX_CHANNELS, RATES};
+use crate::video::{Info, MAX_FRAMES_A_SECOND, MAX_SIDE};
 
 /// What decoding returns.
 pub type Result<T> = std::result::Result<T, CodecError>;
@@ -55,7 +55,7 @@ impl CodecError {
             Self::Chained => ("audio-chained", "export it again as one stream".into()),
             Self::Limit { .. } => (
                 "audio-limit",
-                format!("use 1 to {MOST_CHANNELS} channels at {lowest} to {highest} Hz"),
+                format!("use 1 to {MAX_CHANNELS} channels at {lowest} to {highest} Hz"),
             ),
             Self::UnknownVideo => {
                 ("video-unknown", "save it as MP4, MOV, MKV, WebM, AVI, WMV or Ogg".into())
@@ -67,7 +67,7 @@ impl CodecError {
             Self::VideoLimit(_) => (
                 "video-limit",
                 format!(
-                    "keep to {LONGEST_SIDE} pixels a side, {MOST_FRAMES_A_SECOND} frames a second and 24 days"
+                    "keep to {MAX_SIDE} pixels a side, {MAX_FRAMES_A_SECOND} frames a second and 24 days"
                 ),
             ),
             Self::VideoNeedsFfmpeg => (

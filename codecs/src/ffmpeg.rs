@@ -7,7 +7,7 @@ use std::process::{Child, ChildStdin, Command, Stdio};
 use std::thread::JoinHandle;
 
 /// How much of FFmpeg's complaints is kept.
-const LONGEST_LOG: u64 = 1000;
+const MAX_LOG_LEN: u64 = 1000;
 
 /// A running FFmpeg. Dropping it ends the process.
 pub struct Ffmpeg {
@@ -48,7 +48,7 @@ impl Ffmpeg {
         let log = std::thread::spawn(move || {
             // The rest is drained, or FFmpeg would stop when the pipe is full.
             let mut log = Vec::new();
-            let _ = (&mut errors).take(LONGEST_LOG).read_to_end(&mut log);
+            let _ = (&mut errors).take(MAX_LOG_LEN).read_to_end(&mut log);
             let _ = io::copy(&mut errors, &mut io::sink());
             log
         });

@@ -59,9 +59,6 @@ pub struct ExternalFile {
 impl ExternalFile {
     /// The path without its extension.
     pub fn asset(&self) -> &str {
-        match self.path.rsplit_once('.') {
-            Some((stem, extension)) if !extension.contains(['/', '\\']) => stem,
-            _ => &self.path,
-        }
+        cna_pipeline::paths::split_extension(&self.path).0
     }
 }

@@ -5,7 +5,7 @@ use std::process::Command;
 use cna_codecs::CodecError;
 pub use cna_codecs::ffmpeg::Ffmpeg;
 pub use cna_codecs::sound::*;
-use cna_pipeline::{Context, Diagnostic, Importer, NoSettings, Result, Source};
+use cna_pipeline::{Context, Diagnostic, Importer, NoSettings, Result, Source, Utf8Path};
 
 /// Extensions of files that are sound effects unless the project says otherwise.
 pub const EFFECT_EXTENSIONS: &[&str] = &["wav", "aif", "aiff"];
@@ -23,8 +23,15 @@ impl Importer for SoundImporter {
     const STREAMS: bool = true;
 
     fn import(&self, source: Source, _: &NoSettings, context: &mut Context) -> Result<Sound> {
-        Ok(Sound::read(context.depend_on(&source.path)?)?)
+        read(&source.path, context)
     }
+}
+
+/// Opens a sound file of the project, which must be whole.
+pub fn read(path: &Utf8Path, context: &mut Context) -> Result<Sound> {
+    let sound = Sound::read(context.depend_on(path)?)?;
+    warn_of(sound.check_whole()?, context);
+    Ok(sound)
 }
 
 /// Starts decoding a sound. FFmpeg, if that needs it, becomes an input of the asset.
@@ -32,9 +39,13 @@ pub fn decode(sound: Sound, context: &mut Context) -> Result<Stream> {
     Ok(sound.decode(|| context.program("ffmpeg").map(Into::into))?)
 }
 
-/// Reports damage that decoding passed over.
-pub fn finish(stream: Stream, context: &mut Context) {
-    if let Some(damage) = stream.damage() {
+/// Reports damage that decoding passed over, and refuses a sound that was cut short.
+pub fn finish(stream: Stream, context: &mut Context) -> Result<()> {
+    stream.damage().map(|damage| warn_of(damage, context)).map_err(Into::into)
+}
+
+fn warn_of(damage: Option<String>, context: &mut Context) {
+    if let Some(damage) = damage {
         let warning = Diagnostic::warning("audio-damaged", damage);
         context.report(warning.with_help("listen to the result, or export the sound again"));
     }

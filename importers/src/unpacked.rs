@@ -1,9 +1,10 @@
 //! The sources that only `unpack` makes: font metrics, original textures, effect binaries, and
 //! links to songs and videos.
 
+use cna_formats::effect::{self, EffectError};
 use cna_formats::{
-    Effect, Glyph, Rectangle, Song, SpriteFont, Texture2D, Value, Vector3, Video,
-    VideoSoundtrackType, xnb,
+    Effect, EffectKind, Glyph, Rectangle, Song, SpriteFont, Texture2D, Value, Vector3, Video,
+    VideoSoundtrackType, mgfx, xnb,
 };
 use cna_pipeline::{Context, Diagnostic, Importer, NoSettings, Result, Source, Text, Utf8PathBuf};
 use serde::Deserialize;
@@ -109,8 +110,26 @@ impl Importer for EffectBinaryImporter {
     type Settings = NoSettings;
     type Output = Effect;
 
-    fn import(&self, source: Source, _: &NoSettings, _: &mut Context) -> Result<Effect> {
-        Ok(Effect { bytecode: source.bytes })
+    fn import(&self, source: Source, _: &NoSettings, context: &mut Context) -> Result<Effect> {
+        let effect = Effect { bytecode: source.bytes };
+        let fault = match effect.kind() {
+            EffectKind::Xna | EffectKind::Direct3D9 => match effect::read(&effect.bytecode) {
+                Err(error @ EffectError::Damaged { .. }) => Some(error.to_string()),
+                _ => None,
+            },
+            EffectKind::Mgfx => match mgfx::read(&effect.bytecode) {
+                Err(error) if !error.is_unsupported() => Some(error.to_string()),
+                _ => None,
+            },
+            // Other kinds, such as the Xbox 360's, are taken on trust.
+            EffectKind::Unknown => effect.bytecode.is_empty().then(|| "the file is empty".into()),
+        };
+        // The readers take what they do not know for damage, and a game may well load that.
+        if let Some(fault) = fault {
+            let warning = Diagnostic::warning("damaged-file", fault);
+            context.report(warning.with_help("if the game cannot load it, copy it afresh"));
+        }
+        Ok(effect)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Video files, as a build reads them.
 
 pub use cna_codecs::video::*;
-use cna_pipeline::{Context, Importer, NoSettings, Result, Source};
+use cna_pipeline::{Context, Diagnostic, Importer, NoSettings, Result, Source};
 
 /// Imports any video file.
 #[derive(Debug, Clone, Copy, Default)]
@@ -20,6 +20,16 @@ impl Importer for VideoImporter {
 
     fn import(&self, source: Source, _: &NoSettings, context: &mut Context) -> Result<Movie> {
         let path = context.depend_on(&source.path)?;
-        Ok(Movie::read(path, || context.program("ffprobe").map(Into::into))?)
+        let movie = Movie::read(path, || context.program("ffprobe").map(Into::into))?;
+        if let Some(doubt) = movie.check_whole()? {
+            context.report(may_be_damaged(doubt));
+        }
+        Ok(movie)
     }
+}
+
+/// The warning for a video that builds, though something is wrong with its source.
+pub fn may_be_damaged(message: String) -> Diagnostic {
+    Diagnostic::warning("video-damaged", message)
+        .with_help("watch the result, or export the video again")
 }

@@ -5,7 +5,7 @@ use std::io::{Read, Seek, SeekFrom};
 
 use cna_formats::{Profile, SurfaceFormat, Target, TextureShape, Value};
 use cna_importers::image::{Image, ImageSettings};
-use cna_pipeline::{Context, Diagnostic, Importer, Processor, Result, Settings, Source};
+use cna_pipeline::{Context, Diagnostic, Importer, Processor, Result, Settings, Source, paths};
 use cna_processors::texture::{TextureFormat, TextureProcessor, TextureSettings};
 use glam::{Vec3, Vec4};
 use serde::{Deserialize, Serialize};
@@ -106,7 +106,7 @@ fn load(path: &str, data: &ImageData, context: &mut Context) -> Result<Image> {
     };
     // TGA has no signature, so an embedded image without one is taken for it.
     let extension = match data {
-        ImageData::Whole => path.rsplit('.').next().unwrap_or_default().to_ascii_lowercase(),
+        ImageData::Whole => paths::extension(path),
         _ => "tga".into(),
     };
     Image::decode(&bytes, &extension, &ImageSettings { exif_orientation: false }, context)

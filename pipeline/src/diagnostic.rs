@@ -61,13 +61,24 @@ struct Details {
     help: Option<String>,
 }
 
+/// Messages quote their input, and a damaged file can make one word of megabytes.
+fn abridged(mut message: String) -> String {
+    const KEPT_AT_EACH_END: usize = 1000;
+    if message.len() > 3 * KEPT_AT_EACH_END {
+        let start = message.floor_char_boundary(KEPT_AT_EACH_END);
+        let end = message.ceil_char_boundary(message.len() - KEPT_AT_EACH_END);
+        message.replace_range(start..end, "...");
+    }
+    message
+}
+
 impl Diagnostic {
     /// A diagnostic of any severity. `code` is a stable kebab-case name, such as `font-not-found`.
     pub fn new(severity: Severity, code: &'static str, message: impl fmt::Display) -> Self {
         Self(Box::new(Details {
             severity,
             code: code.into(),
-            message: message.to_string(),
+            message: abridged(message.to_string()),
             file: None,
             location: None,
             notes: Vec::new(),

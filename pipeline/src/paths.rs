@@ -134,7 +134,7 @@ pub fn check_output(path: &str) -> Result<()> {
 }
 
 /// Whether Windows takes `name` for a file of just that name, and not for a device or a stream.
-fn is_windows_name(name: &str) -> bool {
+pub fn is_windows_name(name: &str) -> bool {
     let stem = name.split('.').next().unwrap_or(name).trim_end().to_ascii_lowercase();
     let port = stem.strip_prefix("com").or(stem.strip_prefix("lpt")).and_then(|it| it.parse().ok());
     let is_device = ["con", "prn", "aux", "nul", "conin$", "conout$"].contains(&stem.as_str())

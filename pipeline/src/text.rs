@@ -77,6 +77,21 @@ impl Text {
     pub fn span(&self, range: Range<usize>) -> Span {
         Span { text: self.clone(), range }
     }
+
+    /// The place of `part`, which is a slice of this text.
+    pub fn span_of(&self, part: &str) -> Span {
+        let start = part.as_ptr().addr() - self.as_ptr().addr();
+        self.span(start..start + part.len())
+    }
+
+    /// The place before a character, by its line and column from 1, as parsers report them.
+    pub fn span_at(&self, line: usize, column: usize) -> Span {
+        let lines = self.split_inclusive('\n').take(line.saturating_sub(1));
+        let start: usize = lines.map(str::len).sum();
+        let before = self[start..].chars().take(column.saturating_sub(1));
+        let offset = start + before.map(char::len_utf8).sum::<usize>();
+        self.span(offset..offset)
+    }
 }
 
 impl Deref for Text {

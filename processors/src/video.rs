@@ -6,8 +6,8 @@ use std::path::Path;
 
 use cna_formats::{Platform, Target, Video, VideoSoundtrackType};
 use cna_importers::audio::{Ffmpeg, ffmpeg};
-use cna_importers::video::{BT709_COMMENT, Codec, Info, Movie, SOUND_FILTER};
-use cna_pipeline::{Context, Diagnostic, Processor, Result, Settings};
+use cna_importers::video::{BT709_COMMENT, Codec, Info, Movie, SOUND_FILTER, may_be_damaged};
+use cna_pipeline::{Context, Diagnostic, Processor, Result, Settings, paths};
 use serde::{Deserialize, Serialize};
 
 use crate::audio::Quality;
@@ -83,7 +83,7 @@ impl Processor for VideoProcessor {
         };
         context.side_file(&path, |out| Ok(io::copy(&mut File::open(&made)?, out)?))?;
         Ok(Video {
-            file: path.rsplit('/').next().unwrap_or_default().to_owned(),
+            file: paths::file_name(&path).to_owned(),
             duration_ms: (info.duration.as_secs_f64() * 1000.0).round() as u32,
             width: info.size[0],
             height: info.size[1],
@@ -149,8 +149,7 @@ fn convert(
     })?;
     let complaints = running.complaints();
     if !complaints.is_empty() {
-        let warning = Diagnostic::warning("video-damaged", format!("FFmpeg reports: {complaints}"));
-        context.report(warning.with_help("watch the result, or export the video again"));
+        context.report(may_be_damaged(format!("FFmpeg reports: {complaints}")));
         info.duration =
             Movie::read(file, || context.program("ffprobe").map(Into::into))?.info.duration;
     }

@@ -4,10 +4,10 @@ use std::io::Write;
 
 use cna_formats::samples;
 use cna_formats::xact::{Action, ByteOrder, PackedFormat, Wave, WaveBank};
-use cna_importers::audio::Sound;
+use cna_importers::audio;
 use cna_pipeline::{
     Context, Diagnostic, FileFinder, Importer, Kind, NoSettings, PassThrough, Result, Settings,
-    Source, Text, Utf8Path, Utf8PathBuf,
+    Source, Text, Utf8Path, Utf8PathBuf, paths,
 };
 use cna_processors::audio::bank_wave;
 use cna_writers::xact::{BankWriteError, write_settings, write_sound_bank, write_wave_bank};
@@ -20,7 +20,7 @@ pub const KIND: &str = "xact";
 const WAVE_BANK_KIND: &str = "xact-wave-bank";
 const EXTENSIONS: &[&str] = &["xap", EXTENSION];
 /// FNA and MonoGame read only this much of an event's time.
-const LONGEST_PORTABLE_TIME: u32 = u16::MAX as u32;
+const MAX_PORTABLE_TIME: u32 = u16::MAX as u32;
 
 /// The kinds to give a compiler.
 pub fn kinds() -> [Kind; 2] {
@@ -57,7 +57,7 @@ fn outputs(project: &Project) -> Vec<String> {
 /// an absolute path for a wave on another drive or far from the project, which is true only of the
 /// author's machine, so each of its endings is tried.
 fn spellings(file: &str) -> impl Iterator<Item = &str> {
-    let is_absolute = file.starts_with(['/', '\\']) || file.get(1..2) == Some(":");
+    let is_absolute = paths::is_absolute(file);
     let endings = file.match_indices(['/', '\\']).map(|(slash, _)| &file[slash + 1..]);
     let endings = endings.filter(move |ending| is_absolute && !ending.starts_with(['/', '\\']));
     Some(file).filter(|_| !is_absolute).into_iter().chain(endings)
@@ -81,15 +81,14 @@ impl Importer for ProjectImporter {
         let path = source.path.clone();
         let mut project = Project::parse(&source.into_text()?)?;
         project.warnings.drain(..).for_each(|warning| context.report(warning));
-        let mut names: Vec<_> = outputs(&project).iter().map(|name| name.to_lowercase()).collect();
+        let mut names: Vec<_> = outputs(&project).iter().map(|name| paths::fold(name)).collect();
         names.sort_unstable();
         if let Some(pair) = names.windows(2).find(|pair| pair[0] == pair[1]) {
             let message = format!("two banks would both become {}", pair[0]);
             return Err(Diagnostic::error("name-clash", message).with_help("give one another file"));
         }
 
-        let asset = context.asset_name();
-        let folder = asset[..asset.rfind('/').map_or(0, |slash| slash + 1)].to_owned();
+        let folder = paths::parent(context.asset_name()).to_owned();
         let settings = project
             .settings
             .iter()
@@ -100,18 +99,18 @@ impl Importer for ProjectImporter {
             .map(|it| (&it.stem, &it.span, "xsb", write_sound_bank(&it.content)));
         for (stem, span, extension, bytes) in settings.chain(sounds) {
             let bytes = bytes.map_err(|error| unwritable(error).maybe_at(span.as_ref()))?;
-            context.side_file(&format!("{folder}{stem}.{extension}"), |file| {
+            context.side_file(&paths::child(&folder, &format!("{stem}.{extension}")), |file| {
                 Ok(file.write_all(&bytes)?)
             })?;
         }
         for Built { content, span, .. } in &project.sound_banks {
             let mut events =
                 content.sounds.iter().flat_map(|it| &it.tracks).flat_map(|it| &it.events);
-            if let Some(late) = events.find(|event| event.time > LONGEST_PORTABLE_TIME) {
+            if let Some(late) = events.find(|event| event.time > MAX_PORTABLE_TIME) {
                 let kind =
                     if matches!(late.action, Action::Play(_)) { "a wave" } else { "an event" };
                 let message = format!(
-                    "FNA and MonoGame mistime {kind} at {} ms, which is over {LONGEST_PORTABLE_TIME}",
+                    "FNA and MonoGame mistime {kind} at {} ms, which is over {MAX_PORTABLE_TIME}",
                     late.time
                 );
                 context.report(
@@ -121,7 +120,7 @@ impl Importer for ProjectImporter {
         }
         for (index, bank) in project.wave_banks.iter().enumerate() {
             context.request_asset(
-                &format!("{folder}{}", bank.stem),
+                &paths::child(&folder, &bank.stem),
                 &path,
                 WAVE_BANK_KIND,
                 [("wave-bank", index.into())],
@@ -162,13 +161,10 @@ impl Importer for WaveBankImporter {
         for (source, path) in plan.waves.iter().zip(find_waves(&plan.waves, context)?) {
             let in_wave =
                 |error: Diagnostic| error.with_note(format!("the wave is {path}")).at(&source.span);
-            let sound = context
-                .depend_on(&path)
-                .and_then(|path| Ok(Sound::read(path)?))
-                .map_err(in_wave)?;
-            let mut sound = context
-                .about(&path, |context| bank_wave(sound, source.encoding, context))
-                .map_err(in_wave)?;
+            let build = |context: &mut Context| {
+                bank_wave(audio::read(&path, context)?, source.encoding, context)
+            };
+            let mut sound = context.about(&path, build).map_err(in_wave)?;
             let format =
                 PackedFormat::new(&sound.format).expect("the processor makes only what banks hold");
             let frames = samples::frames(&sound.format, sound.data.len() as u64) as u32;
@@ -198,7 +194,7 @@ impl Importer for WaveBankImporter {
 
 /// Looks for every wave before any is read, so that one error tells of all that are missing.
 fn find_waves(waves: &[WaveSource], context: &mut Context) -> Result<Vec<Utf8PathBuf>> {
-    const MOST_LISTED: usize = 8;
+    const MAX_LISTED: usize = 8;
     let (folder, mut paths, mut missing) = (context.source_folder(), Vec::new(), Vec::new());
     for wave in waves {
         let found = spellings(&wave.file).find_map(|it| context.find(&folder, it).transpose());
@@ -212,8 +208,8 @@ fn find_waves(waves: &[WaveSource], context: &mut Context) -> Result<Vec<Utf8Pat
         Diagnostic::error("xact-wave-missing", format!("there is no wave {}", first.file))
             .at(&first.span);
     if !others.is_empty() {
-        let names: Vec<_> = others.iter().take(MOST_LISTED).map(|wave| &*wave.file).collect();
-        let rest = if others.len() > MOST_LISTED { ", ..." } else { "" };
+        let names: Vec<_> = others.iter().take(MAX_LISTED).map(|wave| &*wave.file).collect();
+        let rest = if others.len() > MAX_LISTED { ", ..." } else { "" };
         error = error.with_note(format!(
             "its bank lacks {} more: {}{rest}",
             others.len(),

@@ -1,7 +1,7 @@
 //! What both kinds of project file come to.
 
 use cna_formats::xact::{Action, GlobalSettings, SoundBank, WaveBank};
-use cna_pipeline::{Diagnostic, Result, Span, Text};
+use cna_pipeline::{Diagnostic, Result, Span, Text, paths};
 use cna_processors::audio::BankEncoding;
 
 /// The extension of projects in TOML.
@@ -48,11 +48,9 @@ pub struct WaveSource {
 impl Project {
     /// Reads TOML if the file's name ends in `.xact`, and the editor's format otherwise.
     pub fn parse(text: &Text) -> Result<Self> {
-        match text.path().extension() {
-            Some(extension) if extension.eq_ignore_ascii_case(EXTENSION) => {
-                crate::form::parse(text)
-            }
-            _ => crate::xap::parse(text),
+        match paths::has_extension(text.path(), EXTENSION) {
+            true => crate::form::parse(text),
+            false => crate::xap::parse(text),
         }
     }
 }
@@ -63,10 +61,13 @@ pub fn invalid(message: impl std::fmt::Display) -> Diagnostic {
 
 /// The last part of a path with either slash, less the extension that it is expected to have.
 pub fn stem<'a>(path: &'a str, extension: &str) -> &'a str {
-    let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
-    let is_expected =
-        |(_, found): &(&str, &str)| extension == "*" || found.eq_ignore_ascii_case(extension);
-    name.rsplit_once('.').filter(is_expected).map_or(name, |(stem, _)| stem)
+    let name = paths::file_name(path);
+    if paths::has_extension(name, extension) { paths::split_extension(name).0 } else { name }
+}
+
+/// The name of a wave that is not given one: that of its file.
+pub fn wave_name(file: &str) -> &str {
+    paths::split_extension(paths::file_name(file)).0
 }
 
 /// Lists only the wave banks that sounds use, in the order of their first use, as XactBld does.

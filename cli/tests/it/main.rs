@@ -3,6 +3,8 @@
 mod build_systems;
 mod cache;
 mod command_line;
+#[cfg(target_os = "linux")]
+mod damaged;
 mod effects;
 mod example;
 mod folders;

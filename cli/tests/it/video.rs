@@ -50,9 +50,9 @@ fn every_target_gets_the_file_that_it_plays_and_the_true_shape() {
 }
 
 #[test]
-fn a_source_cut_short_gives_a_warning_and_the_length_that_is_left() {
+fn a_recording_cut_short_gives_a_warning_and_the_length_that_is_left() {
     let studio = Studio::new();
-    ffmpeg(&studio, "-f lavfi -i testsrc2=s=64x48:d=4 -c:v ffv1 whole.mkv");
+    ffmpeg(&studio, "-f lavfi -i testsrc2=s=64x48:d=4 -c:v ffv1 -live 1 whole.mkv");
     let whole = std::fs::read(studio.path("whole.mkv")).unwrap();
     studio.write("cut.mkv", &whole[..whole.len() / 2]);
     assert_eq!(studio.build(&[]).codes(), ["video-damaged"]);

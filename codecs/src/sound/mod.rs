@@ -1,8 +1,7 @@
 //! Sound files. A [`Sound`] is recognised by its contents, and decoded a block at a time.
 
-mod asf;
-mod mp4;
 mod packets;
+mod trim;
 mod wave;
 
 use std::fs::File;
@@ -13,16 +12,17 @@ use std::time::Duration;
 
 use cna_formats::samples;
 
+use crate::container::{self, asf};
 use crate::ffmpeg::Ffmpeg;
 use crate::{CodecError, Result};
 
 pub use asf::AsfValue;
 pub use samples::Planes;
 pub use wave::Wave;
-pub(crate) use wave::decode_piped;
+pub(crate) use wave::{PIPED_WAV, decode_piped};
 
 pub(crate) const RATES: std::ops::RangeInclusive<u32> = 1000..=768_000;
-pub(crate) const MOST_CHANNELS: usize = 32;
+pub(crate) const MAX_CHANNELS: usize = 32;
 
 /// The kinds of file that some runtime streams as a song.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -53,6 +53,8 @@ impl SongCodec {
 /// A sound file whose header has been read.
 pub struct Sound {
     path: PathBuf,
+    /// FFmpeg's name for its container, unless it is a bare stream.
+    container: Option<&'static str>,
     body: Body,
 }
 
@@ -60,11 +62,8 @@ enum Body {
     Wave(Wave),
     Packets(Box<packets::Packets>),
     Asf(Option<Duration>),
-    /// Only FFmpeg decodes it, with this demuxer.
-    Foreign {
-        name: &'static str,
-        demuxer: &'static str,
-    },
+    /// Only FFmpeg decodes the codec of this name.
+    Foreign(&'static str),
 }
 
 impl Sound {
@@ -78,28 +77,41 @@ impl Sound {
         let at = |offset: usize, signature: &[u8]| {
             head.get(offset..).is_some_and(|rest| rest.starts_with(signature))
         };
-        let foreign = |name, demuxer| Body::Foreign { name, demuxer };
-
-        let body = if at(0, b"RIFF") && at(8, b"WAVE") {
-            Body::Wave(Wave::read(file)?)
-        } else if at(0, b"RIFF") && at(8, b"XWMA") {
-            foreign("xWMA", "xwma")
-        } else if at(0, b"RF64") || at(0, b"RIFX") {
-            foreign("RF64 or big-endian WAV", "wav")
-        } else if at(0, asf::SIGNATURE) {
-            Body::Asf(asf::duration(&file))
-        } else if at(0, b"OggS") && at(28, b"OpusHead") {
-            foreign("Opus", "ogg")
-        } else {
-            match packets::Packets::open(file, at(4, b"ftyp"))? {
-                Some(packets) => Body::Packets(Box::new(packets)),
-                None if at(0, b"OggS") => foreign("the codec in this Ogg file", "ogg"),
-                None if at(4, b"ftyp") => foreign("the codec in this MP4 file", "mov"),
-                None if at(0, b"FORM") => foreign("the codec in this AIFF file", "aiff"),
-                None => return Err(CodecError::Unknown),
-            }
+        let packets_or = |name| {
+            let packets = packets::Packets::open(file.try_clone()?, at(4, b"ftyp"))?;
+            Ok::<_, CodecError>(packets.map_or(Body::Foreign(name), |it| Body::Packets(it.into())))
         };
-        Ok(Self { path, body })
+        let (container, body) = if at(0, b"RIFF") && at(8, b"WAVE") {
+            (Some("wav"), Body::Wave(Wave::read(file)?))
+        } else if at(0, b"RIFF") && at(8, b"XWMA") {
+            (Some("xwma"), Body::Foreign("xWMA"))
+        } else if at(0, b"RF64") || at(0, b"RIFX") {
+            (Some("wav"), Body::Foreign("RF64 or big-endian WAV"))
+        } else if at(0, asf::SIGNATURE) {
+            (Some("asf"), Body::Asf(asf::duration(&file)))
+        } else if at(0, b"OggS") && at(28, b"OpusHead") {
+            (Some("ogg"), Body::Foreign("Opus"))
+        } else if at(0, b"OggS") {
+            (Some("ogg"), packets_or("the codec in this Ogg file")?)
+        } else if at(4, b"ftyp") {
+            (Some("mov"), packets_or("the codec in this MP4 file")?)
+        } else if at(0, b"FORM") {
+            (Some("aiff"), packets_or("the codec in this AIFF file")?)
+        } else {
+            let packets = packets::Packets::open(file, false)?.ok_or(CodecError::Unknown)?;
+            (None, Body::Packets(packets.into()))
+        };
+        Ok(Self { path, container, body })
+    }
+
+    /// Refuses a file whose container shows it to be cut short or corrupt, and describes one that
+    /// may be. Decoding does neither: it gives as much as there is.
+    pub fn check_whole(&self) -> Result<Option<String>> {
+        match (&self.body, self.container) {
+            (Body::Wave(wave), _) => Ok(wave.doubt()),
+            (_, Some(container)) => container::check(self.file()?, container).map_err(damaged),
+            (_, None) => Ok(None),
+        }
     }
 
     /// The chunks of a WAV file.
@@ -114,7 +126,9 @@ impl Sound {
     pub fn duration_as(&self, codec: SongCodec) -> Result<Option<Duration>> {
         Ok(match &self.body {
             Body::Packets(packets) if packets.song_codec() == Some(codec) => {
-                Some(packets.duration(self.file()?)?)
+                let frames = packets.count_frames(self.file()?)?;
+                packets.shortfall(frames)?;
+                Some(packets.duration(frames))
             }
             Body::Asf(duration) if codec == SongCodec::Wma => *duration,
             _ => None,
@@ -131,7 +145,7 @@ impl Sound {
         match &self.body {
             Body::Wave(wave) => !samples::is_known(&wave.format),
             Body::Packets(_) => false,
-            Body::Asf(_) | Body::Foreign { .. } => true,
+            Body::Asf(_) | Body::Foreign(_) => true,
         }
     }
 
@@ -156,43 +170,33 @@ impl Sound {
             Body::Wave(wave) => {
                 wave.frames().map(|it| Duration::from_secs(it) / wave.format.sample_rate)
             }
-            Body::Packets(packets) => Some(packets.duration(self.file()?)?),
+            Body::Packets(packets) => Some(packets.duration(packets.count_frames(self.file()?)?)),
             Body::Asf(duration) => *duration,
-            Body::Foreign { .. } => None,
+            Body::Foreign(_) => None,
         })
     }
 
     /// Starts decoding. If no library of ours knows the codec, `ffmpeg` is asked for that program.
     pub fn decode(self, ffmpeg: impl FnOnce() -> Option<PathBuf>) -> Result<Stream> {
-        let foreign = |codec: &str, demuxer| {
+        let foreign = |codec: &str| {
             let missing = || CodecError::NeedsFfmpeg(format!("decode {codec}"));
+            let demuxer = self.container.ok_or(CodecError::Unknown)?;
             let mut command = Ffmpeg::command(ffmpeg().ok_or_else(missing)?);
             Ffmpeg::read_from(command.arg("-xerror"), demuxer, &self.path);
-            command.args([
-                "-map",
-                "0:a:0",
-                "-map_metadata",
-                "-1",
-                "-c:a",
-                "pcm_f32le",
-                "-f",
-                "wav",
-                "pipe:1",
-            ]);
-            match Ffmpeg::start(&mut command) {
+            match Ffmpeg::start(command.args(PIPED_WAV)) {
                 Err(error) if error.kind() == ErrorKind::NotFound => Err(missing()),
                 started => wave::decode_piped(started?.0),
             }
         };
         let stream = match self.body {
             Body::Wave(wave) if samples::is_known(&wave.format) => wave.decode()?,
-            Body::Wave(wave) => foreign(&format!("the WAV codec {:#06x}", wave.format.tag), "wav")?,
+            Body::Wave(wave) => foreign(&format!("the WAV codec {:#06x}", wave.format.tag))?,
             Body::Packets(packets) => packets.decode(),
-            Body::Asf(_) => foreign("WMA", "asf")?,
-            Body::Foreign { name, demuxer } => foreign(name, demuxer)?,
+            Body::Asf(_) => foreign("WMA")?,
+            Body::Foreign(name) => foreign(name)?,
         };
         let Layout { rate, channels, .. } = stream.layout;
-        if !RATES.contains(&rate) || !(1..=MOST_CHANNELS).contains(&channels) {
+        if !RATES.contains(&rate) || !(1..=MAX_CHANNELS).contains(&channels) {
             return Err(CodecError::Limit { channels, rate });
         }
         Ok(stream)
@@ -225,8 +229,8 @@ trait Decoder: Send {
     /// Moves a decoder that has given nothing yet to `frame` or before it, and says where to.
     fn jump_towards(&mut self, frame: u64) -> Result<u64>;
 
-    fn damage(&self) -> Option<String> {
-        None
+    fn damage(&self) -> Result<Option<String>> {
+        Ok(None)
     }
 }
 
@@ -252,8 +256,9 @@ impl Stream {
         Ok(block)
     }
 
-    /// The damage that decoding has passed over, once it has reached the end.
-    pub fn damage(&self) -> Option<String> {
+    /// The damage that decoding has passed over, once it has reached the end. It is an error if
+    /// the sound was certainly cut short.
+    pub fn damage(&self) -> Result<Option<String>> {
         self.decoder.damage()
     }
 }

@@ -6,7 +6,9 @@ use std::ops::Range;
 use std::time::Duration;
 
 use symphonia::core::audio::Channels;
-use symphonia::core::codecs::audio::well_known::{CODEC_ID_AAC, CODEC_ID_MP3, CODEC_ID_VORBIS};
+use symphonia::core::codecs::audio::well_known::{
+    CODEC_ID_AAC, CODEC_ID_FLAC, CODEC_ID_MP3, CODEC_ID_VORBIS,
+};
 use symphonia::core::codecs::audio::{AudioCodecId, AudioDecoder};
 use symphonia::core::errors::Error;
 use symphonia::core::formats::{FormatReader, SeekMode, SeekTo, Track, TrackType};
@@ -14,9 +16,12 @@ use symphonia::core::io::MediaSourceStream;
 use symphonia::core::packet::Packet;
 use symphonia::core::units::Timestamp;
 
-use super::mp4::Trim;
+use super::trim::{Edit, Trim};
 use super::{Decoder, Layout, Planes, SongCodec, Stream, damaged};
 use crate::{CodecError, Result};
+
+/// Seconds by which encoders miscount the length that they state.
+const MISCOUNT: f64 = 0.1;
 
 /// A track of a container, with its decoder.
 pub(super) struct Packets {
@@ -31,7 +36,8 @@ pub(super) struct Packets {
     first: Option<Planes>,
     /// Frames decoded so far, before `trim`.
     position: u64,
-    bad_packets: usize,
+    /// How many packets could not be decoded, and the frames in them.
+    lost: (usize, u64),
     /// The time in the file at which the last block that was decoded ends.
     clock: i64,
     pub marked_loop: Option<Range<u64>>,
@@ -40,7 +46,7 @@ pub(super) struct Packets {
 impl Packets {
     /// `None` if Symphonia does not know the container or the codec.
     pub fn open(mut file: File, is_mp4: bool) -> Result<Option<Self>> {
-        let edit = is_mp4.then(|| super::mp4::Edit::read(&mut file)).flatten();
+        let edit = is_mp4.then(|| Edit::read(&mut file)).flatten();
         file.rewind()?;
         let source = MediaSourceStream::new(Box::new(file), Default::default());
         let probe = symphonia::default::get_probe();
@@ -91,7 +97,7 @@ impl Packets {
             trim: Trim::default(),
             first: None,
             position: 0,
-            bad_packets: 0,
+            lost: (0, 0),
             clock: 0,
             marked_loop,
         };
@@ -115,15 +121,34 @@ impl Packets {
 
     /// Adds up the packets of `file`, the same file opened again, without decoding them. Headers
     /// only estimate the length of some MP3 files, and say nothing of a file cut short.
-    pub fn duration(&self, file: File) -> Result<Duration> {
+    pub fn count_frames(&self, file: File) -> Result<u64> {
         let mut again = Self::open(file, self.is_mp4)?.ok_or(CodecError::Empty)?;
         let mut frames = again.first.take().map_or(0, |first| first[0].len() as u64);
         while let Some(packet) = again.next_packet()? {
-            frames += packet.dur.get();
+            frames = frames.saturating_add(packet.dur.get());
         }
+        Ok(frames)
+    }
+
+    /// How long so many frames of packets play.
+    pub fn duration(&self, frames: u64) -> Duration {
         let frames = frames.min(self.stated_frames().unwrap_or(u64::MAX));
         let frames = frames.saturating_sub(self.trim.skip).min(self.trim.keep.unwrap_or(u64::MAX));
-        Ok(Duration::from_millis(frames.saturating_mul(1000) / u64::from(self.layout.rate.max(1))))
+        Duration::from_millis(frames.saturating_mul(1000) / u64::from(self.layout.rate.max(1)))
+    }
+
+    /// Describes how `frames` fall short of the stated length. That is an error for the codecs
+    /// that have no container to tell of a cut.
+    pub fn shortfall(&self, frames: u64) -> Result<Option<String>> {
+        let missing = self.stated_frames().unwrap_or(0).saturating_sub(frames);
+        let seconds = missing as f64 / f64::from(self.layout.rate);
+        let problem = format!("the sound is {seconds:.3} s shorter than its header says");
+        match self.codec {
+            CODEC_ID_FLAC if missing > 0 => Err(damaged(problem)),
+            _ if seconds < MISCOUNT => Ok(None),
+            CODEC_ID_MP3 => Err(damaged(problem)),
+            _ => Ok(Some(problem)),
+        }
     }
 
     pub fn decode(self: Box<Self>) -> Stream {
@@ -158,7 +183,7 @@ impl Packets {
         while let Some(packet) = self.next_packet()? {
             let buffer = match self.decoder.decode(&packet) {
                 Err(Error::DecodeError(_) | Error::IoError(_)) => {
-                    self.bad_packets += 1;
+                    self.lost = (self.lost.0 + 1, self.lost.1.saturating_add(packet.dur.get()));
                     continue;
                 }
                 other => other.map_err(unreadable)?,
@@ -230,14 +255,10 @@ impl Decoder for Packets {
         Ok(self.position.saturating_sub(self.trim.skip))
     }
 
-    fn damage(&self) -> Option<String> {
-        let stated = self.stated_frames().unwrap_or(0);
-        let missing = stated.saturating_sub(self.position) as f64 / f64::from(self.layout.rate);
-        match self.bad_packets {
-            0 if missing < 0.1 => None,
-            0 => Some(format!("the sound is {missing:.1} s shorter than its header says")),
-            count => Some(format!("{count} damaged packets were left out")),
-        }
+    fn damage(&self) -> Result<Option<String>> {
+        let (packets, frames) = self.lost;
+        let shortfall = self.shortfall(self.position.saturating_add(frames))?;
+        Ok((packets > 0).then(|| format!("{packets} damaged packets were left out")).or(shortfall))
     }
 }
 

@@ -8,11 +8,13 @@ use cna_formats::WaveFormat;
 
 use super::{Decoder, Layout, Planes, Stream, damaged, samples};
 use crate::Result;
+use crate::container::{CHUNK_HEADER_LEN, UNKNOWN_LEN};
 
-/// Programs that write to a pipe cannot go back to fill in the length, and leave one above this.
-const UNKNOWN_LEN: u32 = 0x7fff_0000;
+/// The last arguments of an FFmpeg whose output is for [`decode_piped`].
+pub(crate) const PIPED_WAV: [&str; 9] =
+    ["-map", "0:a:0", "-map_metadata", "-1", "-c:a", "pcm_f32le", "-f", "wav", "pipe:1"];
 /// No `fmt ` or `smpl` chunk needs more.
-const LONGEST_HEADER: u32 = 1 << 17;
+const MAX_HEADER_LEN: u32 = 1 << 17;
 /// About how many bytes are decoded at a time.
 const READ_LEN: usize = 32 << 10;
 
@@ -28,6 +30,8 @@ pub struct Wave {
     pub stated_frames: Option<u64>,
     file: File,
     data: Range<u64>,
+    /// The bytes that the header counts and the file lacks.
+    missing: u64,
 }
 
 impl Wave {
@@ -35,6 +39,8 @@ impl Wave {
         let file_len = file.metadata()?.len();
         let mut reader = BufReader::with_capacity(512, &file);
         let (mut format, mut data, mut sampler, mut fact) = (None, None, Vec::new(), Vec::new());
+        let stated_len =
+            Some(u64::from(chunk_header(&mut reader)?.1)).filter(|&it| it < UNKNOWN_LEN);
         let mut offset = 12;
         while offset + 8 <= file_len {
             reader.seek(SeekFrom::Start(offset))?;
@@ -49,7 +55,7 @@ impl Wave {
                 b"fact" => fact = chunk_body(&mut reader, len)?,
                 b"data" if data.is_some() => {}
                 b"data" if body.end <= file_len => data = Some(body),
-                b"data" if len >= UNKNOWN_LEN => data = Some(body.start..file_len),
+                b"data" if u64::from(len) >= UNKNOWN_LEN => data = Some(body.start..file_len),
                 b"data" => {
                     let (start, present) = (body.start, file_len - body.start);
                     return Err(damaged(format!(
@@ -72,7 +78,19 @@ impl Wave {
             marked_loop: markers.map(|(first, last)| first..last + 1),
             has_other_loops: loops > 1 || (loops == 1 && word(&sampler, 10) != Some(0)),
             stated_frames: word(&fact, 0),
+            missing: stated_len.map_or(0, |len| (len + CHUNK_HEADER_LEN).saturating_sub(file_len)),
             file,
+        })
+    }
+
+    /// Loop markers often follow the samples, so a cut after those still matters. Many programs
+    /// miscount the file's length, so it proves nothing.
+    pub(super) fn doubt(&self) -> Option<String> {
+        (self.missing > CHUNK_HEADER_LEN && self.marked_loop.is_none()).then(|| {
+            format!(
+                "the file lacks {} bytes after its samples, which may mark a loop",
+                self.missing
+            )
         })
     }
 
@@ -113,7 +131,7 @@ impl Wave {
 
 /// Decodes a WAV file that cannot seek, and whose samples go on to its end.
 pub(crate) fn decode_piped<R: Read + Send + 'static>(mut pipe: R) -> Result<Stream> {
-    chunk_body(&mut pipe, 12)?;
+    chunk_body(&mut pipe, 12).map_err(damaged)?;
     let mut format = None;
     loop {
         match (chunk_header(&mut pipe)?, &format) {
@@ -138,7 +156,7 @@ fn chunk_header(reader: &mut impl Read) -> io::Result<([u8; 4], u32)> {
 
 fn chunk_body(reader: &mut impl Read, len: u32) -> io::Result<Vec<u8>> {
     let mut body = Vec::new();
-    reader.take(len.min(LONGEST_HEADER).into()).read_to_end(&mut body)?;
+    reader.take(len.min(MAX_HEADER_LEN).into()).read_to_end(&mut body)?;
     Ok(body)
 }
 
@@ -208,7 +226,8 @@ impl<R: Read + Send> Decoder for Blocks<R> {
         self.buffer.clear();
         self.buffer.reserve(wanted);
         let start = self.offset;
-        self.offset += (&mut self.reader).take(wanted as u64).read_to_end(&mut self.buffer)?;
+        let read = (&mut self.reader).take(wanted as u64).read_to_end(&mut self.buffer);
+        self.offset += read.map_err(damaged)?;
         let mut planes = samples::decode(&self.format, &self.buffer).ok_or_else(|| {
             damaged(format!(
                 "an ADPCM block in bytes {start} to {} of the samples has a bad header",

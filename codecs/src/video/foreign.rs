@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::{Codec, Info, MOST_FRAMES_A_SECOND, Pictures, Rate, damaged};
+use super::{Codec, Info, MAX_FRAMES_A_SECOND, Pictures, Rate, damaged};
 use crate::ffmpeg::Ffmpeg;
-use crate::sound::{Stream, decode_piped};
+use crate::sound::{PIPED_WAV, Stream, decode_piped};
 use crate::{CodecError, Result};
 
 /// For a file of one frame that states no rate.
@@ -50,7 +50,7 @@ impl Input {
         // The mean is only close to a steady rate, and the base rate may be that of the clock.
         let rates = ["r_frame_rate", "avg_frame_rate"].map(|key| {
             let rate = ratio(key).map(|(frames, seconds)| Rate { frames, seconds });
-            rate.filter(|it| it.per_second() <= MOST_FRAMES_A_SECOND)
+            rate.filter(|it| it.per_second() <= MAX_FRAMES_A_SECOND)
         });
         let rate = match rates {
             [Some(base), Some(mean)]
@@ -99,7 +99,7 @@ impl Input {
         let mut gaps: Vec<_> = times.windows(2).map(|it| it[1] - it[0]).collect();
         gaps.sort_by(f64::total_cmp);
         Ok(gaps.get(gaps.len() / 2).map_or(USUAL_RATE, |gap| Rate {
-            frames: gap.recip().round().clamp(1.0, MOST_FRAMES_A_SECOND) as u32,
+            frames: gap.recip().round().clamp(1.0, MAX_FRAMES_A_SECOND) as u32,
             seconds: 1,
         }))
     }
@@ -133,8 +133,7 @@ impl Input {
 
     pub fn sound(&self, from: Duration) -> Result<Stream> {
         let mut command = self.decoder(from.as_secs_f64());
-        command.args(["-map", "0:a:0", "-af", SOUND_FILTER, "-map_metadata", "-1"]);
-        decode_piped(start(command.args(["-c:a", "pcm_f32le", "-f", "wav", "pipe:1"]))?)
+        decode_piped(start(command.args(["-af", SOUND_FILTER]).args(PIPED_WAV))?)
     }
 
     pub fn frames(&self, info: Info, first: u64) -> Result<Frames> {

@@ -14,20 +14,21 @@ use std::time::Duration;
 pub use foreign::SOUND_FILTER;
 pub use theora::BT709_COMMENT;
 
+use crate::container::{self, MATROSKA_SIGNATURE, asf};
 use crate::ffmpeg::Ffmpeg;
 use crate::sound::{Sound, Stream};
 use crate::{CodecError, Result};
 
-pub(crate) const LONGEST_SIDE: u32 = 8192;
-pub(crate) const MOST_FRAMES_A_SECOND: f64 = 500.0;
+pub(crate) const MAX_SIDE: u32 = 8192;
+pub(crate) const MAX_FRAMES_A_SECOND: f64 = 500.0;
 /// What XNA's count of milliseconds can hold.
-const LONGEST_DURATION: Duration = Duration::from_millis(i32::MAX as u64);
+const MAX_DURATION: Duration = Duration::from_millis(i32::MAX as u64);
 
 /// The bytes that tell each container, with their offset and FFmpeg's name for it.
 const CONTAINERS: [(usize, &[u8], &str); 9] = [
     (0, b"OggS", "ogg"),
-    (0, b"\x1a\x45\xdf\xa3", "matroska"),
-    (0, b"\x30\x26\xb2\x75", "asf"),
+    (0, MATROSKA_SIGNATURE, "matroska"),
+    (0, asf::SIGNATURE, "asf"),
     (8, b"AVI ", "avi"),
     (4, b"ftyp", "mov"),
     (4, b"moov", "mov"),
@@ -137,7 +138,7 @@ impl Movie {
         ffprobe: impl FnOnce() -> Option<PathBuf>,
     ) -> Result<Self> {
         let (path, mut head) = (path.into(), Vec::new());
-        File::open(&path)?.take(12).read_to_end(&mut head)?;
+        File::open(&path)?.take(16).read_to_end(&mut head)?;
         let container = CONTAINERS.iter().find(|(offset, signature, _)| {
             head.get(*offset..).is_some_and(|rest| rest.starts_with(signature))
         });
@@ -150,13 +151,19 @@ impl Movie {
         if info.size.contains(&0) || info.duration.is_zero() {
             return Err(damaged("it has no frames"));
         }
-        if info.size.iter().any(|side| *side > LONGEST_SIDE)
-            || info.rate.per_second() > MOST_FRAMES_A_SECOND
-            || info.duration > LONGEST_DURATION
+        if info.size.iter().any(|side| *side > MAX_SIDE)
+            || info.rate.per_second() > MAX_FRAMES_A_SECOND
+            || info.duration > MAX_DURATION
         {
             return Err(CodecError::VideoLimit(info));
         }
         Ok(Self { info, input, theora })
+    }
+
+    /// Refuses a file whose container shows it to be cut short or corrupt, and describes one that
+    /// may be.
+    pub fn check_whole(&self) -> Result<Option<String>> {
+        container::check(File::open(self.path())?, self.input.demuxer).map_err(damaged)
     }
 
     /// The file.

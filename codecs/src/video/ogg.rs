@@ -1,7 +1,7 @@
 //! Theora in an Ogg file, with Vorbis or no sound.
 
 use std::fs::File;
-use std::io::{BufReader, Read, Seek, SeekFrom};
+use std::io::{BufReader, SeekFrom};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,17 +11,7 @@ use ogg::{Packet, PacketReader};
 use super::theora::{Decoder, Headers};
 use super::{Codec, Info, Pictures, damaged};
 use crate::Result;
-
-const PAGE_HEADER_LEN: usize = 27;
-/// The granule position of a page on which no packet ends.
-const NO_GRANULE: u64 = u64::MAX;
-
-#[derive(Clone, Copy)]
-struct Page {
-    offset: u64,
-    serial: u32,
-    granule: u64,
-}
+use crate::container::ogg::{self as container, Page};
 
 /// The headers of the picture, and where its frames lie.
 pub(super) struct Index {
@@ -60,7 +50,8 @@ impl Index {
         let headers = Headers::read([0, 1, 2].map(|it| &theora[it].data[..]));
         let headers = Arc::new(headers.ok_or_else(|| damaged("its Theora headers make no sense"))?);
 
-        let (serial, mut pages) = (theora[0].stream_serial(), list_pages(reader.into_inner())?);
+        let serial = theora[0].stream_serial();
+        let mut pages = container::pages(reader.into_inner().into_inner()).map_err(damaged)?;
         let sound_len = vorbis.and_then(|(serial, rate)| {
             Some(Duration::from_secs(pages.iter().rfind(|it| it.serial == serial)?.granule) / rate)
         });
@@ -93,30 +84,6 @@ impl Index {
         let first = before.map_or(0, |page| headers.frame(page.granule) + 1);
         Ok(Frames { reader, serial: self.serial, headers, decoder, first, next: first })
     }
-}
-
-/// Steps from header to header. Packets are checked when they are read.
-fn list_pages(mut file: BufReader<File>) -> Result<Vec<Page>> {
-    let (len, mut offset, mut pages) = (file.get_ref().metadata()?.len(), 0, Vec::new());
-    let (mut header, mut lacing) = ([0; PAGE_HEADER_LEN], [0; 255]);
-    file.rewind()?;
-    while offset < len {
-        let broken = || damaged(format!("the page at byte {offset} is broken or cut short"));
-        file.read_exact(&mut header).map_err(|_| broken())?;
-        let lacing = &mut lacing[..usize::from(header[26])];
-        file.read_exact(lacing).map_err(|_| broken())?;
-        let body: u32 = lacing.iter().map(|it| u32::from(*it)).sum();
-        let end = offset + (PAGE_HEADER_LEN + lacing.len()) as u64 + u64::from(body);
-        if !header.starts_with(b"OggS") || end > len {
-            return Err(broken());
-        }
-        file.seek_relative(body.into())?;
-        let granule = u64::from_le_bytes(std::array::from_fn(|it| header[6 + it]));
-        let serial = u32::from_le_bytes(std::array::from_fn(|it| header[14 + it]));
-        pages.extend((granule != NO_GRANULE).then_some(Page { offset, serial, granule }));
-        offset = end;
-    }
-    Ok(pages)
 }
 
 pub(super) struct Frames {

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-const LARGEST_BATCH: usize = 256;
+const MAX_BATCH: usize = 256;
 
 pub(super) struct Stock<T> {
     original: Arc<T>,
@@ -21,7 +21,7 @@ impl<T> Stock<T> {
     #[inline]
     pub fn take(&mut self) -> Arc<T> {
         self.spare.pop().unwrap_or_else(|| {
-            let batch = (self.spare.capacity() * 2).clamp(1, LARGEST_BATCH);
+            let batch = (self.spare.capacity() * 2).clamp(1, MAX_BATCH);
             self.spare.resize(batch, self.original.clone());
             self.original.clone()
         })

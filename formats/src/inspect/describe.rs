@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// The most elements of one collection that are described; `count` tells how many there are.
-const MOST_ITEMS: usize = 100;
+const MAX_ITEMS: usize = 100;
 
 macro_rules! record {
     ($($name:ident: $value:expr),* $(,)?) => {
@@ -85,11 +85,11 @@ fn describe(value: &Value) -> Facts {
         Value::ExternalReference(it) => it.path().into(),
         Value::Array(items) | Value::List(items) => {
             let ty = items.element_type();
-            let shown = items.iter().take(MOST_ITEMS).map(|item| element(&ty, &item));
+            let shown = items.iter().take(MAX_ITEMS).map(|item| element(&ty, &item));
             record! { count: items.len(), items: Facts::from_iter(shown) }
         }
         Value::Dictionary(it) => {
-            let shown = it.entries.iter().take(MOST_ITEMS);
+            let shown = it.entries.iter().take(MAX_ITEMS);
             let shown = shown.map(|(key, value)| record! { key: element(&it.key, key), value: element(&it.value, value) });
             record! { count: it.entries.len(), items: Facts::from_iter(shown) }
         }

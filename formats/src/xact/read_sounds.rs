@@ -247,7 +247,7 @@ impl Reader {
         transitions_at: u32,
     ) -> Result<Interactive> {
         let count = usize::from(table.count);
-        input.require(count <= Interactive::MOST_STATES, || {
+        input.require(count <= Interactive::MAX_STATES, || {
             format!("an interactive cue has {count} sounds")
         })?;
         let states = input.list(table.count, "variation", |input, _| {

@@ -400,7 +400,7 @@ pub struct Interactive {
 
 impl Interactive {
     /// The most states that a cue may have. There is a transition for each pair.
-    pub const MOST_STATES: usize = 255;
+    pub const MAX_STATES: usize = 255;
 
     /// Each pair of different states among `count`, from and to. `count` itself is silence.
     pub fn pairs(count: usize) -> impl Iterator<Item = (usize, usize)> {

@@ -27,7 +27,7 @@ use crate::ir::{Graph, Program, Value};
 use crate::lower::Global;
 
 /// More scalar instructions than this cannot fit any shader model.
-const MOST_UNITS: usize = 12_000;
+const MAX_UNITS: usize = 12_000;
 
 /// The choices that trade one limit against another.
 #[derive(Clone, Copy)]
@@ -79,7 +79,7 @@ fn attempt(
     let program = expand::expand(program, strategy);
     let selection = select::select(&program, strategy);
     let used = selection.units.iter().flatten().count();
-    if used > MOST_UNITS {
+    if used > MAX_UNITS {
         let nothing = Shader {
             model,
             constants: Vec::new(),
@@ -90,7 +90,7 @@ fn attempt(
         };
         return (
             nothing,
-            Err(Violation::Limit { what: "scalar operations", used, limit: MOST_UNITS, model }),
+            Err(Violation::Limit { what: "scalar operations", used, limit: MAX_UNITS, model }),
         );
     }
     let plan = schedule::schedule(&selection);

@@ -11,7 +11,7 @@ use crate::diagnostic::{Code, Fault, Result};
 use crate::syntax::ast::{Compile, Name};
 
 /// The most slots that a device of shader model 3 can have.
-const MOST_SLOTS: usize = 32_768;
+const MAX_SLOTS: usize = 32_768;
 
 /// The model that a target such as `ps_2_0` asks for. Model 1 becomes model 2, as in XNA 4.0, and
 /// the extended forms of model 2 become model 3.
@@ -158,7 +158,7 @@ impl<'a> Assembler<'a, '_> {
             // Model 3 promises 512 slots, but devices say how many they have, and have far more.
             Err(
                 violation @ Violation::Limit {
-                    what: "instruction slots", used: ..=MOST_SLOTS, ..
+                    what: "instruction slots", used: ..=MAX_SLOTS, ..
                 },
             ) if model.major == 3 => {
                 if self.options.target == Target::Xna {

@@ -11,7 +11,7 @@ use crate::syntax::ast::{Attribute, Expr, Stmt};
 use crate::types::Type;
 
 /// How many jumps to one target are set aside before they are merged into one.
-const MOST_HELD_JUMPS: usize = 5;
+const MAX_HELD_JUMPS: usize = 5;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Goal {
@@ -297,7 +297,7 @@ impl<'a> Lowerer<'a, '_> {
         let condition =
             inner.iter().fold(chosen, |all, it| graph.select(it.is_taken, Value::ZERO, all));
         // Merging as it goes, and not all at the end, keeps few values alive in a long loop.
-        if target.jumps.len() == MOST_HELD_JUMPS {
+        if target.jumps.len() == MAX_HELD_JUMPS {
             let merged =
                 target.jumps.drain(..).rev().reduce(|(_, mut later), (condition, earlier)| {
                     merge(graph, &mut later, condition, &earlier);

@@ -13,8 +13,8 @@ use skrifa::string::{LocalizedStrings, StringId};
 
 use super::Style;
 
-const MOST_FACES: u32 = 256;
-const LONGEST_TABLE: u32 = 1 << 20;
+const MAX_FACES: u32 = 256;
+const MAX_TABLE_LEN: u32 = 1 << 20;
 
 /// One font of a file. Each name is listed in every language that the file has it in.
 #[derive(Debug, Clone)]
@@ -45,7 +45,7 @@ pub fn faces(path: &Utf8Path) -> Vec<Face> {
         let file = File::open(path).ok()?;
         let header = read(&file, 0, 12)?;
         let offsets = match header.starts_with(b"ttcf") {
-            true => read(&file, 12, 4 * word(&header, 2).min(MOST_FACES))?,
+            true => read(&file, 12, 4 * word(&header, 2).min(MAX_FACES))?,
             false => vec![0; 4],
         };
         let indices = 0..offsets.len() / 4;
@@ -59,7 +59,7 @@ fn face(file: &File, offset: u32, index: u32) -> Option<Face> {
     let directory = read(file, offset.checked_add(12)?, 16 * count)?;
     let table = |tag: &[u8; 4]| {
         let record = directory.chunks_exact(16).find(|record| record.starts_with(tag))?;
-        read(file, word(record, 2), word(record, 3).min(LONGEST_TABLE))
+        read(file, word(record, 2), word(record, 3).min(MAX_TABLE_LEN))
     };
     let [name, head, os2, fvar] =
         [b"name", b"head", b"OS/2", b"fvar"].map(|tag| table(tag).unwrap_or_default());

@@ -46,12 +46,7 @@ impl std::ops::BitOr for Style {
 
 fn parse_xml(text: &Text) -> Result<roxmltree::Document<'_>> {
     roxmltree::Document::parse(text).map_err(|error| {
-        let place = error.pos();
-        let line: usize =
-            text.split_inclusive('\n').take(place.row as usize - 1).map(str::len).sum();
-        let column: usize =
-            text[line..].chars().take(place.col as usize - 1).map(char::len_utf8).sum();
         Diagnostic::error("xml-syntax", format!("the file is not valid XML: {error}"))
-            .at(&text.span(line + column..line + column))
+            .at(&text.span_at(error.pos().row as usize, error.pos().col as usize))
     })
 }

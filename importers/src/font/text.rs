@@ -31,7 +31,7 @@ pub fn game_text(text: &Text) -> Result<String> {
         }
         "json" => json_text(&serde_json::from_str(text).map_err(|error| {
             Diagnostic::error("json-syntax", format!("the file is not valid JSON: {error}"))
-                .in_file(text.path())
+                .at(&text.span_at(error.line(), error.column()))
         })?),
         _ => text.to_string(),
     })

@@ -8,7 +8,7 @@ use cna_pipeline::{Context, Diagnostic, Importer, Result, Settings, Source};
 use serde::{Deserialize, Serialize};
 
 /// The longest side that is read. No graphics card takes more.
-pub const MOST_SIDE: u32 = 32_768;
+pub const MAX_SIDE: u32 = 32_768;
 
 /// An image, in the surface format that is nearest to its file's and loses nothing.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -106,15 +106,26 @@ pub fn check_size(layout: &TextureLayout) -> Result<()> {
         return Err(damaged("it has no pixels"));
     }
     // An XNB file counts a level's bytes in 31 bits.
-    if width.max(height).max(depth) > MOST_SIDE || layout.level_len(0) > i32::MAX as usize {
+    if width.max(height).max(depth) > MAX_SIDE || layout.level_len(0) > i32::MAX as usize {
         return Err(Diagnostic::error(
             "image-too-large",
             format!("an image of {width} x {height} pixels is too large"),
         )
-        .with_note(format!("the limits are {MOST_SIDE} pixels along a side and 2 GiB of pixels"))
+        .with_note(format!("the limits are {MAX_SIDE} pixels along a side and 2 GiB of pixels"))
         .with_help("scale it down, or cut it into tiles"));
     }
     Ok(())
+}
+
+/// Room for the largest level. A damaged size can ask for more than there is, which must not end
+/// the build.
+fn allocate(layout: &TextureLayout) -> Result<Vec<u8>> {
+    let [width, height, _] = layout.size;
+    bytemuck::try_zeroed_vec(layout.level_len(0)).map_err(|()| {
+        let message = format!("there is not enough memory for {width} x {height} pixels");
+        Diagnostic::error("image-too-large", message)
+            .with_help("scale it down, or cut it into tiles")
+    })
 }
 
 fn damaged(reason: impl std::fmt::Display) -> Diagnostic {

@@ -10,7 +10,7 @@ use image::{
     AnimationDecoder, ColorType, DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader,
 };
 
-use super::{Image, ImageSettings, check_size, damaged, unsupported};
+use super::{Image, ImageSettings, allocate, check_size, damaged, unsupported};
 
 pub(super) fn decode(
     bytes: &[u8],
@@ -29,6 +29,7 @@ pub(super) fn decode(
     };
     let layout = Image::flat(format, width, height, Vec::new()).layout;
     check_size(&layout)?;
+    check_density(file_format, [width, height], bytes.len())?;
     // The pixels, and as much again for mipmaps and blocks.
     context.reserve(2 * layout.level_len(0) as u64);
     if is_animated {
@@ -48,7 +49,8 @@ pub(super) fn decode(
     }
 
     if format == SurfaceFormat::Color && orientation == Orientation::NoTransforms {
-        let mut rgba = read_rgba8(decoder, layout.level_len(0)).map_err(explain)?;
+        let mut rgba = allocate(&layout)?;
+        read_rgba8(decoder, &mut rgba).map_err(explain)?;
         if file_format == ImageFormat::Bmp {
             restore_bmp_alpha(bytes, width as usize, rgba.as_chunks_mut().0);
         }
@@ -81,6 +83,25 @@ fn identify(bytes: &[u8], extension: &str) -> Result<ImageFormat> {
         }
         Err(_) => Err(damaged("it does not start as any image format does")),
     }
+}
+
+/// Refuses a size that the file is too short to hold. Decoders make room before they read, and
+/// JPEG's takes missing data for grey.
+fn check_density(format: ImageFormat, [width, height]: [u32; 2], file_len: usize) -> Result<()> {
+    /// GIF and BMP can leave most of a picture out, so small ones are not judged.
+    const SMALL: u64 = 1 << 22;
+    // The most pixels that a byte can stand for.
+    let densest = match format {
+        ImageFormat::Pnm => 8,
+        ImageFormat::Tga | ImageFormat::Hdr | ImageFormat::Bmp => 128,
+        ImageFormat::Jpeg => 8 * 64,
+        ImageFormat::Png | ImageFormat::Gif => 8 * 1032,
+        _ => return Ok(()),
+    };
+    if u64::from(width) * u64::from(height) > SMALL.max(densest * file_len as u64) {
+        return Err(damaged(format!("its {file_len} bytes cannot hold {width} x {height} pixels")));
+    }
+    Ok(())
 }
 
 /// The decoder fills what is missing with grey, so a half-copied file must be caught here: an end
@@ -127,18 +148,17 @@ fn open(
 }
 
 /// Decodes into the end of the final buffer and widens in place, which spares a second buffer.
-fn read_rgba8(decoder: Box<dyn ImageDecoder + '_>, len: usize) -> Result<Vec<u8>, ImageError> {
+fn read_rgba8(decoder: Box<dyn ImageDecoder + '_>, rgba: &mut [u8]) -> Result<(), ImageError> {
     let color = decoder.color_type();
-    let mut rgba = vec![0; len];
-    let start = len - decoder.total_bytes() as usize;
+    let start = rgba.len() - decoder.total_bytes() as usize;
     decoder.read_image(&mut rgba[start..])?;
     match color {
-        ColorType::L8 => widen(&mut rgba, |[grey]| [grey, grey, grey, 255]),
-        ColorType::La8 => widen(&mut rgba, |[grey, alpha]| [grey, grey, grey, alpha]),
-        ColorType::Rgb8 => widen(&mut rgba, |[red, green, blue]| [red, green, blue, 255]),
+        ColorType::L8 => widen(rgba, |[grey]| [grey, grey, grey, 255]),
+        ColorType::La8 => widen(rgba, |[grey, alpha]| [grey, grey, grey, alpha]),
+        ColorType::Rgb8 => widen(rgba, |[red, green, blue]| [red, green, blue, 255]),
         _ => {}
     }
-    Ok(rgba)
+    Ok(())
 }
 
 /// Fills `buffer` with the RGBA forms of the `N`-byte pixels at its end.

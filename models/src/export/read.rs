@@ -143,11 +143,11 @@ impl Reader<'_> {
     /// A resource, without what primitives will fill in. `other` is its entry in the file of tags.
     fn resource(&mut self, resource: Resource, other: Option<Value>) -> Result<Value> {
         let bytes = |base: Option<String>, count: usize, size: usize| {
-            self.document.allowance.spend(count, size.div_ceil(4), "a buffer")?;
-            let bytes = base
-                .map_or_else(|| Ok(vec![0; count * size]), |it| STANDARD.decode(it))
-                .map_err(reshaped)?;
-            if size > 0 && bytes.len() == count * size {
+            let bytes = match base {
+                Some(base) => STANDARD.decode(base).map_err(reshaped)?,
+                None => self.document.zeros(count, size, "a buffer")?,
+            };
+            if size > 0 && Some(bytes.len()) == count.checked_mul(size) {
                 Ok(bytes)
             } else {
                 Err(reshaped("a buffer's `base` has another size"))

@@ -1,5 +1,6 @@
 //! Finds the files that a model names, and keeps it from reaching outside the project.
 
+use cna_pipeline::paths::{self, file_name};
 use cna_pipeline::{Context, Diagnostic, Result, Utf8Path, Utf8PathBuf};
 
 use crate::scene::{Image, ImageData, Loss, Scene};
@@ -90,12 +91,8 @@ impl<'a, 'c> Files<'a, 'c> {
     }
 }
 
-/// Whether a path starts at a root, a drive or a URI's scheme.
+/// Whether a reference is an absolute path, or starts with a URI's scheme.
 fn is_absolute(reference: &str) -> bool {
     let first = reference.split(['/', '\\']).next().unwrap_or_default();
-    first.contains(':') || reference.starts_with(['/', '\\'])
-}
-
-pub(crate) fn file_name(path: &str) -> &str {
-    path.rsplit(['/', '\\']).next().unwrap_or(path)
+    paths::is_absolute(reference) || first.contains(':')
 }

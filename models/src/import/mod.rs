@@ -11,7 +11,7 @@ use cna_pipeline::{Context, Diagnostic, Importer, Result, Settings, Source, Text
 use serde::{Deserialize, Serialize};
 
 use self::files::Files;
-use crate::scene::{MOST_NODES, MOST_NUMBERS, Scene};
+use crate::scene::{MAX_NODES, MAX_NUMBERS, Scene};
 use crate::tags::Skin;
 
 /// The settings of [`ModelImporter`].
@@ -60,6 +60,10 @@ impl Importer for ModelImporter {
             "fbx" => fbx::import(&source, files),
             "obj" => obj::import(&source, files),
             "x" => x::import(&source, files),
+            // Assimp would look for the rest of it for ever.
+            "ply" if !source.bytes.windows(10).any(|it| it == b"end_header") => {
+                Err(damaged("the file ends inside its header"))
+            }
             _ => assimp::import(files),
         }
     }
@@ -87,19 +91,19 @@ pub(crate) fn damaged(reason: impl std::fmt::Display) -> Diagnostic {
 pub(crate) fn too_large(what: impl std::fmt::Display) -> Diagnostic {
     Diagnostic::error("model-too-large", format!("the model is too large: {what}"))
         .with_note(format!(
-            "the limits are {MOST_NODES} bones, as many parts, and {MOST_NUMBERS} numbers in \
+            "the limits are {MAX_NODES} bones, as many parts, and {MAX_NUMBERS} numbers in \
              vertices, indices and keys"
         ))
         .with_help("cut it into several models")
 }
 
-/// What is left of [`MOST_NUMBERS`], since a small file can name the same data many times.
+/// What is left of [`MAX_NUMBERS`], since a small file can name the same data many times.
 #[derive(Debug)]
 pub(crate) struct Allowance(std::cell::Cell<usize>);
 
 impl Default for Allowance {
     fn default() -> Self {
-        Self(MOST_NUMBERS.into())
+        Self(MAX_NUMBERS.into())
     }
 }
 

@@ -88,8 +88,7 @@ fn words(rest: &str) -> impl Iterator<Item = &str> {
 }
 
 fn fault_at(text: &Text, word: &str, fault: String) -> cna_pipeline::Diagnostic {
-    let start = word.as_ptr().addr() - text.as_ptr().addr();
-    damaged(fault).at(&text.span(start..start + word.len()))
+    damaged(fault).at(&text.span_of(word))
 }
 
 /// Refuses indices that are out of range, and lists what each `mtllib` names.

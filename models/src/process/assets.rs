@@ -4,13 +4,12 @@
 //! same texture asks for the same asset, and no two treatments want one name.
 
 use cna_formats::ExternalReference;
-use cna_pipeline::{Context, NO_SOURCE, Result};
+use cna_pipeline::{Context, NO_SOURCE, Result, paths};
 use cna_processors::texture::TextureSettings;
 use serde_json::json;
 
 use super::{ModelSettings, PBR_KIND};
 use crate::TEXTURE_KIND;
-use crate::import::files::file_name;
 use crate::scene::{Image, ImageData};
 
 /// What is done to an image's pixels.
@@ -96,7 +95,7 @@ pub(super) fn texture(
 /// The effect in `file`, which is a source or is compiled.
 pub(super) fn effect(file: &str, context: &mut Context) -> ExternalReference {
     let mut name = asset_of_file(file, context);
-    let extension = file.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
+    let extension = paths::extension(file);
     if extension != "xnb" {
         name += "_0";
         let kind = if extension == "fx" { "effect" } else { "effect-binary" };
@@ -115,7 +114,7 @@ pub(super) fn pbr_effect(context: &mut Context) -> ExternalReference {
 /// What tells `a.tga` from an `a.png` beside it: the extension, for all but the first in this order.
 fn distinction(file: &str, context: &mut Context) -> String {
     const USUAL: [&str; 5] = ["png", "jpg", "bmp", "tga", "dds"];
-    let (stem, own) = file.rsplit_once('.').unwrap_or((file, ""));
+    let (stem, own) = paths::split_extension(file);
     let mut earlier = USUAL.iter().take_while(|it| !it.eq_ignore_ascii_case(own));
     match earlier.any(|extension| context.find("", &format!("{stem}.{extension}")) != Ok(None)) {
         true => format!("_{}", own.to_ascii_lowercase()),
@@ -125,12 +124,8 @@ fn distinction(file: &str, context: &mut Context) -> String {
 
 /// The name of a file's asset. One from outside the project goes beside the model.
 fn asset_of_file(file: &str, context: &Context) -> String {
-    let name = file_name(file);
-    let stem = name.rsplit_once('.').map_or(name, |it| it.0);
-    let is_outside =
-        file.starts_with("../") || file.starts_with('/') || file.get(1..3) == Some(":/");
-    let sibling = if is_outside { context.asset_name() } else { file };
-    [&sibling[..sibling.rfind('/').map_or(0, |at| at + 1)], stem].concat()
+    let sibling = if paths::leaves_root(file) { context.asset_name() } else { file };
+    paths::child(paths::parent(sibling), paths::split_extension(paths::file_name(file)).0)
 }
 
 /// The path to the asset `to` from the folder of the asset `from`, with the slashes that XNA needs.

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 /// A buffer takes no more parts past this size, which is far below XNA's limit of 64 MiB.
 const FULL_LEN: usize = 8 << 20;
 /// The most vertices that 16-bit indices can number, leaving out the one that restarts a strip.
-pub(super) const MOST_SHORT_VERTICES: usize = u16::MAX as usize;
+pub(super) const MAX_SHORT_VERTICES: usize = u16::MAX as usize;
 
 #[derive(Default)]
 pub(super) struct Shared {
@@ -28,7 +28,7 @@ impl Shared {
         let vertex_count = vertices.vertex_count();
         let (vertex_buffer, vertex_offset) = self.add_vertices(vertices);
         let (index_buffer, start_index) = match vertex_count {
-            ..=MOST_SHORT_VERTICES => self.add_short_indices(indices.iter().map(|&it| it as u16)),
+            ..=MAX_SHORT_VERTICES => self.add_short_indices(indices.iter().map(|&it| it as u16)),
             _ => (self.add(IndexBuffer::U32(indices)), 0),
         };
         ModelMeshPart {

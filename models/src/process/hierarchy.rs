@@ -7,7 +7,7 @@ use glam::{Mat3, Mat4, Quat, Vec3};
 use super::ModelSettings;
 use crate::import::{Allowance, too_large};
 use crate::scene::{
-    Geometry, MOST_NODES, Mesh, Scene, Transform, Usage, from_xna, to_xna, vec3, vector3,
+    Geometry, MAX_NODES, Mesh, Scene, Transform, Usage, from_xna, to_xna, vec3, vector3,
 };
 use crate::tags::Property;
 
@@ -23,7 +23,7 @@ pub(super) fn order_nodes(scene: &mut Scene) -> Result<()> {
         waiting.extend(scene.nodes[old].children.iter().rev());
         nodes.push(std::mem::take(&mut scene.nodes[old]));
     }
-    if nodes.len() > MOST_NODES {
+    if nodes.len() > MAX_NODES {
         return Err(too_large(format!("it has {} bones", nodes.len())));
     }
     let renumber = |node: &mut usize| numbers[*node].map(|new| *node = new).is_some();

@@ -14,7 +14,7 @@ use super::part::{BakedUvs, Job, Look, Piece};
 use super::pbr::PbrPart;
 use super::{DefaultEffect, ModelSettings, bounds, hierarchy};
 use crate::import::{Allowance, too_large};
-use crate::scene::{Convention, Loss, Losses, MOST_NODES, Mesh, Primitive, Scene, Slot, Usage};
+use crate::scene::{Convention, Loss, Losses, MAX_NODES, Mesh, Primitive, Scene, Slot, Usage};
 use crate::tags::{AlphaMode, MeshTag, ModelTag, PartTag, Tagged, Topology};
 
 /// What decides a mesh's buffers. Nodes that agree on it share them.
@@ -90,7 +90,7 @@ pub(super) fn build(
         }
         stored.push(parts);
     }
-    if drawn.iter().map(|it| stored[it.1].len()).sum::<usize>() > MOST_NODES {
+    if drawn.iter().map(|it| stored[it.1].len()).sum::<usize>() > MAX_NODES {
         return Err(too_large("its parts pass the limit"));
     }
 

@@ -9,22 +9,22 @@ use rayon::prelude::*;
 use crate::scene::{Attribute, Geometry};
 
 /// How many streams meshoptimizer compares at once.
-const MOST_STREAMS: usize = 16;
+const MAX_STREAMS: usize = 16;
 /// About how many vertices, with their table, stay in the processor's cache.
-const MOST_CACHED_VERTICES: usize = 1 << 16;
+const MAX_CACHED_VERTICES: usize = 1 << 16;
 /// Past this many triangles, the quicker of the two orderings is used.
-const MOST_THOROUGH: usize = 1 << 16;
+const MAX_THOROUGH_TRIANGLES: usize = 1 << 16;
 /// The size of cache that the quicker ordering assumes.
 const CACHE_SIZE: u32 = 16;
 
 /// Numbers the vertices so that equal ones share a number; none if all differ.
 pub(super) fn equal_groups(attributes: &[&Attribute], count: usize) -> Option<Vec<u32>> {
-    if count > MOST_CACHED_VERTICES && surely_differ(attributes, count) {
+    if count > MAX_CACHED_VERTICES && surely_differ(attributes, count) {
         return None;
     }
     // Vertices are equal if they were in every earlier round, and are in this one.
     let mut groups: Vec<u32> = Vec::new();
-    for attributes in attributes.chunks(MOST_STREAMS - 1) {
+    for attributes in attributes.chunks(MAX_STREAMS - 1) {
         let mut streams: Vec<_> =
             attributes.iter().map(|it| stream(&it.values, it.usage.width())).collect();
         streams.extend((!groups.is_empty()).then(|| stream(&groups, 1)));
@@ -75,7 +75,7 @@ fn stream<T>(values: &[T], width: usize) -> VertexStream<'_> {
 pub(super) fn order_for_cache(geometry: &mut Geometry) {
     let count = geometry.vertex_count();
     geometry.indices = match geometry.indices.len() / 3 {
-        ..=MOST_THOROUGH => meshopt::optimize_vertex_cache(&geometry.indices, count),
+        ..=MAX_THOROUGH_TRIANGLES => meshopt::optimize_vertex_cache(&geometry.indices, count),
         _ => meshopt::optimize_vertex_cache_fifo(&geometry.indices, count, CACHE_SIZE),
     };
 }

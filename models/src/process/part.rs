@@ -3,7 +3,7 @@
 use cna_formats::{Profile, VertexBuffer};
 use glam::{Affine2, Vec2};
 
-use super::buffers::MOST_SHORT_VERTICES;
+use super::buffers::MAX_SHORT_VERTICES;
 use super::{DefaultEffect, ModelSettings, optimize, pack, shading, split, tangents};
 use crate::scene::{
     Convention, Geometry, Loss, Losses, Material, Slot, TextureUse, Usage, linear_to_srgb,
@@ -11,10 +11,10 @@ use crate::scene::{
 use crate::tags::{AlphaMode, Morph, Topology};
 
 /// Direct3D 9's shaders take eight sets of texture coordinates and two colours.
-const MOST_UV_SETS: usize = 8;
-const MOST_COLORS: usize = 2;
+const MAX_UV_SETS: usize = 8;
+const MAX_COLORS: usize = 2;
 /// The largest buffer that XNA makes.
-const MOST_BUFFER_LEN: usize = (64 << 20) - 1;
+const MAX_BUFFER_LEN: usize = (64 << 20) - 1;
 
 /// The texture coordinates that a part's stock effect needs in set 0, when they are not the
 /// file's set 0 as it is. The file's sets then move up by one.
@@ -101,7 +101,7 @@ impl Job {
             geometry.set(Usage::TexCoord(0), uvs);
         }
         geometry.attributes.retain(|attribute| match attribute.usage {
-            Usage::TexCoord(MOST_UV_SETS..) | Usage::Color(MOST_COLORS..) => {
+            Usage::TexCoord(MAX_UV_SETS..) | Usage::Color(MAX_COLORS..) => {
                 losses.add(
                     Loss::Attribute,
                     "one past eight sets of texture coordinates or two colours",
@@ -241,9 +241,9 @@ fn convert_colors(
 fn limits(geometry: &Geometry, settings: &ModelSettings) -> (usize, usize) {
     let most_primitives = settings.profile.max_primitives() as usize;
     match settings.profile {
-        Profile::Reach => (MOST_SHORT_VERTICES, most_primitives),
+        Profile::Reach => (MAX_SHORT_VERTICES, most_primitives),
         Profile::HiDef if settings.target.enforces_profile() => {
-            (MOST_BUFFER_LEN / pack::declaration(geometry).stride as usize, most_primitives)
+            (MAX_BUFFER_LEN / pack::declaration(geometry).stride as usize, most_primitives)
         }
         Profile::HiDef => (usize::MAX, usize::MAX),
     }

@@ -5,12 +5,12 @@ use foldhash::HashMap;
 use crate::scene::{Geometry, Usage};
 
 /// The bones that `SkinnedEffect` has room for.
-pub(super) const MOST_JOINTS: usize = 72;
+pub(super) const MAX_JOINTS: usize = 72;
 
 /// Splits skinned geometry into pieces of few enough joints, and gives each its palette: the
 /// skin's joint for each number that its vertices now hold.
 pub(super) fn by_joints(geometry: Geometry, joint_count: usize) -> Vec<(Geometry, Vec<usize>)> {
-    if joint_count <= MOST_JOINTS {
+    if joint_count <= MAX_JOINTS {
         return vec![(geometry, (0..joint_count).collect())];
     }
     let [joints, weights] =
@@ -29,7 +29,7 @@ pub(super) fn by_joints(geometry: Geometry, joint_count: usize) -> Vec<(Geometry
                     added.push(joint);
                 }
             }
-            if palette.len() + added.len() > MOST_JOINTS {
+            if palette.len() + added.len() > MAX_JOINTS {
                 left.extend(primitive);
                 continue;
             }

@@ -19,9 +19,9 @@ pub(crate) use self::material::{linear_to_srgb, srgb_to_linear};
 use crate::tags::{Camera, Clip, Light, Skin};
 
 /// The most nodes that a model may have, and the most parts.
-pub const MOST_NODES: usize = 1_000_000;
+pub const MAX_NODES: usize = 1_000_000;
 /// The most numbers that a model's vertices, indices and keys may add up to: an XNB file's 2 GiB.
-pub const MOST_NUMBERS: usize = 1 << 29;
+pub const MAX_NUMBERS: usize = 1 << 29;
 
 /// Whose rules a scene follows where glTF's and XNA's differ.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

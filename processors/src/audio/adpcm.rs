@@ -15,7 +15,7 @@ pub const FRAMES_PER_BLOCK: u16 = 128;
 /// The frames in the blocks that XAudio2 plays.
 pub const BLOCK_SIZES: [u16; 5] = [32, 64, 128, 256, 512];
 /// FAudio and Windows keep the step in 16 bits, and would wrap a larger one.
-const LARGEST_STEP: f32 = i16::MAX as f32;
+const MAX_STEP: f32 = i16::MAX as f32;
 /// Adding this rounds a small float to an integer, which is then in the low bits.
 const ROUNDER: f32 = (3 << 22) as f32;
 const BLOCKS_PER_TASK: usize = 64;
@@ -166,7 +166,7 @@ impl<S: Simd> Decoder<S> {
         let inverse_step = (zero + 1.0) / self.step;
         // No code above 3 multiplies the step by more than 0.43 times one less than itself.
         let largest =
-            (inverse_step * (LARGEST_STEP / 0.43) + 1.0).max(zero + 3.0).min(zero + 8.0).trunc();
+            (inverse_step * (MAX_STEP / 0.43) + 1.0).max(zero + 3.0).min(zero + 8.0).trunc();
         let code =
             ((sample - prediction) * inverse_step).max(-largest).min(largest.min(zero + 7.0));
         let code = (code + ROUNDER) - ROUNDER;

@@ -12,7 +12,7 @@ use super::retime::{Clip, ClipSamples, RATES, Retimed};
 use super::{Quality, adpcm, downmix};
 
 /// Samples in all channels: 23 minutes of stereo at 48 kHz.
-const MOST_SAMPLES: u64 = 1 << 27;
+const MAX_SAMPLES: u64 = 1 << 27;
 const FRAMES_PER_TASK: usize = 1 << 14;
 
 /// How a sound effect's samples are stored.
@@ -201,11 +201,11 @@ pub(super) fn usable_loop(wave: &Wave, context: &mut Context) -> Option<Range<u6
 }
 
 fn check_length(samples: u64) -> Result<()> {
-    if samples <= MOST_SAMPLES {
+    if samples <= MAX_SAMPLES {
         return Ok(());
     }
     let message =
-        format!("a sound effect is held in memory, and may have at most {MOST_SAMPLES} samples");
+        format!("a sound effect is held in memory, and may have at most {MAX_SAMPLES} samples");
     Err(Diagnostic::error("audio-limit", message)
         .with_help("build it with `as = \"song\"`, which streams"))
 }
@@ -266,7 +266,7 @@ pub(super) fn decode(
         }
         check_length((planes[0].len() * planes.len()) as u64)?;
     }
-    audio::finish(stream, context);
+    audio::finish(stream, context)?;
     let frames = planes[0].len();
     if frames == 0 {
         return Err(audio::empty());

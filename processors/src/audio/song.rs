@@ -8,7 +8,7 @@ use std::time::Duration;
 use cna_formats::{Platform, Song, Target};
 use cna_importers::audio::Ffmpeg;
 use cna_importers::audio::{self, Planes, SongCodec, Sound, Stream};
-use cna_pipeline::{Context, Diagnostic, Processor, Result, Settings};
+use cna_pipeline::{Context, Diagnostic, Processor, Result, Settings, paths};
 use serde::{Deserialize, Serialize};
 use vorbis_rs::{VorbisBitrateManagementStrategy, VorbisEncoderBuilder};
 
@@ -97,7 +97,7 @@ impl Processor for SongProcessor {
             }
             None => encode(sound, codec, settings.quality, &path, context)?,
         };
-        let file = path.rsplit('/').next().unwrap_or_default().to_owned();
+        let file = paths::file_name(&path).to_owned();
         Ok(Song { file, duration_ms: duration.as_millis().min(i32::MAX as u128) as u32 })
     }
 }
@@ -127,7 +127,7 @@ fn encode(
         SongCodec::Ogg => context.side_file(path, |out| to_vorbis(&mut feed, quality, out)),
     }?;
     let duration = Duration::from_millis(feed.frames * 1000 / u64::from(rate));
-    audio::finish(stream, context);
+    audio::finish(stream, context)?;
     Ok(duration)
 }
 

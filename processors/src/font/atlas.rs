@@ -10,7 +10,7 @@ use crate::texture::{TextureQuality, dxt, premultiply};
 
 /// The longest side where the profile is not enforced. Every graphics card of the last fifteen
 /// years has it, and the `xna` target's limits are lower.
-const LONGEST_SIDE: u32 = 8192;
+const MAX_SIDE: u32 = 8192;
 /// Clear pixels on every side of a glyph, so that filtering does not pick up its neighbours.
 const MARGIN: usize = 1;
 
@@ -69,11 +69,8 @@ pub struct Atlas {
 
 impl Atlas {
     fn longest_side(&self) -> usize {
-        let side = if self.target.enforces_profile() {
-            self.profile.max_texture_side()
-        } else {
-            LONGEST_SIDE
-        };
+        let side =
+            if self.target.enforces_profile() { self.profile.max_texture_side() } else { MAX_SIDE };
         side as usize
     }
 

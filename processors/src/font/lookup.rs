@@ -226,9 +226,8 @@ fn project_fonts(
     name: &str,
     context: &mut Context,
 ) -> Result<(Fonts, Option<Utf8PathBuf>)> {
-    let has_extension = name.rsplit_once('.').is_some_and(|(_, extension)| {
-        FONT_FILE_EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(extension))
-    });
+    let has_extension =
+        FONT_FILE_EXTENSIONS.iter().any(|known| cna_pipeline::paths::has_extension(name, known));
     let file_names: Vec<String> = match has_extension {
         true => vec![name.to_owned()],
         false => {

@@ -6,8 +6,8 @@
 use cna_pipeline::{Diagnostic, Result};
 use skrifa::instance::{Location, Size};
 use skrifa::outline::{DrawSettings, Engine, HintingInstance, HintingOptions, Target};
-use skrifa::raw::TableProvider;
 use skrifa::raw::tables::gasp::GaspRangeBehavior;
+use skrifa::raw::{TableProvider, TableRecord};
 use skrifa::{FontRef, GlyphId, MetadataProvider, OutlineGlyphCollection, Tag};
 
 use super::lookup::Choice;
@@ -45,6 +45,17 @@ impl<'a> Typeface<'a> {
         let font = FontRef::from_index(data, face.index).map_err(|error| {
             Diagnostic::error("font-damaged", format!("cannot read {path}: {error}"))
         })?;
+        // A missing table would pass for one that the font never had. Signatures are often wrong.
+        let is_cut = |table: &&TableRecord| {
+            let end = u64::from(table.offset()) + u64::from(table.length());
+            end > data.len() as u64 && table.tag() != *b"DSIG"
+        };
+        if let Some(table) = font.table_directory().table_records().iter().find(is_cut) {
+            let tag = table.tag();
+            let message = format!("{path} is cut short: it lacks some of its `{tag}` table");
+            return Err(Diagnostic::error("font-damaged", message)
+                .with_help("get a fresh copy of the font"));
+        }
         let outlines = font.outline_glyphs();
         if outlines.format().is_none() || !font.head().is_ok_and(|head| head.units_per_em() > 0) {
             return Err(Diagnostic::error("font-damaged", format!("{path} has no outlines: it is damaged or holds only pictures"))

@@ -300,8 +300,7 @@ fn bad_files_and_settings_are_refused_by_name() {
     assert_eq!(code(b"version https://git-lfs.github.com/spec/v1\n", json!({})), "lfs-pointer");
     assert_eq!(code(b"plain text, and no kind of sound at all\n", json!({})), "audio-unknown");
     assert_eq!(code(&source("tagged/full_test.mp3"), json!({ "encoding": "keep" })), "bad-setting");
-    let cut = build(&source("tagged/full_test.mp3")[..8000], json!({}));
-    assert_eq!(cut.codes(), ["audio-damaged"]);
+    assert_eq!(code(&source("tagged/full_test.mp3")[..8000], json!({})), "audio-damaged");
 }
 
 #[test]
@@ -320,7 +319,7 @@ fn damaged_headers_never_panic() {
             bytes[random.usize(22..80)] = random.choice([0, 1, 0x7f, 0xff]).unwrap();
             let built = build(&bytes, json!({ "quality": "low" }));
             assert!(
-                built.codes().iter().all(|code| code.starts_with("audio-") || *code == "io"),
+                built.codes().iter().all(|code| code.starts_with("audio-")),
                 "{name}: {:?}",
                 built.diagnostics
             );

@@ -19,12 +19,8 @@ impl Element {
     pub fn read(path: &Utf8Path) -> Result<Self> {
         let text = Text::read(path, path)?;
         let document = roxmltree::Document::parse(&text).map_err(|error| {
-            let (row, column) = (error.pos().row as usize, error.pos().col as usize);
-            let lines = text.split_inclusive('\n').take(row - 1);
-            let line: usize = lines.map(str::len).sum();
-            let before = text[line..].chars().take(column - 1);
-            let offset = line + before.map(char::len_utf8).sum::<usize>();
-            Diagnostic::error("xml-syntax", error).at(&text.span(offset..offset))
+            let place = text.span_at(error.pos().row as usize, error.pos().col as usize);
+            Diagnostic::error("xml-syntax", error).at(&place)
         })?;
         let root = Self::new(document.root_element(), &text, 0)?;
         if root.name != "Project" {

@@ -1,11 +1,13 @@
 //! From banks to TOML.
 
+use cna_pipeline::paths;
 use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 
 use cna_formats::xact::*;
 
 use super::*;
+use crate::project::wave_name;
 
 /// Banks that belong together, each with the stem of its file.
 #[derive(Default)]
@@ -26,8 +28,8 @@ struct Unique {
 impl Unique {
     fn take(&mut self, name: &str) -> String {
         let (number, mut candidate) =
-            (self.numbers.entry(name.to_lowercase()).or_insert(1), name.to_owned());
-        while !self.taken.insert(candidate.to_lowercase()) {
+            (self.numbers.entry(paths::fold(name)).or_insert(1), name.to_owned());
+        while !self.taken.insert(paths::fold(&candidate)) {
             *number += 1;
             candidate = format!("{name} {number}");
         }
@@ -37,13 +39,14 @@ impl Unique {
 
 /// A name that is safe as a file's on every system, and cannot be taken for a reference by number.
 fn plain(name: &str) -> String {
-    const DEVICES: [&str; 6] = ["con", "prn", "aux", "nul", "com", "lpt"];
     let is_safe = |it: char| it.is_alphanumeric() || " -_()".contains(it);
     let name: String =
         name.trim().chars().take(40).map(|it| if is_safe(it) { it } else { '_' }).collect();
-    let is_device =
-        DEVICES.contains(&name.to_lowercase().trim_end_matches(|it: char| it.is_ascii_digit()));
-    if is_device || name.is_empty() || name == SILENCE { name + "_" } else { name }
+    if !paths::is_windows_name(&name) || name.is_empty() || name == SILENCE {
+        name + "_"
+    } else {
+        name
+    }
 }
 
 /// The text of the project, and the path from its folder at which it expects each wave.
@@ -236,7 +239,7 @@ impl Raising {
         let mut holders = HashMap::new();
         for bank in banks {
             for (index, Short(wave)) in (0..=u16::MAX).zip(&bank.waves) {
-                let name = wave.name.as_deref().unwrap_or(crate::project::stem(&wave.file, "*"));
+                let name = wave.name.as_deref().unwrap_or(wave_name(&wave.file));
                 holders
                     .entry(name)
                     .and_modify(|holder| *holder = None)

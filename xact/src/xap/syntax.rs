@@ -1,7 +1,7 @@
 //! The syntax of `.xap` files: `Key = value;` lines, and named sections in braces.
 
 use std::cell::Cell;
-use std::ops::{Range, RangeInclusive};
+use std::ops::RangeInclusive;
 
 use cna_formats::xact::Coded;
 use cna_pipeline::{Diagnostic, Result, Span, Text};
@@ -9,7 +9,7 @@ use cna_pipeline::{Diagnostic, Result, Span, Text};
 use crate::project::invalid;
 
 /// Real projects reach eight.
-const DEEPEST: usize = 32;
+const MAX_DEPTH: usize = 32;
 
 /// A section, or a key with its value. It remembers whether it was looked at.
 pub struct Node<'a> {
@@ -21,16 +21,11 @@ pub struct Node<'a> {
     is_used: Cell<bool>,
 }
 
-fn range_in(text: &str, part: &str) -> Range<usize> {
-    let start = part.as_ptr().addr() - text.as_ptr().addr();
-    start..start + part.len()
-}
-
 pub fn parse(text: &Text) -> Result<Node<'_>> {
     let node =
         |name, value| Node { text, name, value, children: Vec::new(), is_used: Cell::new(false) };
     let error = |part: &str, message: &str| {
-        Diagnostic::error("xap-syntax", message).at(&text.span(range_in(text, part)))
+        Diagnostic::error("xap-syntax", message).at(&text.span_of(part))
     };
     let (mut open, mut section) = (Vec::new(), node(&text[..0], None));
     let mut lines = text
@@ -44,10 +39,7 @@ pub fn parse(text: &Text) -> Result<Node<'_>> {
             let is_note = name.eq_ignore_ascii_case("Comment");
             let value = match value.strip_suffix(';') {
                 Some(value) => value.trim(),
-                None if is_note && text[range_in(text, line).end..].contains(';') => {
-                    lines.find(|line| line.ends_with(';'));
-                    value
-                }
+                None if is_note && lines.any(|line| line.ends_with(';')) => value,
                 None => {
                     return Err(error(
                         &line[line.len()..],
@@ -68,8 +60,11 @@ pub fn parse(text: &Text) -> Result<Node<'_>> {
             let name = name.ok_or_else(|| {
                 error(line, "this is neither `Key = value;` nor a section's name before `{`")
             })?;
-            if open.len() == DEEPEST {
-                return Err(error(line, &format!("sections are nested more than {DEEPEST} deep")));
+            if open.len() == MAX_DEPTH {
+                return Err(error(
+                    line,
+                    &format!("sections are nested more than {MAX_DEPTH} deep"),
+                ));
             }
             open.push(std::mem::replace(&mut section, node(name, None)));
         }
@@ -83,7 +78,7 @@ pub fn parse(text: &Text) -> Result<Node<'_>> {
 
 impl<'a> Node<'a> {
     pub fn span(&self) -> Span {
-        self.text.span(range_in(self.text, self.value.unwrap_or(self.name)))
+        self.text.span_of(self.value.unwrap_or(self.name))
     }
 
     pub fn error(&self, message: impl std::fmt::Display) -> Diagnostic {

@@ -50,7 +50,11 @@ impl Opened {
         let (mut value, mut climbs) = (Value::Null, 0);
         if has_extension(&file, "xnb") {
             let xnb = cna_formats::xnb::read(&std::fs::read(&file).map_err(unreadable)?);
-            let xnb = xnb.map_err(|error| diagnostic(&Finding::from(&error), shown))?;
+            let xnb = xnb.map_err(|error| match diagnostic(&Finding::from(&error), shown) {
+                damage if damage.severity() == Severity::Error => damage,
+                // A game's own type is no fault of the file's, but it cannot be shown.
+                _ => Diagnostic::error("cannot-render", error).in_file(shown),
+            })?;
             let climb = |path: &str| path.split(['/', '\\']).filter(|part| *part == "..").count();
             climbs = xnb.references().iter().map(|it| climb(&it.path)).max().unwrap_or(0);
             value = xnb.root;

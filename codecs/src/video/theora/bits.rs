@@ -10,7 +10,7 @@ pub(super) struct Bits<'a> {
 const LONG_RUNS: [(usize, u32); 7] = [(1, 0), (2, 1), (4, 1), (6, 2), (10, 3), (18, 4), (34, 12)];
 const SHORT_RUNS: [(usize, u32); 6] = [(1, 1), (3, 1), (5, 1), (7, 2), (11, 2), (15, 4)];
 /// After a run of this length the flag is stated, since it need not change.
-const LONGEST_RUN: usize = 4129;
+const MAX_RUN_LEN: usize = 4129;
 
 impl<'a> Bits<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
@@ -60,9 +60,9 @@ impl<'a> Bits<'a> {
     }
 
     fn runs(&mut self, count: usize, classes: &[(usize, u32)]) -> Option<Vec<bool>> {
-        let (mut flags, mut flag, mut len) = (Vec::with_capacity(count), false, LONGEST_RUN);
+        let (mut flags, mut flag, mut len) = (Vec::with_capacity(count), false, MAX_RUN_LEN);
         while flags.len() < count {
-            flag = if len == LONGEST_RUN { self.flag() } else { !flag };
+            flag = if len == MAX_RUN_LEN { self.flag() } else { !flag };
             let (least, extra) = classes[self.unary(classes.len() - 1)];
             len = least + self.read(extra) as usize;
             flags.resize(flags.len() + len, flag);

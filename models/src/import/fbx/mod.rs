@@ -19,7 +19,7 @@ use crate::tags::{Camera, Light, LightKind};
 /// XNA measures FBX scenes in centimetres, whatever their own unit.
 const METRES_A_UNIT: f64 = 0.01;
 /// What `ufbx` may allocate, for its work and again for its result.
-const MOST_BYTES: usize = u32::MAX as usize;
+const MAX_BYTES: usize = u32::MAX as usize;
 
 pub(super) fn import(source: &Source, files: &mut Files) -> Result<Scene> {
     let options = LoadOpts {
@@ -55,7 +55,7 @@ fn load(source: &Source, options: LoadOpts) -> Result<ufbx::SceneRoot> {
 }
 
 pub(super) fn options<'a>() -> LoadOpts<'a> {
-    let bounded = || ufbx::AllocatorOpts { memory_limit: MOST_BYTES, ..Default::default() };
+    let bounded = || ufbx::AllocatorOpts { memory_limit: MAX_BYTES, ..Default::default() };
     LoadOpts {
         temp_allocator: bounded(),
         result_allocator: bounded(),

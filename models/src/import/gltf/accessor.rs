@@ -80,10 +80,7 @@ impl Document<'_> {
                 let offset = accessor.byte_offset.map_or(0, |it| it.0);
                 self.packed(view.value(), offset, count, component, width, place)?
             }
-            (None, None) => {
-                self.allowance.spend(count, width, place)?;
-                vec![0; count * width * component.size()].into()
-            }
+            (None, None) => self.zeros(count, width * component.size(), place)?.into(),
         };
         let mut elements = Elements { component, normalized: accessor.normalized, width, bytes };
         self.substitute(accessor, &mut elements, place)?;

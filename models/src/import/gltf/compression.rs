@@ -10,6 +10,9 @@ use super::{Document, invalid, number};
 pub(super) const DRACO: &str = "KHR_draco_mesh_compression";
 pub(super) const MESHOPT: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
 
+/// At best, two bits stand for one byte of each of 256 vertices.
+const MESHOPT_BEST_RATIO: usize = 1024;
+
 /// A decoded Draco primitive.
 pub(super) struct Draco<'a> {
     mesh: Mesh,
@@ -95,6 +98,9 @@ pub(super) fn decode_meshopt(
             ("ATTRIBUTES", Some("COLOR"), 4 | 8) => Some(ffi::meshopt_decodeFilterColor),
             _ => return Err(fault("a filter that does not suit its mode or byteStride")),
         };
+    if count.saturating_mul(stride) / MESHOPT_BEST_RATIO > input.len() {
+        return Err(fault("a count that its data cannot hold"));
+    }
     document.allowance.spend(count, stride.div_ceil(4), place)?;
     let mut words = vec![0_u32; (count * stride).div_ceil(4)];
     let output = words.as_mut_ptr().cast();

@@ -156,6 +156,20 @@ impl<'a> Document<'a> {
         }
     }
 
+    /// Room for elements that the file counts but does not store. Real ones go with stored data,
+    /// so a count far beyond the buffers is damage.
+    pub fn zeros(&self, count: usize, size: usize, place: &str) -> Result<Vec<u8>> {
+        /// The elements that need no buffers at all.
+        const UNBACKED: usize = 1 << 22;
+        self.allowance.spend(count, size.div_ceil(4), place)?;
+        let stored: usize = self.buffers.iter().map(|it| it.bytes.len()).sum();
+        if count > UNBACKED.max(stored) {
+            let fault = format!("has {count} elements, but the buffers have only {stored} bytes");
+            return Err(invalid(place, fault));
+        }
+        Ok(vec![0; count * size])
+    }
+
     /// The file that holds a valid view's bytes as they are, and their offset there.
     pub fn home_of_view(&self, index: usize) -> Option<(&Utf8PathBuf, u64)> {
         let view = &self.root.buffer_views[index];
@@ -205,9 +219,7 @@ fn parse_json(text: &Text, is_binary: bool) -> Result<(Root, usize)> {
         if is_binary || error.line() == 0 {
             return diagnostic;
         }
-        let lines: usize = text.split_inclusive('\n').take(error.line() - 1).map(str::len).sum();
-        let at = lines + error.column().saturating_sub(1);
-        diagnostic.at(&text.span(at..at))
+        diagnostic.at(&text.span_at(error.line(), error.column()))
     };
     let strict = serde_json::from_str::<Root>(text);
     let primitives = strict.iter().flat_map(|it| &it.meshes).flat_map(|it| &it.primitives);

@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::document::extension;
 use super::{Document, float, floats, invalid, item, list, name_of, number};
 use crate::import::too_large;
-use crate::scene::{Loss, MOST_NODES, Node, Scene, Transform, Usage, vector3};
+use crate::scene::{Loss, MAX_NODES, Node, Scene, Transform, Usage, vector3};
 use crate::tags::{Camera, Light, LightKind, Skin};
 
 const LIGHTS: &str = "KHR_lights_punctual";
@@ -224,7 +224,7 @@ fn add_instances(
         if *count.get_or_insert(found) != found {
             return Err(invalid(place, "have attributes of different lengths"));
         }
-        if found.saturating_add(scene.nodes.len() as u64) > MOST_NODES as u64 {
+        if found.saturating_add(scene.nodes.len() as u64) > MAX_NODES as u64 {
             return Err(too_large(format!("{place} pass the limit")));
         }
         match ["TRANSLATION", "ROTATION", "SCALE"].iter().position(|it| it == name) {

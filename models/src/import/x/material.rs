@@ -1,10 +1,10 @@
 //! Materials, and the effects that they name.
 
 use cna_formats::{Matrix, Value, Vector2, Vector3, Vector4};
+use cna_pipeline::paths::file_name;
 use glam::Vec3;
 
 use super::{Fault, Reader, XObject};
-use crate::import::files::file_name;
 use crate::scene::{CustomEffect, Loss, Material, Parameter, Phong, Slot, TextureUse};
 
 impl Reader<'_, '_, '_> {

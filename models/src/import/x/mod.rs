@@ -15,7 +15,7 @@ use glam::{Mat4, Vec3};
 pub use self::parse::{XError, XObject, parse_x};
 use super::files::Files;
 use super::{Allowance, damaged, lenient_text, too_large};
-use crate::scene::{MOST_NODES, Node, Scene, Transform};
+use crate::scene::{MAX_NODES, Node, Scene, Transform};
 
 pub(super) fn import(source: &Source, files: &mut Files) -> Result<Scene> {
     let is_text = !matches!(source.bytes.get(8..12), Some(b"bin " | b"bzip" | b"tzip"));
@@ -145,7 +145,7 @@ impl<'a> Reader<'a, '_, '_> {
         object: &XObject,
         transform: Transform,
     ) -> Result<usize> {
-        if self.scene.nodes.len() >= MOST_NODES {
+        if self.scene.nodes.len() >= MAX_NODES {
             return Err(too_large("its frames pass the limit"));
         }
         let name = Some(object.name.clone());

@@ -8,9 +8,9 @@ use super::tokens::{Token, Tokens};
 
 const HEADER_LEN: usize = 16;
 /// How deep objects may nest. Skeletons reach a few dozen.
-const MOST_DEPTH: usize = 256;
+const MAX_DEPTH: usize = 256;
 /// The most that a compressed file may expand to.
-const MOST_EXPANDED: usize = 1 << 30;
+const MAX_EXPANDED_LEN: usize = 1 << 30;
 
 /// What is wrong with an X file.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -78,7 +78,7 @@ fn expand(file: &[u8]) -> Result<Vec<u8>, XError> {
         let [len, stored] = [[a, b], [c, d]].map(|it| usize::from(u16::from_le_bytes(it)));
         let block = stored.checked_sub(2).and_then(|it| rest.get(..it)).ok_or_else(damaged)?;
         let start = expanded.len();
-        if start + len > MOST_EXPANDED {
+        if start + len > MAX_EXPANDED_LEN {
             return Err(error("it expands to more than 1 GiB"));
         }
         expanded.resize(start + len, 0);
@@ -98,8 +98,8 @@ fn expand(file: &[u8]) -> Result<Vec<u8>, XError> {
 }
 
 fn read_body(tokens: &mut Tokens, object: &mut XObject, depth: usize) -> Result<(), XError> {
-    if depth > MOST_DEPTH {
-        return Err(tokens.error(format!("objects are nested more than {MOST_DEPTH} deep")));
+    if depth > MAX_DEPTH {
+        return Err(tokens.error(format!("objects are nested more than {MAX_DEPTH} deep")));
     }
     loop {
         let token = tokens.next(&mut object.numbers)?;
@@ -111,12 +111,7 @@ fn read_body(tokens: &mut Tokens, object: &mut XObject, depth: usize) -> Result<
             Token::Close if depth == 0 => {}
             Token::Close => return Ok(()),
             Token::End if depth == 0 => return Ok(()),
-            Token::End => {
-                return Err(XError {
-                    offset: object.offset,
-                    reason: "the file ends inside this object".into(),
-                });
-            }
+            Token::End => return Err(ends_inside(object.offset)),
             Token::Open => {
                 let name = read_name(tokens, &Token::Close, offset)?;
                 object.children.push(XObject { name, offset, ..XObject::default() });
@@ -125,7 +120,7 @@ fn read_body(tokens: &mut Tokens, object: &mut XObject, depth: usize) -> Result<
                 let template = template.to_ascii_lowercase();
                 let name = read_name(tokens, &Token::Open, offset)?;
                 if template == "template" {
-                    while !matches!(tokens.next(&mut Vec::new())?, Token::Close | Token::End) {}
+                    skip_template(tokens, offset)?;
                     continue;
                 }
                 let mut child = XObject { template, name, offset, ..XObject::default() };
@@ -136,11 +131,25 @@ fn read_body(tokens: &mut Tokens, object: &mut XObject, depth: usize) -> Result<
     }
 }
 
+fn ends_inside(offset: usize) -> XError {
+    XError { offset, reason: "the file ends inside this object".into() }
+}
+
+fn skip_template(tokens: &mut Tokens, offset: usize) -> Result<(), XError> {
+    loop {
+        match tokens.next(&mut Vec::new())? {
+            Token::Close => return Ok(()),
+            Token::End => return Err(ends_inside(offset)),
+            _ => {}
+        }
+    }
+}
+
 /// Reads a name, which may be absent, a number or several words, and then the brace `end`.
 fn read_name(tokens: &mut Tokens, end: &Token, offset: usize) -> Result<String, XError> {
-    const MOST_WORDS: usize = 4;
+    const MAX_WORDS: usize = 4;
     let mut words = Vec::new();
-    while words.len() <= MOST_WORDS {
+    while words.len() <= MAX_WORDS {
         match tokens.next(&mut Vec::new())? {
             token if token == *end => return Ok(words.join(" ")),
             Token::Name(word) => words.push(word),

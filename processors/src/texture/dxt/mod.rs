@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use super::TextureQuality;
 
 /// The most lanes that any instruction set has.
-const MOST_LANES: usize = 16;
+const MAX_LANES: usize = 16;
 /// The fewest pixels that are worth handing to another thread.
 const PIXELS_PER_TASK: usize = 1 << 14;
 
@@ -88,7 +88,7 @@ impl Run<'_> {
         let (across, last_row) = (width.div_ceil(4), self.pixels.len() / width - 1);
         let (left, top) = (first % across * 4, first / across * 4);
         let mut blocks = [S::u32s::splat(simd, 0); 16];
-        let mut gathered = [[0; 4]; 4 * MOST_LANES];
+        let mut gathered = [[0; 4]; 4 * MAX_LANES];
         for y in 0..4 {
             let row = if left + 4 * lanes <= width {
                 &self.pixels[(top + y).min(last_row) * width + left..]

@@ -10,13 +10,16 @@ use cna_processors::audio::{BankEncoding, adpcm};
 use toml::de::{DeTable, DeValue};
 
 use super::*;
-use crate::project::{Built, Project, WavePlan, WaveSource, invalid, stem};
+use crate::project::{Built, Project, WavePlan, WaveSource, invalid, stem, wave_name};
 
 pub fn parse(text: &Text) -> Result<Project> {
     let unreadable = |error: toml::de::Error| {
         invalid(error.message()).maybe_at(error.span().map(|it| text.span(it)).as_ref())
     };
     let table = DeTable::parse(text).map_err(unreadable)?;
+    if table.get_ref().is_empty() {
+        return Err(invalid("the project is empty").with_help("add a `[[wave-bank]]`"));
+    }
     let mut places = Places { text, strings: HashMap::new() };
     table.get_ref().values().try_for_each(|value| places.record(value))?;
     let form = ProjectForm::deserialize(toml::de::Deserializer::from(table)).map_err(unreadable)?;
@@ -267,7 +270,7 @@ fn wave_bank(form: &WaveBankForm, header: Header, places: &Places) -> Result<Wav
             );
         }
         Ok(WaveSource {
-            name: wave.name.clone().unwrap_or_else(|| stem(&wave.file, "*").into()),
+            name: wave.name.clone().unwrap_or_else(|| wave_name(&wave.file).into()),
             file: wave.file.clone(),
             encoding: match wave.encoding.or(form.encoding) {
                 None | Some(Encoding::Auto) => BankEncoding::Auto,

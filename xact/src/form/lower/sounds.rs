@@ -243,10 +243,10 @@ impl Lowering<'_> {
 
     fn interactive(&mut self, form: &CueForm, variable: &str) -> Result<Interactive> {
         let count = form.sounds.len();
-        if count > Interactive::MOST_STATES {
+        if count > Interactive::MAX_STATES {
             return Err(invalid(format!(
                 "an interactive cue has at most {} sounds",
-                Interactive::MOST_STATES
+                Interactive::MAX_STATES
             )));
         }
         let mut states = Vec::new();

@@ -3,8 +3,10 @@
 //! An AAC encoder adds about 1,000 frames before the sound and pads its end. The file says how
 //! many in an edit list or in iTunes' `iTunSMPB` tag; Symphonia applies neither.
 
-use std::io::{Read, Seek, SeekFrom};
-use std::ops::Range;
+use std::fs::File;
+
+use crate::container::big;
+use crate::container::mp4::{children, find, head};
 
 /// The frames to keep of a decoder's output.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -31,8 +33,8 @@ pub(super) struct Edit {
 
 impl Edit {
     /// Reads that of the first sound track.
-    pub fn read(file: &mut (impl Read + Seek)) -> Option<Self> {
-        let whole = 0..file.seek(SeekFrom::End(0)).ok()?;
+    pub fn read(file: &mut File) -> Option<Self> {
+        let whole = 0..file.metadata().ok()?.len();
         let movie = find(file, &whole, &[b"moov"])?;
         let (movie_scale, _) = timing(&head(file, &movie, &[b"mvhd"])?)?;
         let track = children(file, &movie, b"trak").into_iter().find(|track| {
@@ -42,8 +44,8 @@ impl Edit {
         let (media_scale, media_length) = timing(&head(file, &track, &[b"mdia", b"mdhd"])?)?;
         let edits = head(file, &track, &[b"edts", b"elst"])?;
         let width = field_width(&edits)?;
-        let (length, start) = (number(&edits, 8, width)?, number(&edits, 8 + width, width)?);
-        (number(&edits, 4, 4)? == 1 && start < media_length).then(|| Self {
+        let (length, start) = (big(&edits, 8, width)?, big(&edits, 8 + width, width)?);
+        (big(&edits, 4, 4)? == 1 && start < media_length).then(|| Self {
             start: (start, media_scale),
             length: (length, movie_scale),
             remaining: (media_length - start, media_scale),
@@ -67,53 +69,9 @@ impl Edit {
 /// Ticks a second and length in ticks, from a movie or media header.
 fn timing(header: &[u8]) -> Option<(u64, u64)> {
     let width = field_width(header)?;
-    Some((number(header, 4 + 2 * width, 4)?, number(header, 8 + 2 * width, width)?))
+    Some((big(header, 4 + 2 * width, 4)?, big(header, 8 + 2 * width, width)?))
 }
 
 fn field_width(body: &[u8]) -> Option<usize> {
     Some(if *body.first()? == 1 { 8 } else { 4 })
-}
-
-fn number(bytes: &[u8], offset: usize, width: usize) -> Option<u64> {
-    Some(bytes.get(offset..offset + width)?.iter().fold(0, |sum, &byte| sum << 8 | u64::from(byte)))
-}
-
-/// The first bytes of the box at `path`.
-fn head(file: &mut (impl Read + Seek), parent: &Range<u64>, path: &[&[u8; 4]]) -> Option<Vec<u8>> {
-    let body = find(file, parent, path)?;
-    read(file, body.start, (body.end - body.start).min(32))
-}
-
-fn read(file: &mut (impl Read + Seek), offset: u64, len: u64) -> Option<Vec<u8>> {
-    let mut bytes = Vec::new();
-    file.seek(SeekFrom::Start(offset)).ok()?;
-    file.take(len).read_to_end(&mut bytes).ok()?;
-    Some(bytes)
-}
-
-fn find(
-    file: &mut (impl Read + Seek),
-    parent: &Range<u64>,
-    path: &[&[u8; 4]],
-) -> Option<Range<u64>> {
-    path.iter()
-        .try_fold(parent.clone(), |parent, name| children(file, &parent, name).into_iter().next())
-}
-
-/// The bodies of the boxes called `name` directly inside `parent`.
-fn children(file: &mut (impl Read + Seek), parent: &Range<u64>, name: &[u8; 4]) -> Vec<Range<u64>> {
-    let mut offset = parent.start;
-    let boxes = std::iter::from_fn(|| {
-        let header = read(file, offset, 16)?;
-        let (header_len, len) = match number(&header, 0, 4)? {
-            0 => (8, parent.end - offset),
-            1 => (16, number(&header, 8, 8)?),
-            len => (8, len),
-        };
-        let body = offset + header_len..offset.checked_add(len)?;
-        offset = body.end;
-        (body.start <= body.end && body.end <= parent.end)
-            .then(|| (header.get(4..8) == Some(name), body))
-    });
-    boxes.filter_map(|(wanted, body)| wanted.then_some(body)).collect()
 }

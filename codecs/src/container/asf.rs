@@ -1,12 +1,14 @@
-//! Reads the header of a WMA file: its length, so that one can be copied as a song without FFmpeg,
-//! and its tags. The layout is that of Microsoft's Advanced Systems Format specification.
+//! ASF, the container of WMA and WMV: a file's size, its length, so that a song can be copied
+//! without FFmpeg, and its tags. The layout is Microsoft's Advanced Systems Format specification's.
 
 use std::fs::File;
 use std::io::Read;
 use std::time::Duration;
 
+use super::{little, read};
+
 /// The GUID that every ASF file starts with.
-pub(super) const SIGNATURE: &[u8] =
+pub(crate) const SIGNATURE: &[u8] =
     b"\x30\x26\xb2\x75\x8e\x66\xcf\x11\xa6\xd9\x00\xaa\x00\x62\xce\x6c";
 const FILE_PROPERTIES: u128 = 0xa1dcab8c_47a9cf11_8ee400c0_0c205365;
 const DESCRIPTION: u128 = 0x3326b275_8e66cf11_a6d900aa_0062ce6c;
@@ -15,7 +17,9 @@ const EXTENSION: u128 = 0xb503bf5f_2ea9cf11_8ee300c0_0c205365;
 const METADATA: u128 = 0xeacbf8c5_af5b7748_8467aa8c_44fa4cca;
 const METADATA_LIBRARY: u128 = 0x941c2344_9894d149_a1411d13_4e457054;
 /// Headers are a few kilobytes, and what their cover pictures add.
-const LONGEST_HEADER: u64 = 64 << 20;
+const MAX_HEADER_LEN: u64 = 64 << 20;
+/// A GUID and a length.
+const OBJECT_HEADER_LEN: u64 = 24;
 
 /// The value of a WMA file's tag.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -42,7 +46,7 @@ impl<'a> Bytes<'a> {
     fn objects(mut self) -> impl Iterator<Item = (u128, Self)> {
         std::iter::from_fn(move || {
             let guid = u128::from_be_bytes(*self.take(16)?.first_chunk()?);
-            let len = self.number(8)?.checked_sub(24)?;
+            let len = self.number(8)?.checked_sub(OBJECT_HEADER_LEN)?;
             Some((guid, Self(self.take(len)?)))
         })
     }
@@ -53,23 +57,32 @@ fn header(mut file: &File) -> Option<Vec<u8>> {
     let (mut start, mut objects) = ([0; 30], Vec::new());
     file.read_exact(&mut start).ok()?;
     let len = Bytes(&start[16..]).number(8)?.checked_sub(30)?;
-    file.take(len.min(LONGEST_HEADER)).read_to_end(&mut objects).ok()?;
+    file.take(len.min(MAX_HEADER_LEN)).read_to_end(&mut objects).ok()?;
     Some(objects)
 }
 
-/// The playing time that the header states, unless the file is shorter than it also states.
-pub(super) fn duration(file: &File) -> Option<Duration> {
+/// The end of the data, which is the object after the header.
+pub(super) fn stated_len(file: &mut File) -> Option<u64> {
+    let mut object_end = |start: u64| {
+        let len = little(&read(file, start, OBJECT_HEADER_LEN)?, 16, 8)?;
+        Some(start.saturating_add(len))
+    };
+    let header_end = object_end(0)?;
+    Some(object_end(header_end).unwrap_or(header_end.saturating_add(OBJECT_HEADER_LEN)))
+}
+
+/// The playing time that the header states.
+pub(crate) fn duration(file: &File) -> Option<Duration> {
     let header = header(file)?;
     let (_, properties) = Bytes(&header).objects().find(|it| it.0 == FILE_PROPERTIES)?;
     let number = |offset: usize| Bytes(properties.0.get(offset..)?).number(8);
-    let is_whole = number(16)? <= file.metadata().ok()?.len();
     let with_preroll = Duration::from_micros(number(40)? / 10);
     let duration = with_preroll.checked_sub(Duration::from_millis(number(56)?))?;
-    (is_whole && !duration.is_zero()).then_some(duration)
+    (!duration.is_zero()).then_some(duration)
 }
 
 /// The file's tags by name. Those after any damage in their object are left out.
-pub(super) fn tags(file: &File) -> Vec<(String, AsfValue)> {
+pub(crate) fn tags(file: &File) -> Vec<(String, AsfValue)> {
     let (header, mut tags) = (header(file).unwrap_or_default(), Vec::new());
     for (guid, body) in Bytes(&header).objects() {
         let extension = body.0.get(22..).filter(|_| guid == EXTENSION).unwrap_or_default();
