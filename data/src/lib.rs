@@ -1,6 +1,6 @@
 //! XNA's intermediate XML, in and out.
 //!
-//! [`parse`] streams a document into [`Value`]s without building a tree of it, and [`write`] makes
+//! [`parse`] streams a document into [`Value`]s without building a tree of it, and [`write()`] makes
 //! a document that parses back to the same values. `docs/xml.md` describes the syntax. A
 //! [`Schema`] adds a game's own types, and [`XmlImporter`] puts all this in a build.
 //!

@@ -1,8 +1,8 @@
 //! Encodes LZX as XNA frames it.
 //!
 //! The data is cut into chunks at fixed places, so the output does not depend on the number of
-//! threads. In each chunk, [`candidates`] finds earlier occurrences, [`parse`] picks the cheapest
-//! run of tokens, [`blocks`] decides where the Huffman codes change, and [`emit`] writes the bits.
+//! threads. In each chunk, `candidates` finds earlier occurrences, `parse` picks the cheapest
+//! run of tokens, `blocks` decides where the Huffman codes change, and `emit` writes the bits.
 
 mod blocks;
 mod candidates;
