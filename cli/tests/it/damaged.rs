@@ -257,6 +257,7 @@ fn fonts_and_texts() {
         (read(ours("Content/Fonts/Pebble.ttf")), ["Fonts/Pebble.ttf", "Fonts/Hud.spritefont"]);
     batch.add(&content(&fonts), &font[..font.len() - 8], true);
     batch.add(&["a.xact".into()], b"", true);
+    batch.add(&["a.fx".into()], &vec![b';'; 16 << 20], true);
     for (name, start, level) in [
         ("a.spritefont", "", "<a>"),
         ("a.xml", "<XnaContent><Asset Type=\"", "a["),

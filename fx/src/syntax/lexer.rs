@@ -1,6 +1,7 @@
 //! Splits text into tokens.
 
-use crate::diagnostic::{Code, Result, Span};
+use crate::diagnostic::{Code, Fault, Result, Span};
+use crate::limits;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -84,11 +85,20 @@ pub fn lex(text: &str, file: u32) -> Result<Vec<Token<'_>>> {
                 inert: false,
             });
             starts_line = false;
+            // The preprocessor counts too, but only once the whole file is in memory as tokens.
+            if tokens.len() > limits::TOKENS {
+                return Err(too_many_tokens(span(at, at + len)));
+            }
         }
         follows_space = kind.is_none();
         at += len;
     }
     Ok(tokens)
+}
+
+pub fn too_many_tokens(span: Span) -> Fault {
+    let message = format!("the effect grows to more than {} tokens", limits::TOKENS);
+    span.fault(Code::TooComplex, message)
 }
 
 fn line_comment_len(rest: &[u8]) -> usize {

@@ -3,7 +3,7 @@
 use bumpalo::Bump;
 use foldhash::HashMap;
 
-use super::lexer::{Kind, Token, lex};
+use super::lexer::{Kind, Token, lex, too_many_tokens};
 use crate::diagnostic::{Code, Result, SourceFile, Span};
 use crate::limits;
 
@@ -67,10 +67,9 @@ impl<'a, 'f> Macros<'a, 'f> {
     pub fn spend(&mut self, tokens: usize, span: Span) -> Result<()> {
         self.spent += tokens;
         if self.spent > limits::TOKENS {
-            let message = format!("the effect grows to more than {} tokens", limits::TOKENS);
-            return Err(span
-                .fault(Code::TooComplex, message)
-                .help("look for macros or includes that multiply each other"));
+            return Err(
+                too_many_tokens(span).help("look for macros or includes that multiply each other")
+            );
         }
         Ok(())
     }
