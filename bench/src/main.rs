@@ -6,10 +6,12 @@
 mod bench;
 mod inputs;
 mod meter;
+mod page;
 mod psnr;
 mod race;
 mod rows;
 mod table;
+mod usage;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -41,6 +43,9 @@ struct Options {
     /// Leave out the peers
     #[arg(long)]
     alone: bool,
+    /// Write the table and the chart of docs/performance.md
+    #[arg(long, conflicts_with_all = ["filters", "alone"])]
+    publish: bool,
     /// List the rows and stop
     #[arg(long)]
     list: bool,
@@ -72,7 +77,7 @@ fn main() -> Result<ExitCode> {
         None => build_program()?,
     };
     let work = std::path::absolute(options.work.clone().unwrap_or_else(std::env::temp_dir))?;
-    let mut status = ExitCode::SUCCESS;
+    let (mut status, mut text, mut bars) = (ExitCode::SUCCESS, String::new(), Vec::new());
     println!("{}", table::HEADING);
     for row in rows {
         let bench = Bench {
@@ -82,12 +87,20 @@ fn main() -> Result<ExitCode> {
             alone: options.alone,
         };
         match (row.run)(&bench) {
-            Ok(lines) => print!("{}", table::render(row.work, &lines)),
+            Ok(lines) => {
+                let rendered = table::render(&format!("`{}`: {}", row.name, row.work), &lines);
+                print!("{rendered}");
+                text += &rendered;
+                bars.extend(page::Bar::new(row.name, &lines));
+            }
             Err(error) => {
                 eprintln!("error: {}: {error:#}", row.name);
                 status = ExitCode::FAILURE;
             }
         }
+    }
+    if options.publish {
+        page::publish(&text, &mut bars)?;
     }
     Ok(status)
 }

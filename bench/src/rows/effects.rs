@@ -81,7 +81,7 @@ fn for_monogame(bench: &Bench) -> Result<Vec<Line>> {
         bench.build(CONTENT, &["--target=monogame"]).cold(bench.path(OUR_OUTPUT)),
         Contender::commands("cna-content for FNA", vec![for_fna])
             .cold(bench.path("fna"))
-            .target(1.0 / 1.5),
+            .target(0.67),
     ])
 }
 

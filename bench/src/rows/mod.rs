@@ -15,6 +15,7 @@ mod mixer;
 mod models;
 mod platformer;
 mod sample;
+mod scale;
 mod scenes;
 mod software;
 mod sprites;
@@ -53,6 +54,7 @@ pub fn all() -> impl Iterator<Item = &'static Row> {
         effects::ROWS,
         models::ROWS,
         data::ROWS,
+        scale::ROWS,
         watch::ROWS,
         cache::ROWS,
         lzx::ROWS,

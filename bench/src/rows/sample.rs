@@ -5,13 +5,14 @@ use std::process::Stdio;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use cna_testkit::{Display, Picture, Running, copy_folder, repository};
 
 use super::Row;
 use crate::bench::{Bench, CONTENT, OUR_OUTPUT, OURS};
 use crate::race::median;
 use crate::table::{Figure, Line};
+use crate::usage::Usage;
 
 pub const ROWS: &[Row] = &[
     Row { name: "sample-start", work: "Start the sample game, to its first frame", run: start },
@@ -25,6 +26,11 @@ pub const ROWS: &[Row] = &[
         name: "sample-shader",
         work: "Save its shader, to the screen",
         run: |it| saves(it, save_shader),
+    },
+    Row {
+        name: "sample-soak",
+        work: "7,000 reloads of 7 assets; growth after the first 1,400",
+        run: soak,
     },
 ];
 
@@ -58,6 +64,10 @@ fn launch(bench: &Bench, display: &Display) -> Result<(Duration, Running)> {
     let mut command = bench.command(bench.program.with_file_name("starfall"), [OUR_OUTPUT]);
     display.admit(&mut command).env("CNA_RENDERER", "software").stderr(Stdio::null());
     time_change(display, || Ok(Running(command.spawn()?)))
+}
+
+fn watch(bench: &Bench) -> Result<Running> {
+    Ok(Running(bench.command(&bench.program, ["watch", CONTENT, "-o", OUR_OUTPUT, "-q"]).spawn()?))
 }
 
 fn line(times: Vec<Duration>, limit: f64) -> Vec<Line> {
@@ -118,8 +128,7 @@ type Edit = fn(&Bench, u8) -> Result<(&'static str, Vec<u8>)>;
 
 fn saves(bench: &Bench, edit: Edit) -> Result<Vec<Line>> {
     let display = prepare(bench)?;
-    let _watcher =
-        Running(bench.command(&bench.program, ["watch", CONTENT, "-o", OUR_OUTPUT, "-q"]).spawn()?);
+    let _watcher = watch(bench)?;
     let _game = launch(bench, &display)?;
     let times = (0..4 * bench.runs).map(|turn| {
         let (name, bytes) = edit(bench, turn as u8)?;
@@ -127,4 +136,61 @@ fn saves(bench: &Bench, edit: Edit) -> Result<Vec<Line>> {
         Ok(time_change(&display, || Ok(fs::write(bench.path(CONTENT).join(name), bytes)?))?.0)
     });
     Ok(line(times.collect::<Result<_>>()?, 100.0))
+}
+
+/// Saves a font, a model, the level, a sound bank and a sprite, and then waits for the screen to
+/// show a save of the sky, and one of the shader.
+fn soak(bench: &Bench) -> Result<Vec<Line>> {
+    const ROUNDS: usize = 1000;
+    let display = prepare(bench)?;
+    let source = |name: &str| bench.path(CONTENT).join(name);
+    let edited = |name: &'static str, old: &str, new: &str| -> Result<_> {
+        let text = fs::read_to_string(source(name))?;
+        ensure!(text.contains(old), "{name} lacks {old}");
+        Ok([(name, text.replacen(old, new, 1).into_bytes()), (name, text.into_bytes())])
+    };
+    let sprite = |from: &str| fs::read(source(from)).map(|it| ("Sprites/Star.png", it));
+    let unseen = [
+        edited("Fonts/Title.spritefont", "</Size>", ".5</Size>")?,
+        edited("Models/Island.obj", "v 0 0 0 ", "v 0 0.1 0 ")?,
+        edited("Levels/Island.xml", "2.6<", "2.7<")?,
+        edited("Audio/Game.xact", "volume = -6", "volume = -7")?,
+        [sprite("Sprites/Halo.png")?, sprite("Sprites/Star.png")?],
+    ];
+    let both = |edit: Edit| anyhow::Ok([edit(bench, 0)?, edit(bench, 1)?]);
+    let seen = [both(save_texture)?, both(save_shader)?];
+
+    let processes = [("watch", watch(bench)?), ("the sample", launch(bench, &display)?.1)];
+    let measure = || {
+        sleep(Duration::from_secs(1));
+        let usages = processes.iter().map(|it| Usage::of(&it.1));
+        let figures = usages.map(|it| it.peak_memory().zip(it.handles()).context("no /proc"));
+        figures.collect::<Result<Vec<_>>>()
+    };
+    let (mut settled, start) = (Vec::new(), Instant::now());
+    for round in 0..ROUNDS {
+        if round == ROUNDS / 5 {
+            settled = measure()?;
+        }
+        let save = |versions: &[(&str, Vec<u8>); 2]| {
+            let (name, bytes) = &versions[round % 2];
+            Ok(fs::write(source(name), bytes)?)
+        };
+        unseen.iter().try_for_each(save)?;
+        seen.iter().try_for_each(|it| time_change(&display, || save(it)).map(drop))?;
+    }
+    let time = Some(start.elapsed());
+    let line = |((name, _), (before, after)): (&(&str, _), ((u64, usize), (u64, usize)))| Line {
+        tool: format!("{OURS}, {name}"),
+        time,
+        ratio: None,
+        peak: Some(Figure::megabytes(after.0)),
+        others: vec![
+            Figure::new((after.0 as f64 - before.0 as f64) / 1e6, " MB more"),
+            Figure::new(after.1 as f64 - before.1 as f64, " more handles")
+                .with_decimals(0)
+                .at_most(0.0),
+        ],
+    };
+    Ok(processes.iter().zip(settled.into_iter().zip(measure()?)).map(line).collect())
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use cna_codecs::video::Movie;
 
 use super::Row;
-use crate::bench::{Bench, output_of};
+use crate::bench::{Bench, OURS, output_of};
 use crate::race::Contender;
 use crate::table::Line;
 
@@ -22,7 +22,7 @@ fn theora(bench: &Bench) -> Result<Vec<Line>> {
     let source = "-f lavfi -i testsrc2=s=1280x720:r=30,rotate=t/4";
     output_of(&mut ffmpeg(&format!("-v error {source} -frames:v {FRAMES} -q:v 8 -g 64 clip.ogv")))?;
     let (path, mut rgba) = (bench.path("clip.ogv"), vec![0; 1280 * 720 * 4]);
-    let ours = Contender::function("cna", move || {
+    let ours = Contender::function(OURS, move || {
         let mut pictures = Movie::read(&path, || None)?.pictures(0)?;
         Ok((0..FRAMES).try_for_each(|frame| pictures.read(frame, &mut rgba))?)
     });

@@ -14,6 +14,7 @@ use crate::bench::{Bench, CONTENT, OUR_OUTPUT, OURS};
 use crate::inputs;
 use crate::race::median;
 use crate::table::{Figure, Line};
+use crate::usage::Usage;
 
 const SAVES_A_RUN: usize = 4;
 /// Long enough for the watcher to finish whatever follows a build.
@@ -56,10 +57,10 @@ fn watch(bench: &Bench, count: u64) -> Result<Vec<Line>> {
 
     let mut others = vec![Figure::new(slowest * 1e3, " ms at worst").at_most(50.0)];
     sleep(IDLE);
-    let process = Path::new("/proc").join(watcher.0.id().to_string());
-    if let Some(before) = processor_time(&process) {
+    let usage = Usage::of(&watcher);
+    if let Some(before) = usage.processor_time() {
         sleep(IDLE);
-        let after = processor_time(&process).context("the watcher stopped")?;
+        let after = usage.processor_time().context("the watcher stopped")?;
         let share = after.saturating_sub(before).div_duration_f64(IDLE);
         others.push(Figure::new(share * 100.0, "% of a core when idle").at_most(0.0));
     }
@@ -67,7 +68,7 @@ fn watch(bench: &Bench, count: u64) -> Result<Vec<Line>> {
         tool: OURS.to_owned(),
         time: median(delays),
         ratio: None,
-        peak: peak_memory(&process).map(Figure::megabytes),
+        peak: usage.peak_memory().map(Figure::megabytes),
         others,
     }])
 }
@@ -83,21 +84,4 @@ fn save(source: &Path, output: &Path, seed: u64) -> Result<Duration> {
         sleep(Duration::from_micros(200));
     }
     Ok(start.elapsed())
-}
-
-/// How long a process's threads have run, where Linux's `/proc` tells.
-fn processor_time(process: &Path) -> Option<Duration> {
-    let threads = fs::read_dir(process.join("task")).ok()?;
-    let times = threads.map(|thread| {
-        let figures = fs::read_to_string(thread.ok()?.path().join("schedstat")).ok()?;
-        let nanoseconds = figures.split(' ').next()?.parse().ok()?;
-        Some(Duration::from_nanos(nanoseconds))
-    });
-    times.sum()
-}
-
-fn peak_memory(process: &Path) -> Option<u64> {
-    let status = fs::read_to_string(process.join("status")).ok()?;
-    let (_, rest) = status.split_once("VmHWM:")?;
-    Some(rest.split_whitespace().next()?.parse::<u64>().ok()? * 1024)
 }
