@@ -143,7 +143,9 @@ fn a_real_monogame_loads_and_uses_every_kind_of_content() {
             ])
             .succeeded();
         let outputs = studio.outputs();
-        let assets: Vec<_> = outputs.iter().filter_map(|it| it.strip_suffix(".xnb")).collect();
+        let assets = outputs.iter().filter_map(|it| it.strip_suffix(".xnb"));
+        // The sample's level is of a class that only its game has.
+        let assets: Vec<_> = assets.filter(|it| *it != "Levels/Island").collect();
         let script: String = assets.iter().map(|it| format!("load\t{it}\n")).collect();
         for (asset, answer) in
             assets.iter().zip(cna_testkit::monogame_probe(&studio.output(""), &script))
