@@ -2,6 +2,7 @@
 
 mod audio;
 mod cache;
+mod commands;
 mod data;
 mod effects;
 mod encoders;
@@ -9,6 +10,7 @@ mod fonts;
 #[cfg(unix)]
 mod gpu;
 mod library;
+mod loading;
 mod lzx;
 mod many_assets;
 mod mixer;
@@ -59,6 +61,8 @@ pub fn all() -> impl Iterator<Item = &'static Row> {
         cache::ROWS,
         lzx::ROWS,
         unpack::ROWS,
+        commands::ROWS,
+        loading::ROWS,
         software::ROWS,
         sprites::ROWS,
         sample::ROWS,
