@@ -11,8 +11,10 @@ use serde::{Deserialize, Serialize};
 use super::retime::{Clip, ClipSamples, RATES, Retimed};
 use super::{Quality, adpcm, downmix};
 
-/// Samples in all channels: 23 minutes of stereo at 48 kHz.
-const MAX_SAMPLES: u64 = 1 << 27;
+/// Samples in all channels of a WAV file that is used as it lies: 93 minutes of stereo at 48 kHz.
+const MAX_STORED_SAMPLES: u64 = 1 << 29;
+/// The same of any other sound, where each takes ten bytes of memory and a small file can hold many.
+const MAX_DECODED_SAMPLES: u64 = 1 << 27;
 const FRAMES_PER_TASK: usize = 1 << 14;
 
 /// How a sound effect's samples are stored.
@@ -200,12 +202,12 @@ pub(super) fn usable_loop(wave: &Wave, context: &mut Context) -> Option<Range<u6
     (!usable.is_empty()).then_some(usable)
 }
 
-fn check_length(samples: u64) -> Result<()> {
-    if samples <= MAX_SAMPLES {
+fn check_length(samples: u64, most: u64) -> Result<()> {
+    if samples <= most {
         return Ok(());
     }
     let message =
-        format!("a sound effect is held in memory, and may have at most {MAX_SAMPLES} samples");
+        format!("a sound effect is held in memory, and this one may have at most {most} samples");
     Err(Diagnostic::error("audio-limit", message)
         .with_help("build it with `as = \"song\"`, which streams"))
 }
@@ -217,7 +219,10 @@ pub(super) fn copy(
     context: &mut Context,
 ) -> Result<SoundEffect> {
     let frames = wave.frames().or(wave.stated_frames).unwrap_or(0);
-    check_length((frames * u64::from(format.channels)).max(wave.data_len() / 4))?;
+    check_length(
+        (frames * u64::from(format.channels)).max(wave.data_len() / 2),
+        MAX_STORED_SAMPLES,
+    )?;
     context.reserve(wave.data_len());
     Ok(assemble(format, wave.data()?, frames, marked_loop.unwrap_or(0..frames)))
 }
@@ -242,15 +247,17 @@ pub(super) fn decode(
     context: &mut Context,
 ) -> Result<Clip> {
     if let Some(wave) = sound.wave() {
-        check_length(wave.frames().unwrap_or(0) * u64::from(wave.format.channels.min(2)))?;
+        let samples = wave.frames().unwrap_or(0) * u64::from(wave.format.channels.min(2));
         let WaveFormat { tag, channels, sample_rate: rate, block_align, .. } = wave.format;
         let is_plain = tag == WaveFormat::PCM && matches!((channels, block_align), (1, 2) | (2, 4));
         if is_plain && RATES.contains(&rate) && wave.frames() != Some(0) {
+            check_length(samples, MAX_STORED_SAMPLES)?;
             context.reserve(2 * wave.data_len());
             let samples = ClipSamples::Integers { bytes: wave.data()?, channels: channels.into() };
             let marked_loop = marked_loop.map(|marked| marked.start as usize..marked.end as usize);
             return Ok(Clip { samples, rate, marked_loop });
         }
+        check_length(samples, MAX_DECODED_SAMPLES)?;
     }
     let mut stream = audio::decode(sound, context)?;
     let layout = stream.layout;
@@ -264,7 +271,7 @@ pub(super) fn decode(
         {
             plane.append(&mut samples);
         }
-        check_length((planes[0].len() * planes.len()) as u64)?;
+        check_length((planes[0].len() * planes.len()) as u64, MAX_DECODED_SAMPLES)?;
     }
     audio::finish(stream, context)?;
     let frames = planes[0].len();
