@@ -83,8 +83,6 @@ pub(crate) struct Journal {
     appender: Mutex<Appender>,
     /// Records that differ from their last entry.
     dirty: HashSet<String>,
-    /// Whether the file must be written anew before anything is appended.
-    torn: bool,
     /// The file's size and date when we left it.
     left_as: Option<(u64, SystemTime)>,
 }
@@ -93,11 +91,16 @@ pub(crate) struct Journal {
 struct Appender {
     file: Option<File>,
     entries: usize,
+    /// Whether the file ends with a whole entry. What followed part of one would never be read.
+    is_whole: bool,
 }
 
 impl Journal {
     pub fn load(output: &OutputFolder) -> Self {
-        let path = output.state.join(format!("{}.journal", output.id));
+        Self::at(output.state.join(format!("{}.journal", output.id)))
+    }
+
+    fn at(path: Utf8PathBuf) -> Self {
         let bytes = fs::read(&path).unwrap_or_default();
         let mut journal = Self {
             records: HashMap::with_capacity_and_hasher(bytes.len() / 200, Default::default()),
@@ -105,7 +108,6 @@ impl Journal {
             path,
             appender: Mutex::default(),
             dirty: HashSet::default(),
-            torn: true,
             left_as: None,
         };
         journal.left_as = journal.mark();
@@ -125,8 +127,7 @@ impl Journal {
             }
             (rest, entries) = (after, entries + 1);
         }
-        journal.torn = !rest.is_empty();
-        journal.appender = Mutex::new(Appender { file: None, entries });
+        journal.appender = Mutex::new(Appender { file: None, entries, is_whole: rest.is_empty() });
         journal
     }
 
@@ -142,7 +143,7 @@ impl Journal {
 
     /// Gets ready for records that use these recipes.
     pub fn prepare<'a>(&mut self, recipes: impl Iterator<Item = &'a Recipe>) -> Result<()> {
-        if self.torn {
+        if !self.appender().is_whole {
             self.rewrite()?;
         }
         for recipe in recipes {
@@ -179,7 +180,8 @@ impl Journal {
             }
         }
         let entries = self.appender().entries + dirty.len();
-        if self.torn || entries > (self.records.len() + self.recipes.len()) * 5 / 4 + 256 {
+        let is_whole = self.appender().is_whole;
+        if !is_whole || entries > (self.records.len() + self.recipes.len()) * 5 / 4 + 256 {
             self.rewrite()?;
         } else if !dirty.is_empty() {
             self.append(dirty.iter().map(|output| match self.records.get(output) {
@@ -210,11 +212,16 @@ impl Journal {
         let mut bytes = Vec::with_capacity(512);
         let count = entries.into_iter().map(|entry| entry.encode(&mut bytes)).count();
         let mut appender = self.appender();
+        if !appender.is_whole {
+            let error = io::Error::other("an earlier write to it failed");
+            return Err(Diagnostic::io("write", &self.path, &error));
+        }
         appender.entries += count;
         let file =
             appender.file.take().map_or_else(|| File::options().append(true).open(&self.path), Ok);
-        file.and_then(|file| appender.file.insert(file).write_all(&bytes))
-            .map_err(|error| Diagnostic::io("write", &self.path, &error))
+        let written = file.and_then(|file| appender.file.insert(file).write_all(&bytes));
+        appender.is_whole = written.is_ok();
+        written.map_err(|error| Diagnostic::io("write", &self.path, &error))
     }
 
     fn rewrite(&mut self) -> Result<()> {
@@ -224,12 +231,33 @@ impl Journal {
         let records = self.records.values().map(|record| Entry::Record(Cow::Borrowed(record)));
         let mut bytes = HEADER.to_vec();
         let entries = recipes.chain(records).map(|entry| entry.encode(&mut bytes)).count();
-        *self.appender() = Appender { file: None, entries };
+        self.appender().file = None;
         let temporary = self.path.with_extension("new");
         fs::write(&temporary, bytes)
             .and_then(|()| sharing::rename(&temporary, &self.path))
             .map_err(|error| Diagnostic::io("write", &self.path, &error))?;
-        self.torn = false;
+        *self.appender() = Appender { file: None, entries, is_whole: true };
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A full disk takes part of an entry, and has room again once a staged file is deleted.
+    #[test]
+    fn nothing_is_appended_after_a_failed_write() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = Utf8PathBuf::try_from(folder.path().join("journal")).unwrap();
+        let (mut journal, entry) = (Journal::at(path.clone()), || [Entry::Forget("a.xnb".into())]);
+        journal.save().unwrap();
+        journal.appender().file = Some(File::open(&path).unwrap());
+        assert!(journal.append(entry()).is_err());
+        journal.appender().file = None;
+        assert!(journal.append(entry()).is_err());
+        assert_eq!(fs::read(&path).unwrap(), HEADER);
+        journal.save().unwrap();
+        journal.append(entry()).unwrap();
     }
 }

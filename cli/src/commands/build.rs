@@ -76,7 +76,11 @@ fn build_located(
     let log = BuildLog::new(console, if build.explain { Detail::Reasons } else { Detail::Summary });
     let mut session =
         Session::new(compiler, located.project, Options { rebuild, ..build.options() })?;
-    let mut summary = session.build(&|event| log.event(event))?;
+    let mut summary = match session.build(&|event| log.event(event)) {
+        // A full or read-only disk is no fault of the command line.
+        Err(error) if error.code() == "io" => return Ok(console.failure(&error)),
+        built => built?,
+    };
     summary.failed += hand_over(
         located.handover.as_ref(),
         if rebuild { Mode::Rebuild } else { Mode::Build },

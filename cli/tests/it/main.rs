@@ -18,6 +18,8 @@ mod pairs;
 mod pictures;
 mod projects;
 mod safety;
+#[cfg(unix)]
+mod stress;
 mod studio;
 mod textures;
 mod unpack;
