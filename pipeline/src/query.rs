@@ -107,7 +107,7 @@ impl<'a> World<'a> {
         match query {
             Query::Find(path) => self.spellings(path, false),
             Query::List { folder, pattern } => {
-                let Ok(glob) = rules::glob(pattern).map(|glob| glob.compile_matcher()) else {
+                let Ok(glob) = rules::matcher(pattern) else {
                     return Vec::new();
                 };
                 let is_deep = pattern.contains('/') || pattern.contains("**");

@@ -15,6 +15,12 @@ pub(crate) fn glob(pattern: &str) -> Result<globset::Glob> {
     })
 }
 
+/// What matches folded paths against one pattern. A set, unlike a lone glob, reports a pattern
+/// that is too large instead of panicking.
+pub(crate) fn matcher(pattern: &str) -> Result<GlobSet> {
+    GlobSet::new([glob(pattern)?]).map_err(|error| Diagnostic::error("bad-pattern", error.kind()))
+}
+
 /// A pattern, as the index of its rule and its index in that rule.
 pub(crate) type PatternId = (usize, usize);
 
@@ -64,8 +70,8 @@ pub(crate) fn unmatched<'a>(
     sources: impl Iterator<Item = &'a str> + Clone,
 ) -> Diagnostic {
     let would_match = |candidate: &String| {
-        let matcher = glob(candidate).map(|glob| glob.compile_matcher());
-        matcher.is_ok_and(|glob| sources.clone().any(|source| glob.is_match(paths::fold(source))))
+        matcher(candidate)
+            .is_ok_and(|glob| sources.clone().any(|source| glob.is_match(paths::fold(source))))
     };
     let folder = pattern.trim_end_matches(['/', '\\']);
     let candidates = [format!("{folder}/**"), format!("**/{pattern}"), format!("{pattern}.*")];

@@ -9,7 +9,7 @@ use super::printable;
 /// The file's path from the working directory, so that terminals and editors can open it.
 fn file(diagnostic: &Diagnostic, root: &Utf8Path) -> Option<String> {
     let path = root.join(diagnostic.file()?);
-    Some(path.strip_prefix(".").unwrap_or(&path).to_string())
+    Some(path.strip_prefix(".").unwrap_or(&path).as_str().replace(std::path::MAIN_SEPARATOR, "/"))
 }
 
 /// With the line at fault, as compilers show it. It has colour codes.

@@ -55,8 +55,8 @@ fn a_new_folder_is_made_and_no_project_is_overwritten() {
         studio.run(&["init", path]).assert(2, &["Content.TOML is there already"]);
     }
     studio.run(&["init", "None.mgcb"]).assert(2, &["there is no file or folder None.mgcb"]);
-    assert_eq!(contents(&studio.source("")).into_values().next().unwrap(), b"mine");
-    assert!(!studio.source("content.toml").exists() && !studio.path("None.mgcb").exists());
+    assert!(contents(&studio.source("")).into_values().eq([&b"mine"[..], b"/outputDir:bin"]));
+    assert!(!studio.path("None.mgcb").exists());
 }
 
 #[test]

@@ -124,7 +124,7 @@ fn fna_plays_a_converted_video_to_its_end_in_its_own_colors() {
     let printed = String::from_utf8_lossy(&output.stdout);
     assert!(printed.contains("Stopped"), "{output:?}");
     let last = printed.lines().rev().find_map(|it| it.strip_prefix("frame 100 58 ")).unwrap();
-    let color: Vec<u8> = last.split(' ').map(|it| it.parse().unwrap()).collect();
+    let color: Vec<u8> = last.split(' ').map(|it| it.parse::<u8>().unwrap()).collect();
     assert!(worst_difference(&color, &[0x20, 0xc0, 0x40]) <= 4, "{color:?}");
 }
 

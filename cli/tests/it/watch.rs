@@ -1,7 +1,7 @@
 //! `watch`, as editors and version control really change files.
 
-use std::fs::{self, File};
-use std::io::{BufRead, BufReader, Write};
+use std::fs;
+use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{Receiver, channel};
 use std::thread::sleep;
@@ -122,10 +122,10 @@ fn each_change_is_one_plain_line() {
 fn a_slow_save_is_built_once_it_is_whole() {
     let studio = Studio::with_pictures(&["a.png"]);
     let watch = Watch::start(&studio);
-    let mut file = File::create(studio.source("a.png")).unwrap();
+    let mut file = fs::File::create(studio.source("a.png")).unwrap();
     for part in noise(32, 1).chunks(1000) {
         sleep(Duration::from_millis(300));
-        file.write_all(part).unwrap();
+        std::io::Write::write_all(&mut file, part).unwrap();
     }
     drop(file);
     watch.expect(&["built a.xnb"]);

@@ -229,3 +229,20 @@ fn large_assets_take_turns() {
     folder.build();
     (0..16).for_each(|index| assert_eq!(folder.output(&format!("{index}.out")).unwrap(), "1"));
 }
+
+#[cfg(windows)]
+#[test]
+fn an_output_that_a_game_holds_open_stays_until_it_lets_go() {
+    use std::os::windows::fs::OpenOptionsExt;
+    const FILE_SHARE_READ: u32 = 1;
+    let folder = Folder::new(&[("a.script", "old")]);
+    folder.build();
+    let path = folder.root.path().join("bin/a.out");
+    let held = std::fs::File::options().read(true).share_mode(FILE_SHARE_READ).open(path).unwrap();
+    folder.write("a.script", "new");
+    assert_eq!(folder.build(), ["a.out! io"]);
+    assert_eq!(folder.output("a.out").unwrap(), "old");
+    drop(held);
+    folder.build();
+    assert_eq!(folder.output("a.out").unwrap(), "new");
+}

@@ -163,7 +163,9 @@ impl Project {
             }
             let excluded = specs("Exclude")?;
             for spec in specs("Include")? {
-                for (path, recursive_folder) in spec.files().map_err(|it| element.blame(it))? {
+                for (path, recursive_folder) in
+                    spec.files(&self.folder).map_err(|it| element.blame(it))?
+                {
                     let mut item = Item {
                         list,
                         path,

@@ -2,7 +2,7 @@
 
 use cna_pipeline::paths::{fold, follow, relative};
 use cna_pipeline::{Diagnostic, Result, Utf8Path, Utf8PathBuf};
-use globset::{GlobBuilder, GlobMatcher};
+use globset::{GlobBuilder, GlobSet};
 
 use super::properties::unescape;
 
@@ -11,7 +11,7 @@ pub(super) struct FileSpec {
     /// The path up to the first part with a wildcard.
     fixed: Utf8PathBuf,
     /// The rest, with how many levels down it reaches.
-    pattern: Option<(GlobMatcher, usize)>,
+    pattern: Option<(GlobSet, usize)>,
 }
 
 impl FileSpec {
@@ -46,13 +46,18 @@ impl FileSpec {
         }
     }
 
-    /// Each file, with the folders that `**` stood for. A plain path need not exist.
-    pub fn files(&self) -> Result<Vec<(Utf8PathBuf, String)>> {
+    /// Each file, with the folders that `**` stood for. A plain path need not exist. `project` is
+    /// the project's folder.
+    pub fn files(&self, project: &Utf8Path) -> Result<Vec<(Utf8PathBuf, String)>> {
         let Some((_, depth)) = self.pattern else {
             return Ok(vec![(self.fixed.clone(), String::new())]);
         };
         // Walking down from a folder that is spelt right lets the others be in any letter case.
-        let start = self.fixed.ancestors().find(|folder| folder.is_dir());
+        let is_spelt_right = |folder: &&Utf8Path| {
+            let mut steps = folder.ancestors().take_while(|it| !project.starts_with(it));
+            folder.is_dir() && steps.all(is_listed)
+        };
+        let start = self.fixed.ancestors().find(is_spelt_right);
         let start = start.unwrap_or(&self.fixed);
         let misspelt: Vec<_> = self.fixed.iter().skip(start.iter().count()).collect();
         let is_on_the_way = |entry: &walkdir::DirEntry| {
@@ -77,7 +82,15 @@ impl FileSpec {
     }
 }
 
-fn pattern(text: &str) -> Result<(GlobMatcher, usize)> {
+/// Whether `path`'s folder has an entry of just that name. To ask for the path itself would ignore
+/// letter case on some hosts, and assets would be named otherwise there.
+fn is_listed(path: &Utf8Path) -> bool {
+    path.parent().zip(path.file_name()).is_none_or(|(folder, name)| {
+        folder.read_dir().into_iter().flatten().flatten().any(|entry| entry.file_name() == name)
+    })
+}
+
+fn pattern(text: &str) -> Result<(GlobSet, usize)> {
     let mut glob = String::new();
     // As on Windows, `*.*` matches names without a dot too.
     for piece in text.replace("*.*", "*").split_inclusive(['*', '?']) {
@@ -86,10 +99,12 @@ fn pattern(text: &str) -> Result<(GlobMatcher, usize)> {
         glob += &piece[literal.len()..];
     }
     let glob = GlobBuilder::new(&glob).literal_separator(true).build();
-    let glob = glob.map_err(|error| Diagnostic::error("bad-pattern", error))?;
+    // A lone glob would panic on a pattern that is too large.
+    let glob = glob.and_then(|glob| GlobSet::new([glob]));
+    let glob = glob.map_err(|error| Diagnostic::error("bad-pattern", error.kind()))?;
     let depth = match text.contains("**") {
         true => usize::MAX,
         false => text.split('/').count(),
     };
-    Ok((glob.compile_matcher(), depth))
+    Ok((glob, depth))
 }

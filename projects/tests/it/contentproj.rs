@@ -163,3 +163,10 @@ fn referenced_assemblies_and_projects_become_the_schema() {
     assert_eq!(table(&imported.project.settings)["schema"], json!(expected));
     assert_eq!(imported.references, [folder.path("lib/A.dll")]);
 }
+
+#[test]
+fn a_pattern_too_large_to_compile_is_an_error() {
+    let pattern = "*a?".repeat(100_000);
+    let text = format!("<Project><ItemGroup><None Include='{pattern}'/></ItemGroup></Project>");
+    assert_eq!(Folder::new().read("a.contentproj", text).unwrap_err().code(), "bad-pattern");
+}

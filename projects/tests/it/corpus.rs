@@ -62,9 +62,10 @@ fn assets_get_the_names_that_xna_gave() {
         let imported = read(&format!("pairs/{pair}/src/{project}.contentproj"));
         let built = corpus(&format!("pairs/{pair}/xnb"));
         for file in files_below(&built) {
-            let name = file.strip_prefix(&built).unwrap().to_str();
-            let is_a_models_texture = name.unwrap().ends_with("_0.xnb");
-            let is_listed = items(&imported).iter().any(|it| it.destination.as_deref() == name);
+            let name = file.strip_prefix(&built).unwrap().to_str().unwrap().replace('\\', "/");
+            let is_a_models_texture = name.ends_with("_0.xnb");
+            let is_listed =
+                items(&imported).iter().any(|it| it.destination.as_ref() == Some(&name));
             assert!(is_listed || is_a_models_texture, "{file:?}");
         }
     }
