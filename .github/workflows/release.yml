@@ -36,7 +36,7 @@ jobs:
           persist-credentials: false
       - run: rustup toolchain install 1.95.0 --profile minimal --no-self-update && rustup default 1.95.0
       # Paths, locks and renames are what differs between systems.
-      - run: cargo test --locked -p cna-pipeline -p cna-projects -- --skip corpus::
+      - run: cargo test --locked -p cna-pipeline -p cna-projects -- --skip corpus
       - run: scripts/package
       - uses: actions/upload-artifact@v4
         with:
