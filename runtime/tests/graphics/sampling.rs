@@ -88,6 +88,14 @@ on_both! {
         }
     }
 
+    fn the_bias_is_added_to_a_level_that_a_shader_chooses(device) {
+        device.set_texture(0, Some(&numbered_levels(device)))?;
+        device.set_sampler_state(0, SamplerState { mip_map_level_of_detail_bias: 2.0, ..SamplerState::POINT_WRAP })?;
+        shade(device, "sampler S; float4 Main(float2 uv : TEXCOORD) : COLOR { return tex2Dlod(S, float4(uv, 0, 1)); }");
+        fill(device)?;
+        assert_eq!(pixel(device, 5, 5).r, 40 * 3);
+    }
+
     fn anisotropy_keeps_detail_across_a_slant(device) {
         device.set_texture(0, Some(&numbered_levels(device)))?;
         let level = |max_anisotropy| {

@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use cna_formats::effect::Stage;
 use cna_render::Binding;
 
 use super::graph::Fetch;
@@ -165,6 +166,10 @@ fn fetch(step: &FetchStep, columns: Columns, environment: &Environment) {
                 state: &binding.sampler,
                 shape,
                 detail,
+                bias: match step.stage {
+                    Stage::Pixel => binding.sampler.mip_map_level_of_detail_bias,
+                    Stage::Vertex => 0.0,
+                },
                 operands: &operands,
                 results: &results,
             }

@@ -82,11 +82,11 @@ impl Read<'_> {
             ];
             longer /= ratio * ratio;
         }
-        let level = rough_log2(longer).mul_add(0.5, state.mip_map_level_of_detail_bias);
+        let level = rough_log2(longer).mul_add(0.5, self.bias);
         let level = match self.detail {
             Detail::Implicit | Detail::Gradients => level,
             Detail::Biased => level + self.operand(simd, axes, vector),
-            Detail::Level => self.operand(simd, axes, vector),
+            Detail::Level => self.operand(simd, axes, vector) + self.bias,
         };
         let is_linear = |filter| -i32::from(filter == Filter::Linear || state.max_anisotropy > 1);
         let (first, last) = self.levels();

@@ -35,6 +35,8 @@ pub struct Read<'a> {
     pub state: &'a SamplerState,
     pub shape: TextureShape,
     pub detail: Detail,
+    /// What is added to the level, however that is chosen.
+    pub bias: f32,
     /// The coordinates, and then what [`Detail`] says.
     pub operands: &'a [Column<'a>; 9],
     /// They may share columns with the operands.
