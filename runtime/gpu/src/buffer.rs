@@ -9,10 +9,12 @@ use std::ops::Range;
 use cna_render::{BufferKind, Result, SetDataOptions};
 use wgpu::BufferUsages;
 
+use crate::MAX_ARENA_LEN;
 use crate::commands::Commands;
 use crate::context::Context;
 
-/// Larger writes go through wgpu, so that one load does not make the arena large for good.
+/// Larger writes go through wgpu, as do those that the arena has no room left for, so that loading
+/// a level does not make the arena large for good.
 const MAX_ARENA_UPLOAD: usize = 8 << 20;
 
 pub struct Buffer {
@@ -76,8 +78,9 @@ impl Buffer {
         if !self.is_in_use || self.has_diverged {
             return;
         }
+        let room = MAX_ARENA_LEN.saturating_sub(commands.arena.len()).min(MAX_ARENA_UPLOAD);
         match self.changed.take() {
-            Some(range) if range.len() > MAX_ARENA_UPLOAD => {
+            Some(range) if range.len() > room => {
                 context.queue.write_buffer(&self.on_device, range.start as u64, &self.bytes[range]);
             }
             Some(range) => commands.upload(&self.on_device, range.start, &self.bytes[range]),

@@ -225,7 +225,10 @@ impl Renderer for GpuRenderer {
         if self.textures.removed() > MAX_DESTROYED {
             self.submit()?;
         }
-        Ok(TextureId(self.textures.insert(texture::Texture::new(&self.context, description)?)))
+        self.submit_if_full()?;
+        let mut texture = texture::Texture::new(&self.context, description)?;
+        self.staged_len += texture.convert_zeros(&self.context)?;
+        Ok(TextureId(self.textures.insert(texture)))
     }
 
     fn name_texture(&mut self, texture: TextureId, name: &str) {
@@ -240,8 +243,7 @@ impl Renderer for GpuRenderer {
 
     fn write_texture(&mut self, texture: TextureId, region: &Region, data: &[u8]) -> Result<()> {
         self.settle(texture)?;
-        self.staged_len += data.len();
-        self.textures[texture.0].write(&self.context, region, data)?;
+        self.staged_len += self.textures[texture.0].write(&self.context, region, data)?;
         self.update_canvas(texture, region)
     }
 

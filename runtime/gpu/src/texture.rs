@@ -87,7 +87,7 @@ impl Texture {
         let texture = context.checked(context.device.create_texture(&descriptor))?;
         let target =
             target.map(|it| RenderTarget::new(context, &texture, &descriptor, storage, it));
-        let mut made = context.checked(Self {
+        context.checked(Self {
             layout,
             storage,
             name: name.into(),
@@ -97,15 +97,15 @@ impl Texture {
             used: 0,
             texture,
             originals: Vec::new(),
-        })?;
-        if storage.conversion != Conversion::None {
-            made.convert_zeros(context)?;
-        }
-        Ok(made)
+        })
     }
 
     /// A device's texture starts as zeros, but these need not be what zero bytes convert to.
-    fn convert_zeros(&mut self, context: &Context) -> Result<()> {
+    /// Gives how many bytes were staged.
+    pub fn convert_zeros(&mut self, context: &Context) -> Result<usize> {
+        if self.storage.conversion == Conversion::None {
+            return Ok(0);
+        }
         let (layout, levels) = (self.layout, self.layout.level_count);
         let images = 0..face_count(&layout) as usize * levels;
         let zeros = |image: usize| vec![0; layout.level_len(image % levels)];
@@ -114,12 +114,13 @@ impl Texture {
         }
         let pixel = vec![0; layout.format.level_len(1, 1)];
         let pixel = self.storage.convert(layout.format, [1, 1], &pixel)?;
+        let mut staged_len = 0;
         for image in images.filter(|_| pixel.iter().any(|&it| it != 0)) {
             let region = whole_level(&layout, (image / levels) as u32, (image % levels) as u32);
             let count = region.size.iter().map(|&side| side as usize).product();
-            self.upload(context, &region, &pixel.repeat(count))?;
+            staged_len += self.upload(context, &region, &pixel.repeat(count))?;
         }
-        Ok(())
+        Ok(staged_len)
     }
 
     /// wgpu cannot rename, so debuggers show the name on the view that draws read.
@@ -128,8 +129,8 @@ impl Texture {
         self.view = shader_view(&self.texture, &self.layout, self.storage, name);
     }
 
-    /// Takes effect before all commands that are not yet submitted.
-    pub fn write(&mut self, context: &Context, region: &Region, data: &[u8]) -> Result<()> {
+    /// Takes effect before all commands that are not yet submitted. Gives the bytes staged.
+    pub fn write(&mut self, context: &Context, region: &Region, data: &[u8]) -> Result<usize> {
         let (format, [width, height, _]) = (self.layout.format, region.size);
         let mut converted = Cow::Borrowed(data);
         if self.storage.conversion != Conversion::None {
@@ -142,10 +143,14 @@ impl Texture {
                 row.copy_from_slice(&data[at..at + row.len()]);
             })?;
         }
+        // The next resolve makes the smaller levels anew, even if nothing was drawn.
+        if let Some(target) = self.target.as_mut().filter(|_| self.layout.level_count > 1) {
+            target.faces[region.face as usize].is_resolved = false;
+        }
         self.upload(context, region, &converted)
     }
 
-    fn upload(&self, context: &Context, region: &Region, data: &[u8]) -> Result<()> {
+    fn upload(&self, context: &Context, region: &Region, data: &[u8]) -> Result<usize> {
         let (place, extent, row_len, rows) = self.locate(region);
         let layout = wgpu::TexelCopyBufferLayout {
             offset: 0,
@@ -153,7 +158,7 @@ impl Texture {
             rows_per_image: Some(rows),
         };
         context.queue.write_texture(place, data, layout, extent);
-        context.check()
+        context.checked(data.len())
     }
 
     /// Gives what the commands submitted so far leave.

@@ -199,6 +199,17 @@ on_both! {
         assert_fails(device.set_render_targets(&[(&small).into(), (&small).into()]), "twice");
     }
 
+    fn a_target_that_was_only_written_to_gets_mipmaps_when_it_is_left(device) {
+        let usage = RenderTargetUsage::PreserveContents;
+        let target = target(device, RenderTargetOptions { mipmaps: true, usage, ..plain() });
+        target.set_data(0, None, &[Color::RED; 256])?;
+        device.set_render_target(Some(&target))?;
+        device.set_render_target(None)?;
+        let mut smallest = [Color::BLACK];
+        target.get_data(4, None, &mut smallest)?;
+        assert_eq!(smallest, [Color::RED]);
+    }
+
     fn clearing_ignores_the_states_and_keeps_to_its_buffers(device) {
         device.set_viewport(Rectangle::new(4, 4, 2, 2))?;
         device.set_rasterizer_state(RasterizerState { scissor_test_enable: true, ..RasterizerState::CULL_NONE });

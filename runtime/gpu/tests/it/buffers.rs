@@ -132,6 +132,28 @@ fn writes_between_draws_keep_their_order_in_one_pass_and_create_nothing() {
 }
 
 #[test]
+fn more_new_buffers_in_a_frame_do_not_make_the_arena_larger() {
+    let mut points = Points::new();
+    let counters = points.canvas.renderer.counters();
+    let [_, created] = [3_u8, 8].map(|count| {
+        for value in 1..=count {
+            let (renderer, bytes) = (&mut points.canvas.renderer, [value, 0, 0, 0].repeat(3 << 19));
+            let values = renderer.create_buffer(BufferKind::Vertex, bytes.len()).unwrap();
+            renderer.write_buffer(values, 0, &bytes, SetDataOptions::None).unwrap();
+            let place = place(value.into());
+            points.draw([Data::User(&place), Data::Buffer(values, 0)], 0, |draw, renderer| {
+                renderer.draw(&draw).unwrap();
+            });
+        }
+        let before = counters.read().buffers;
+        points.canvas.renderer.flush(true).unwrap();
+        counters.read().buffers - before
+    });
+    assert_eq!(created, 0);
+    assert_eq!(points.values()[1..=8], [1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0]);
+}
+
+#[test]
 fn a_stream_may_step_after_several_instances() {
     let mut points = Points::new();
     points.canvas.state.blend = BlendState::new(Blend::One, Blend::One);
