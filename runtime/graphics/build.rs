@@ -11,6 +11,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut sources = Vec::new();
     for entry in std::fs::read_dir("effects")? {
         let entry = entry?;
+        // File managers and editors leave files of their own, which need not be text.
+        if entry.path().extension().is_none_or(|it| it != "fx" && it != "fxh") {
+            continue;
+        }
         let text = std::fs::read_to_string(entry.path())?;
         sources.push(SourceFile::new(&entry.file_name().to_string_lossy(), &text));
     }

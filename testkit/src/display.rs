@@ -66,6 +66,7 @@ impl Display {
             (Running(command.spawn().expect("Xvfb starts")), String::new());
         let output = server.0.stdout.as_mut().expect("it is piped");
         BufReader::new(output).read_line(&mut number).expect("Xvfb names its display");
+        assert!(!number.is_empty(), "Xvfb ended without making a display");
         Self { name: format!(":{}", number.trim()), width, height, _server: server, folder }
     }
 
