@@ -14,6 +14,8 @@ pub const TYPE_DEPTH: usize = 16;
 pub const COMPONENTS: usize = 16_384;
 /// Numbers in all global variables.
 pub const GLOBAL_COMPONENTS: usize = 1 << 20;
+/// Scalars and vectors that a shader takes as inputs, or that one kept branch or loop changes.
+pub const REGISTERS: usize = 16_384;
 /// Expressions evaluated and values copied, over all of an effect's shaders.
 pub const WORK: usize = 8_000_000;
 /// Scalar operations in one shader, before dead ones are removed.

@@ -158,7 +158,10 @@ impl Parser<'_> {
         if !slot.allows_null && matches!(value, Value::Null) {
             return Err(null());
         }
-        if slot.storage == Storage::Raw && element.has_attributes() {
+        // A class's element may hold a reference, which a raw member has no reader's number to mark.
+        let is_referred_to =
+            matches!((&slot.ty, &*value), (Type::Custom(_), Value::ExternalReference(_)));
+        if slot.storage == Storage::Raw && (element.has_attributes() || is_referred_to) {
             let is_exact =
                 |ty| ty == slot.xml_type || (slot.is_reference && ty == Type::ExternalReference);
             if !value.type_of().is_some_and(is_exact) {

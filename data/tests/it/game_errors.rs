@@ -93,3 +93,14 @@ fn nesting_is_bounded() {
     let error = cna_data::parse_with(&document("A", &content), &schema("class A { A Next; }"));
     assert_eq!(error.unwrap_err().to_string(), "values are nested over 128 deep");
 }
+
+#[test]
+fn a_raw_class_cannot_be_a_reference() {
+    let types = schema("class Part { int Size; } class Whole { [Raw] Part Part; }");
+    let xml = "<XnaContent><Asset Type='Whole'><Part><Reference>#1</Reference></Part></Asset>\
+        <ExternalReferences><ExternalReference ID='#1'>a.xml</ExternalReference>\
+        </ExternalReferences></XnaContent>";
+    let error = cna_data::parse_with(xml, &types).unwrap_err();
+    assert!(error.to_string().starts_with("expected Part but found"), "{error}");
+    assert_eq!(&xml[error.span], "<Part>");
+}

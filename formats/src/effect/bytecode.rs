@@ -377,6 +377,18 @@ impl Instruction {
 }
 
 impl Shader {
+    /// A shader with nothing in it.
+    pub fn new(model: Model) -> Self {
+        Self {
+            model,
+            constants: Vec::new(),
+            preshader: None,
+            definitions: Vec::new(),
+            interface: Vec::new(),
+            instructions: Vec::new(),
+        }
+    }
+
     /// How many instruction slots it takes.
     pub fn slots(&self) -> usize {
         self.instructions.iter().map(|it| it.slots(self.model)).sum()

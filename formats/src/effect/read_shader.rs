@@ -10,6 +10,11 @@ const OPERAND: u32 = 1 << 31;
 
 pub(super) fn check_shape(cursor: &Cursor, declaration: Declaration) -> Result<Declaration> {
     let fits = (1..=4).contains(&declaration.rows) && (1..=4).contains(&declaration.columns);
+    // Members that hold nothing would cost time for each element, and no bytes.
+    let is_empty = |it: &Declaration| it.class == ParameterClass::Struct && it.members.is_empty();
+    if declaration.members.iter().any(is_empty) {
+        return Err(cursor.damaged("a struct holds an empty struct"));
+    }
     match declaration.class {
         ParameterClass::Struct | ParameterClass::Object => {
             Ok(Declaration { rows: 1, columns: 1, ..declaration })
@@ -37,14 +42,7 @@ pub(super) fn read_shader(mut cursor: Cursor) -> Result<Shader> {
         [minor, major @ 2..=3, 0xFF, 0xFF] => Model { stage: Stage::Pixel, major, minor },
         _ => return Err(cursor.damaged("unknown shader version")),
     };
-    let mut shader = Shader {
-        model,
-        constants: Vec::new(),
-        preshader: None,
-        definitions: Vec::new(),
-        interface: Vec::new(),
-        instructions: Vec::new(),
-    };
+    let mut shader = Shader::new(model);
     loop {
         match comment(&mut cursor)? {
             Some((tag, table)) if &tag == b"CTAB" => shader.constants = constant_table(table)?,

@@ -54,6 +54,14 @@ pub enum Violation {
     },
 }
 
+impl Violation {
+    /// Whether a shader of model 3 is merely longer than the least that a device may allow. Real
+    /// devices have far more slots.
+    pub fn is_long_model_3(&self) -> bool {
+        matches!(self, Self::Limit { what: "instruction slots", model: Model { major: 3, .. }, .. })
+    }
+}
+
 impl Shader {
     /// Checks the rules, then the registers, then the length; so a shader that is refused for its
     /// instruction slots has no other fault.

@@ -1,7 +1,7 @@
 //! Checks an effect's format and its shaders.
 
 use super::{Checker, Finding, Severity};
-use crate::effect::{EffectError, Stage, Violation};
+use crate::effect::{EffectError, Stage};
 use crate::{Effect, EffectKind, Profile, Target, mgfx};
 
 impl From<&EffectError> for Finding {
@@ -71,13 +71,10 @@ impl Checker {
                 ));
             }
             match shader.validate() {
-                // Devices of model 3 have far more slots than the least that they may have.
-                Err(Violation::Limit { what: "instruction slots", .. })
-                    if shader.model.major == 3 => {}
-                Err(violation) => {
+                Err(violation) if !violation.is_long_model_3() => {
                     self.over_profile(format_args!("Direct3D 9 refuses a shader: {violation}"))
                 }
-                Ok(()) => {}
+                _ => {}
             }
         }
     }

@@ -59,14 +59,8 @@ pub fn emit<'s>(globals: &'s [Global<'s>], selection: &'s Selection, plan: &'s P
         it.push(Opcode::TexKill, Some(Destination::new(tested.register, 15)), Vec::new());
     }
     (0..selection.outputs.len()).for_each(|index| it.output(index));
-    let mut shader = Shader {
-        model,
-        constants: Vec::new(),
-        preshader: None,
-        definitions: Vec::new(),
-        interface: it.interface.ports,
-        instructions: it.code,
-    };
+    let mut shader =
+        Shader { interface: it.interface.ports, instructions: it.code, ..Shader::new(model) };
     it.constants.finish(&mut shader);
     shader
 }

@@ -50,11 +50,11 @@ pub fn generate(
 ) -> (Shader, Result<(), Violation>) {
     let eager =
         Strategy { model, hoists: preshaders, is_eager: program.graph.optimize, waits: true };
-    let first = attempt(globals, program, eager);
-    let Err(Violation::Limit { what, .. }) = first.1 else {
-        return first;
+    let is_usable = |it: &(Shader, Result<(), Violation>)| {
+        it.1.as_ref().err().is_none_or(Violation::is_long_model_3)
     };
-    if what == "instruction slots" && model.major == 3 {
+    let first = attempt(globals, program, eager);
+    if is_usable(&first) || matches!(first.1, Err(Violation::Rule { .. })) {
         return first;
     }
     let others = [
@@ -63,10 +63,6 @@ pub fn generate(
         Strategy { hoists: false, is_eager: false, ..eager },
         Strategy { is_eager: false, waits: false, ..eager },
     ];
-    let is_usable = |it: &(Shader, Result<(), Violation>)| match it.1 {
-        Err(Violation::Limit { what, .. }) => what == "instruction slots" && model.major == 3,
-        _ => it.1.is_ok(),
-    };
     others.into_iter().map(|it| attempt(globals, program, it)).find(is_usable).unwrap_or(first)
 }
 
@@ -80,16 +76,8 @@ fn attempt(
     let selection = select::select(&program, strategy);
     let used = selection.units.iter().flatten().count();
     if used > MAX_UNITS {
-        let nothing = Shader {
-            model,
-            constants: Vec::new(),
-            preshader: None,
-            definitions: Vec::new(),
-            interface: Vec::new(),
-            instructions: Vec::new(),
-        };
         return (
-            nothing,
+            Shader::new(model),
             Err(Violation::Limit { what: "scalar operations", used, limit: MAX_UNITS, model }),
         );
     }

@@ -156,11 +156,9 @@ impl<'a> Assembler<'a, '_> {
         match verdict {
             Ok(()) => Ok(shader),
             // Model 3 promises 512 slots, but devices say how many they have, and have far more.
-            Err(
-                violation @ Violation::Limit {
-                    what: "instruction slots", used: ..=MAX_SLOTS, ..
-                },
-            ) if model.major == 3 => {
+            Err(violation @ Violation::Limit { used: ..=MAX_SLOTS, .. })
+                if violation.is_long_model_3() =>
+            {
                 if self.options.target == Target::Xna {
                     self.remarks.push(
                         remark(Code::Long, &violation).help("only the oldest devices have so few"),

@@ -6,6 +6,7 @@ use cna_formats::effect::{Model, Semantic, Stage, Usage};
 use super::{Global, KILL_SLOTS, Lowerer, Module, Pair, Purpose, Typed};
 use crate::diagnostic::{Code, Result, Span};
 use crate::ir::{Op, Program, Value, Values, Varying};
+use crate::limits;
 use crate::syntax::ast::{Compile, Name};
 use crate::types::{Scalar, Shape, Type};
 
@@ -191,6 +192,7 @@ impl<'a> Module<'a> {
         let (mut arguments, mut inputs) = (Vec::new(), Vec::new());
         for (declared, &ty) in function.parameters.iter().zip(&signature.parameters) {
             let (variable, modifiers) = (&declared.variables[0], declared.modifiers);
+            lowerer.spend(ty.len(), variable.name.span)?;
             let mut argument = Typed { ty, parts: Values::from_elem(Value::ZERO, ty.len()) };
             if modifiers.is_uniform || matches!(ty, Type::Object(_)) {
                 let Some(expression) = given.next().copied().or(variable.initialiser) else {
@@ -214,6 +216,12 @@ impl<'a> Module<'a> {
                             lowerer.input(inputs.len(), lane, row.semantic, scalars[at]);
                     }
                     inputs.push(row);
+                }
+                if inputs.len() > limits::REGISTERS {
+                    return variable.name.span.fail(
+                        Code::TooComplex,
+                        format_args!("the shader has over {} inputs", limits::REGISTERS),
+                    );
                 }
             }
             arguments.push(argument);

@@ -7,6 +7,7 @@
 use super::{KILL_SLOTS, Lowerer};
 use crate::diagnostic::{Code, Result, Span};
 use crate::ir::{Graph, Op, Value};
+use crate::limits;
 use crate::syntax::ast::{Attribute, Expr, Stmt};
 use crate::types::Type;
 
@@ -168,7 +169,7 @@ impl<'a> Lowerer<'a, '_> {
             .map_or(self.loop_count > loops || !self.is_pixel(), |it| it == Attribute::Branch);
         match (then_ends, otherwise_ends) {
             (false, false) if is_wanted && self.is_model_3() && self.flow.open_jumps() == jumps => {
-                self.merge_by_branch(truth, &then)
+                self.merge_by_branch(truth, &then, test.span)?
             }
             (false, false) => merge(&mut self.graph, &mut self.state, truth, &then),
             (false, true) => self.state = then,
@@ -189,10 +190,10 @@ impl<'a> Lowerer<'a, '_> {
         Ok(std::mem::take(&mut self.flow.is_dead))
     }
 
-    fn merge_by_branch(&mut self, truth: Value, then: &[Value]) {
+    fn merge_by_branch(&mut self, truth: Value, then: &[Value], span: Span) -> Result<()> {
         let changed: Vec<_> =
             (0..then.len()).filter(|&slot| then[slot] != self.state[slot]).collect();
-        let slots = self.vectors(&changed);
+        let slots = self.vectors(&changed, span)?;
         let (test, is_inverted) = self.test_for(truth);
         let arms = if is_inverted { [&self.state[..], then] } else { [then, &self.state[..]] };
         let pairs = arms
@@ -200,6 +201,7 @@ impl<'a> Lowerer<'a, '_> {
             .flat_map(|arm| slots.iter().map(|slot| slot.map_or(Value::ZERO, |it| arm[it])));
         let branch = self.graph.node(Op::Branch, &Vec::from_iter([test].into_iter().chain(pairs)));
         self.take_results(branch, &slots);
+        Ok(())
     }
 
     /// A value that is at least 0 just when `truth` holds; or, if inverted, just when it does not.
@@ -210,7 +212,7 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     /// Lays slots out in fours, so that a vector keeps its lanes and shares with no other.
-    pub(super) fn vectors(&self, slots: &[usize]) -> Vec<Option<usize>> {
+    pub(super) fn vectors(&self, slots: &[usize], span: Span) -> Result<Vec<Option<usize>>> {
         let mut starts: Vec<usize> = (0..self.state.len()).collect();
         let statics =
             self.statics.iter().map(|(&global, &slot)| (slot, self.module.globals[global].ty));
@@ -224,13 +226,21 @@ impl<'a> Lowerer<'a, '_> {
             });
         }
         let vectors = slots.chunk_by(|a, b| starts[*a] == starts[*b]);
-        vectors
+        let lanes: Vec<_> = vectors
             .flat_map(|vector| {
                 std::array::from_fn::<_, 4, _>(|lane| {
                     vector.iter().copied().find(|&it| it - starts[it] == lane)
                 })
             })
-            .collect()
+            .collect();
+        // A result's number has 16 bits.
+        if lanes.len() > 4 * limits::REGISTERS {
+            return span.fail(
+                Code::TooComplex,
+                format_args!("this changes over {} vectors", limits::REGISTERS),
+            );
+        }
+        Ok(lanes)
     }
 
     pub(super) fn take_results(&mut self, whole: Value, slots: &[Option<usize>]) {

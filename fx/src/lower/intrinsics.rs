@@ -25,6 +25,18 @@ fn is_finite(graph: &mut Graph, x: Value) -> Value {
     graph.at_least(largest, size)
 }
 
+/// Only a NaN's magnitude fails to be at least 0. Simplification assumes that every magnitude is,
+/// so a copy hides the test from whatever uses its result.
+fn is_nan(graph: &mut Graph, x: Value) -> Value {
+    if let Some(number) = graph.as_constant(x) {
+        return graph.constant(number.is_nan().into());
+    }
+    let size = graph.node(Op::Abs, &[x]);
+    let is_number = graph.node(Op::Cmp, &[size, ONE, ZERO]);
+    let hidden = graph.node(Op::Copy, &[is_number]);
+    graph.sub(ONE, hidden)
+}
+
 /// One lane of a function that treats all lanes alike.
 fn lane(g: &mut Graph, name: &str, arguments: &[Value], is_lone: bool) -> Option<Value> {
     Some(match (name, arguments) {
@@ -75,11 +87,7 @@ fn lane(g: &mut Graph, name: &str, arguments: &[Value], is_lone: bool) -> Option
             let excess = g.sub(size, largest);
             g.cmp(excess, ONE, ZERO)
         }
-        // Only a NaN's magnitude fails to be at least 0, which simplification must not assume.
-        ("isnan", &[x]) => {
-            let size = g.node(Op::Abs, &[x]);
-            g.node(Op::Cmp, &[size, ZERO, ONE])
-        }
+        ("isnan", &[x]) => is_nan(g, x),
         ("ldexp", &[x, power]) => {
             let factor = g.unary(Op::Exp2, power);
             g.mul(x, factor)

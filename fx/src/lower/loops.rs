@@ -139,7 +139,7 @@ impl<'a> Lowerer<'a, '_> {
             let id = LoopId { number: self.loop_count, depth: self.flow.loop_depth() as u8 };
             self.loop_count += 1;
             self.state.clone_from(&entry);
-            let slots = self.vectors(&changed);
+            let slots = self.vectors(&changed, repeated.span)?;
             for (index, slot) in
                 slots.iter().enumerate().filter_map(|(index, slot)| Some((index, (*slot)?)))
             {

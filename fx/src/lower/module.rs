@@ -87,15 +87,6 @@ impl<'a> Module<'a> {
         for global in self.define(declarations)? {
             let name = global.variable.name;
             self.components += global.ty.len();
-            if self.components > limits::GLOBAL_COMPONENTS {
-                return name.span.fail(
-                    Code::TooComplex,
-                    format_args!(
-                        "the global variables hold more than {} numbers",
-                        limits::GLOBAL_COMPONENTS
-                    ),
-                );
-            }
             if self.names.insert(name.text, self.globals.len()).is_some() {
                 return Err(name
                     .span
@@ -114,22 +105,34 @@ impl<'a> Module<'a> {
             return Ok(Vec::new());
         };
         let modifiers = declarations.modifiers;
+        let mut components = self.components;
         let define = |variable: &'a Variable<'a>| {
             let (ty, defaults) = match (base.element(), variable.initialiser) {
                 (Type::Object(_), initialiser) => {
                     let count = initialiser.map(|it| {
                         if let ExprKind::List(items) = it.kind { items.len() } else { 1 }
                     });
-                    (
-                        lowerer.array_of(base, variable.dimensions, count, variable.name.span)?,
-                        Vec::new(),
-                    )
+                    let ty =
+                        lowerer.array_of(base, variable.dimensions, count, variable.name.span)?;
+                    self.spend(ty.len(), variable.name.span)?;
+                    (ty, Vec::new())
                 }
                 _ => {
                     let value = lowerer.initial_value(base, variable)?;
                     (value.ty, lowerer.numbers(&value, variable.name.span)?)
                 }
             };
+            // One statement may declare any number, so each is counted before it takes room.
+            components += ty.len();
+            if components > limits::GLOBAL_COMPONENTS {
+                return variable.name.span.fail(
+                    Code::TooComplex,
+                    format_args!(
+                        "the global variables hold more than {} numbers",
+                        limits::GLOBAL_COMPONENTS
+                    ),
+                );
+            }
             let row_major = modifiers.row_major && !self.packs_by_column;
             let packed = ty.declaration(variable.name.text, None, Some(row_major));
             let mut cells = Vec::with_capacity(ty.len());

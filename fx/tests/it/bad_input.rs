@@ -169,3 +169,36 @@ fn damaged_binaries_are_refused() {
     }
     assert!(refused > binary.len() / 4);
 }
+
+#[test]
+fn more_vectors_than_can_be_numbered_are_refused() {
+    let body = "float big[16384]; float b = 2;
+        [branch] if (a.x > 0) { big = (float[16384])a.y; b = a.z; } return b;";
+    assert!(error("", body).to_string().contains("changes over 16384 vectors"));
+
+    let text = "float4 f(float a[16384] : TEXCOORD0, float b : COLOR) : COLOR { return b; }
+        technique { pass { PixelShader = compile ps_3_0 f(); } }";
+    let error = compile_with(text, &Options::default()).err().unwrap();
+    assert!(error.to_string().contains("over 16384 inputs"), "{error}");
+}
+
+#[test]
+fn one_statement_of_huge_arrays_is_refused_before_they_take_room() {
+    let arrays: Vec<_> = (0..100_000).map(|it| format!("t{it}[16384]")).collect();
+    let error = error(&format!("texture {};", arrays.join(", ")), "return a;");
+    assert!(error.to_string().contains("the global variables hold more than"), "{error}");
+}
+
+#[test]
+fn a_binary_with_empty_structs_inside_another_is_refused() {
+    let mut effect = compile(
+        "struct S { float4 x; }; S P; float4 f() : COLOR { return P.x; }
+        technique { pass { PixelShader = compile ps_3_0 f(); } }",
+    );
+    let outer = &mut effect.parameters[0].declaration;
+    let mut empty = outer.clone();
+    empty.members.clear();
+    outer.members.push(empty);
+    let error = read(&cna_writers::effect::to_xna_vec(&effect).unwrap()).unwrap_err();
+    assert!(error.to_string().ends_with("a struct holds an empty struct"), "{error}");
+}

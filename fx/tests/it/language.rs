@@ -390,3 +390,11 @@ fn macros_and_conditionals() {
         [1.2, 5.0, 6.0, 7.0],
     );
 }
+
+#[test]
+fn isnan_can_choose_and_be_scaled() {
+    let targets = ["vs_2_0", "ps_2_0", "vs_3_0", "ps_3_0"];
+    let body = "float nan = exp2(10000 * a.x) - exp2(10000 * b.x);
+        return float4(isnan(nan) ? 2 : 3, isnan(a.y) ? 2 : 3, 5 * isnan(nan), !isnan(nan));";
+    check_in(&targets, "", body, [2.0, 3.0, 5.0, 0.0]);
+}
