@@ -1,7 +1,6 @@
 //! Builds one stale asset: from the cache or through its parts, then into the output folder.
 
 use std::io::{self, BufReader, Read, Write};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use camino::Utf8Path;
 
@@ -15,7 +14,7 @@ use crate::query::World;
 use crate::recipe::Recipe;
 use crate::record::Record;
 use crate::stamp::{FileState, Opened};
-use crate::{Context, Diagnostic, Result, Source, paths};
+use crate::{Context, Diagnostic, Result, Source, catch_panic, paths};
 
 const COPY_BUFFER_LEN: u64 = 1 << 20;
 
@@ -44,9 +43,7 @@ impl Executor<'_> {
         let mut record = Record::blank(job);
         let made = job.recipe.clone().and_then(|recipe| {
             paths::check_output(&job.output).map_err(|error| error.in_file(&job.source))?;
-            // A decoder that panics on a strange file must not take the other assets with it.
-            catch_unwind(AssertUnwindSafe(|| self.make(&recipe, &mut context, &mut record)))
-                .unwrap_or_else(|panic| Err(internal_error(&*panic)))
+            catch_panic(&job.source, || self.make(&recipe, &mut context, &mut record))
                 .map_err(|error| lfs_pointer(&self.world.root.join(&job.source)).unwrap_or(error))
                 .map_err(|error| error.or_in_file(&job.source))
         });
@@ -203,11 +200,4 @@ fn lfs_pointer(source: &Utf8Path) -> Option<Diagnostic> {
         Diagnostic::error("lfs-pointer", "the file is a Git LFS pointer")
             .with_help("run `git lfs pull`")
     })
-}
-
-fn internal_error(panic: &(dyn std::any::Any + Send)) -> Diagnostic {
-    let owned = panic.downcast_ref::<String>().map(String::as_str);
-    let reason = owned.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no reason given");
-    Diagnostic::error("internal", format!("the compiler failed on this file: {reason}"))
-        .with_help("this is a bug; please report it, with the file")
 }

@@ -6,7 +6,7 @@ use cna_formats::verify::{self, Finding, Need};
 use cna_formats::xact::{Bank, SoundBank, WaveBank};
 use cna_formats::{ReferenceKind, Target};
 use cna_pipeline::paths::has_extension;
-use cna_pipeline::{Diagnostic, FileFinder, Result, Severity, Utf8Path, Utf8PathBuf};
+use cna_pipeline::{Diagnostic, FileFinder, Result, Severity, Utf8Path, Utf8PathBuf, catch_panic};
 use rayon::prelude::*;
 use serde_json::json;
 
@@ -52,8 +52,11 @@ fn check_all(
     let finder = FileFinder::new(root);
     let mut all = BTreeMap::new();
     while !wave.is_empty() {
-        let checked: Vec<_> =
-            wave.par_iter().map(|file| check(root, file, target, &finder)).collect();
+        let check = |file: &Utf8PathBuf| {
+            catch_panic(root.join(file), || check(root, file, target, &finder))
+                .unwrap_or_else(|error| Checked { diagnostics: vec![error], ..Checked::default() })
+        };
+        let checked: Vec<_> = wave.par_iter().map(check).collect();
         let needed = checked.iter().flat_map(|it| &it.assets).map(|(asset, _)| asset.clone());
         let mut next: Vec<_> = needed.collect();
         all.extend(wave.into_iter().zip(checked));
@@ -69,30 +72,16 @@ fn check_all(
     all
 }
 
-fn check(root: &Utf8Path, file: &Utf8Path, target: Target, finder: &FileFinder) -> Checked {
+fn check(root: &Utf8Path, file: &Utf8Path, target: Target, finder: &FileFinder) -> Result<Checked> {
     let shown = root.join(file);
-    let mut report = match std::fs::read(&shown) {
-        Ok(bytes) => {
-            let mut report = verify::verify(&bytes, target);
-            if let Ok(sounds) = SoundBank::read(&bytes) {
-                let others = banks_beside(root, file)
-                    .into_iter()
-                    .filter(|it| it.extension() != file.extension());
-                let read = |it| read_tables(&root.join(it));
-                report.findings.extend(verify::verify_together(
-                    &sounds,
-                    &others.filter_map(read).collect::<Vec<_>>(),
-                ));
-            }
-            report
-        }
-        Err(error) => {
-            return Checked {
-                diagnostics: vec![Diagnostic::io("read", &shown, &error)],
-                ..Checked::default()
-            };
-        }
-    };
+    let bytes = std::fs::read(&shown).map_err(|error| Diagnostic::io("read", &shown, &error))?;
+    let mut report = verify::verify(&bytes, target);
+    if let Ok(sounds) = SoundBank::read(&bytes) {
+        let others =
+            banks_beside(root, file).into_iter().filter(|it| it.extension() != file.extension());
+        let others: Vec<_> = others.filter_map(|it| read_tables(&root.join(it))).collect();
+        report.findings.extend(verify::verify_together(&sounds, &others));
+    }
     let mut assets = Vec::new();
     let folder = file.parent().unwrap_or(file);
     for need in report.needs {
@@ -110,10 +99,10 @@ fn check(root: &Utf8Path, file: &Utf8Path, target: Target, finder: &FileFinder) 
             assets.push((found.path, need));
         }
     }
-    Checked {
+    Ok(Checked {
         diagnostics: report.findings.iter().map(|finding| diagnostic(finding, &shown)).collect(),
         assets,
-    }
+    })
 }
 
 /// Settings, or a wave bank without its samples. Its own faults are reported when it is checked.

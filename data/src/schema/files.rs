@@ -33,7 +33,8 @@ impl Schema {
         let (mut texts, mut assemblies) = (Vec::<(&Utf8Path, Self)>::new(), Vec::new());
         for (path, bytes) in files {
             if is_assembly(path) {
-                assemblies.push(Self::from_assembly(bytes).map_err(|it| it.diagnostic(path))?);
+                let read = || Self::from_assembly(bytes).map_err(|it| it.diagnostic(path));
+                assemblies.push(cna_pipeline::catch_panic(path, read)?);
                 continue;
             }
             let text = Text::decode(path, bytes)?;

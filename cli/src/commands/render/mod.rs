@@ -6,7 +6,7 @@ mod scratch;
 mod sound;
 mod video;
 
-use cna_pipeline::{Compiler, Diagnostic, Result, Utf8Path};
+use cna_pipeline::{Compiler, Diagnostic, Result, Utf8Path, catch_panic};
 pub(super) use opened::{Opened, project_of};
 use serde_json::json;
 pub(super) use sound::Recorder;
@@ -28,7 +28,7 @@ pub(super) fn render(
         let error = Diagnostic::error("output-is-input", format!("{output} is the file to render"));
         return Err(error.with_help("give -o another name"));
     }
-    let made = Opened::new(compiler, file, console).and_then(|opened| make(&opened, arguments));
+    let made = catch_panic(file, || make(&Opened::new(compiler, file, console)?, arguments));
     let (extension, bytes) = match made {
         Ok(made) => made,
         Err(error) => return Ok(console.failure(&error)),

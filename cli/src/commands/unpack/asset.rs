@@ -45,7 +45,7 @@ pub(super) struct Unpacker<'a> {
 
 impl Unpacker<'_> {
     pub fn unpack(&self, file: &Utf8Path, style: Style) -> Asset {
-        match self.try_unpack(file, style) {
+        match cna_pipeline::catch_panic(self.root.join(file), || self.try_unpack(file, style)) {
             Ok(sources) => Asset { file: file.to_owned(), sources: Some(sources), problem: None },
             Err(problem) => self.keep(file, problem),
         }
