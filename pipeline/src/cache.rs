@@ -28,7 +28,7 @@ use crate::{Diagnostic, Result, sharing};
 
 /// The folder, inside the one that the user names, for entries in this layout.
 const LAYOUT: &str = "cna-content-1";
-const MOST_HEADER_LEN: u32 = 16 << 20;
+const MAX_HEADER_LEN: u32 = 16 << 20;
 const READ_BUFFER_LEN: u64 = 1 << 20;
 /// An entry's date says when it was last used, to this precision.
 const TOUCH_INTERVAL: Duration = Duration::from_secs(3600);
@@ -136,7 +136,7 @@ impl Cache {
             BufReader::with_capacity(metadata.len().min(READ_BUFFER_LEN) as usize, file);
         let (mut len, mut checksum) = ([0; 4], [0; blake3::OUT_LEN]);
         reader.read_exact(&mut len).and_then(|()| reader.read_exact(&mut checksum)).ok()?;
-        let len = Some(u32::from_le_bytes(len)).filter(|len| *len <= MOST_HEADER_LEN)?;
+        let len = Some(u32::from_le_bytes(len)).filter(|len| *len <= MAX_HEADER_LEN)?;
         let mut bytes = vec![0; len as usize];
         reader.read_exact(&mut bytes).ok().filter(|()| blake3::hash(&bytes) == checksum)?;
         let header: Header = postcard::from_bytes(&bytes).ok()?;

@@ -22,7 +22,7 @@ use crate::record::{Changes, Reason, Record};
 use crate::{Diagnostic, Event, Reporter, Result, Severity, Summary, clean};
 
 /// How deep assets may ask for assets. A model that asks for textures needs two waves.
-const MOST_WAVES: usize = 16;
+const MAX_WAVES: usize = 16;
 
 pub(crate) struct Pass<'a> {
     pub planner: &'a Planner<'a>,
@@ -278,12 +278,12 @@ impl Pass<'_> {
                 let error = match plans.iter().find_map(|plan| plan.claimant(&job.output)) {
                     Some(holder) if holder.is_same_as(&job) => continue,
                     Some(holder) => holder.clash_with(&job),
-                    None if plans.len() < MOST_WAVES => {
+                    None if plans.len() < MAX_WAVES => {
                         next.add(job, None, Job::is_same_as);
                         continue;
                     }
                     None => {
-                        let message = format!("assets ask for assets more than {MOST_WAVES} deep");
+                        let message = format!("assets ask for assets more than {MAX_WAVES} deep");
                         Diagnostic::error("request-depth", message).in_file(&asker.source)
                     }
                 };

@@ -313,7 +313,7 @@ impl<'a> Draft<'a> {
     /// Warnings for patterns that match nothing, and for settings that nothing matched reads.
     fn unused_rules<'s>(&self, sources: impl Iterator<Item = &'s str> + Clone) -> Vec<Diagnostic> {
         /// Each hint searches every source, so only the first few patterns get one.
-        const MOST_HINTS: usize = 20;
+        const MAX_HINTS: usize = 20;
         let mut recipes_by_rule: HashMap<usize, Vec<_>> = HashMap::default();
         for ((_, rules, _), recipe) in &self.recipes {
             rules.iter().for_each(|&rule| recipes_by_rule.entry(rule).or_default().push(recipe));
@@ -325,7 +325,7 @@ impl<'a> Draft<'a> {
                 if self.used.contains(&(index, position)) {
                     matched = true;
                 } else {
-                    let searched = if warnings.len() < MOST_HINTS { usize::MAX } else { 0 };
+                    let searched = if warnings.len() < MAX_HINTS { usize::MAX } else { 0 };
                     let warning = rules::unmatched(pattern, sources.clone().take(searched));
                     warnings.push(warning.maybe_at(span.as_ref()));
                 }

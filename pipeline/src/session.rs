@@ -20,7 +20,7 @@ use crate::{
 };
 
 const MEMORY_PER_THREAD: u64 = 128 << 20;
-const MOST_MEMORY: u64 = 2 << 30;
+const MAX_MEMORY: u64 = 2 << 30;
 /// Parsers recurse, within their own limits on nesting.
 const STACK_LEN: usize = 16 << 20;
 
@@ -79,7 +79,7 @@ impl<'c> Session<'c> {
             .with_help("choose another; without one, output goes to `bin` inside it"));
         }
         let pool = options.thread_pool()?;
-        let memory = (MEMORY_PER_THREAD * pool.current_num_threads() as u64).min(MOST_MEMORY);
+        let memory = (MEMORY_PER_THREAD * pool.current_num_threads() as u64).min(MAX_MEMORY);
         Ok(Self {
             planner,
             output,

@@ -21,7 +21,7 @@ use crate::{
 };
 
 /// Beyond this many changed paths, looking at the whole project is quicker than at each.
-const MOST_SINGLE_CHANGES: usize = 200;
+const MAX_SINGLE_CHANGES: usize = 200;
 
 /// Builds the project that `load` gives, and then each change to it, for as long as the program
 /// runs. `load` is called again whenever a project file changes.
@@ -118,7 +118,7 @@ impl Watcher<'_> {
             }
             event => report(event),
         };
-        let changed = Some(&batch.paths).filter(|paths| paths.len() <= MOST_SINGLE_CHANGES);
+        let changed = Some(&batch.paths).filter(|paths| paths.len() <= MAX_SINGLE_CHANGES);
         self.session.pass(changed, &hold_first_failures)?;
         let doubtful = doubtful.into_inner().expect("nothing panics under this lock");
         // A new folder may have gained a file after it was listed and before it was watched.

@@ -5,7 +5,7 @@ use cna::{Vector2, vec2};
 
 const MARGIN: f32 = 12.0;
 const GLYPHS_A_LINE: usize = 32;
-const MOST_LINES: usize = 24;
+const MAX_LINES: usize = 24;
 
 /// A sentence, as far as the font can spell it, and then its characters.
 fn specimen(font: &SpriteFont) -> String {
@@ -13,7 +13,7 @@ fn specimen(font: &SpriteFont) -> String {
     characters.retain(|it| !it.is_control());
     let mut sentence = String::from("The quick brown fox jumps over the lazy dog");
     sentence.retain(|it| characters.binary_search(&it).is_ok());
-    let lines = characters.chunks(GLYPHS_A_LINE).take(MOST_LINES).map(String::from_iter);
+    let lines = characters.chunks(GLYPHS_A_LINE).take(MAX_LINES).map(String::from_iter);
     let lines = [sentence].into_iter().chain(lines).filter(|it| !it.trim().is_empty());
     lines.collect::<Vec<_>>().join("\n")
 }

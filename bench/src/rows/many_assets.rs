@@ -11,7 +11,7 @@ use crate::inputs::{self, MGCB_PROJECT};
 use crate::race::Contender;
 use crate::table::{Figure, Line};
 
-const MOST_FOR_MGCB: u64 = 5_000;
+const MAX_FOR_MGCB: u64 = 5_000;
 
 pub const ROWS: &[Row] = &[
     Row { name: "cold-5k", work: "5,000 small PNG files, cold", run: |bench| cold(bench, 5_000) },
@@ -35,7 +35,7 @@ pub const ROWS: &[Row] = &[
 fn cold(bench: &Bench, count: u64) -> Result<Vec<Line>> {
     let names = inputs::small_sprites(bench, count)?;
     let mut contenders = vec![bench.build(CONTENT, &[]).cold(bench.path(OUR_OUTPUT))];
-    if count <= MOST_FOR_MGCB {
+    if count <= MAX_FOR_MGCB {
         inputs::list_for_mgcb(bench, &[], &names);
         let mgcb = bench.mgcb(MGCB_PROJECT).target(10.0);
         contenders.push(mgcb.cold(bench.path(MGCB_OUTPUT)));
@@ -47,7 +47,7 @@ fn unchanged(bench: &Bench, count: u64) -> Result<Vec<Line>> {
     let names = inputs::small_sprites(bench, count)?;
     let mut contenders =
         vec![bench.build(CONTENT, &[]).primed()?, ninja(bench, &names).target(1.0).primed()?];
-    if count <= MOST_FOR_MGCB {
+    if count <= MAX_FOR_MGCB {
         inputs::list_for_mgcb(bench, &[], &names);
         contenders.push(bench.mgcb(MGCB_PROJECT).target(70.0).primed()?);
     }

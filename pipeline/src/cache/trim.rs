@@ -9,14 +9,14 @@ use std::io::{self, Write};
 use camino::Utf8Path;
 
 /// The cache is listed again after this many builds, whatever the ledger says.
-const MOST_LEDGER_LINES: usize = 1000;
+const MAX_LEDGER_LINES: usize = 1000;
 
 /// Notes that `added` bytes went into the cache in `folder`, and trims it if it has outgrown `limit`.
 pub(super) fn account(folder: &Utf8Path, added: u64, limit: u64) -> io::Result<()> {
     let path = folder.join("size");
     let ledger = fs::read_to_string(&path).unwrap_or_default();
     let total = ledger.lines().try_fold(added, |sum, line| sum.checked_add(line.parse().ok()?));
-    let trusted = (1..MOST_LEDGER_LINES).contains(&ledger.lines().count());
+    let trusted = (1..MAX_LEDGER_LINES).contains(&ledger.lines().count());
     if trusted && total.is_some_and(|total| total <= limit) {
         return File::options()
             .append(true)

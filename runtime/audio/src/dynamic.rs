@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// XNA's limit.
-const MOST_BUFFERS: usize = 64;
+const MAX_BUFFERS: usize = 64;
 /// XNA asks for buffers while fewer than this are waiting.
 const ENOUGH_BUFFERS: usize = 3;
 
@@ -80,12 +80,12 @@ impl DynamicSoundEffectInstance {
                 channels: self.channels,
             });
         }
-        if self.pending_buffer_count() == MOST_BUFFERS {
-            return Err(AudioError::TooManyBuffers(MOST_BUFFERS));
+        if self.pending_buffer_count() == MAX_BUFFERS {
+            return Err(AudioError::TooManyBuffers(MAX_BUFFERS));
         }
         let start = self.ends.back().copied().unwrap_or(0);
         self.ends.push_back(start + (samples.len() / usize::from(self.channels)) as u64);
-        if self.ends.len() > MOST_BUFFERS {
+        if self.ends.len() > MAX_BUFFERS {
             self.ends.pop_front();
         }
         let mut backlog = self.backlog.lock();

@@ -11,7 +11,7 @@ use crate::atomic::Atomic;
 use crate::cursor::{Cursor, FOREVER};
 use crate::error::check_layout;
 use crate::mixer::{Bus, Node};
-use crate::samples::{Decoder, Layout, MOST_CHANNELS, Samples};
+use crate::samples::{Decoder, Layout, MAX_CHANNELS, Samples};
 use crate::voice::Voice;
 use crate::{AudioDevice, AudioEmitter, AudioError, AudioListener, Controls, SoundState};
 
@@ -25,7 +25,7 @@ impl SoundEffect {
         let formats::SoundEffect { mut format, mut data, loop_start, loop_length, .. } = sound;
         let (channels, rate, looped) =
             (format.channels, format.sample_rate, (loop_start, loop_length));
-        check_layout(rate, channels, MOST_CHANNELS)?;
+        check_layout(rate, channels, MAX_CHANNELS)?;
         let is_rare = Layout::new(&format, 0, looped).is_err() && Adpcm::of(&format).is_none();
         if is_rare && samples::is_known(&format) {
             let planes = samples::decode(&format, &data).expect("only ADPCM can be invalid");
@@ -51,7 +51,7 @@ impl SoundEffect {
         channels: u16,
         looped: Range<u32>,
     ) -> Result<Self, AudioError> {
-        check_layout(sample_rate, channels, MOST_CHANNELS)?;
+        check_layout(sample_rate, channels, MAX_CHANNELS)?;
         Self::new(formats::SoundEffect {
             format: WaveFormat::pcm(channels, sample_rate, 16),
             data: bytemuck::cast_slice(samples).to_vec(),

@@ -12,7 +12,7 @@ use crate::error::{AudioError, check_layout};
 use crate::voice::Source;
 
 /// XACT's most.
-pub const MOST_CHANNELS: u16 = 8;
+pub const MAX_CHANNELS: u16 = 8;
 
 /// How to decode a sound, and which part of it loops.
 #[derive(Debug, Clone)]
@@ -37,7 +37,7 @@ enum Codec {
 impl Layout {
     /// `len` bytes in `format`. A loop that is empty or lies outside them is the whole sound.
     pub fn new(format: &WaveFormat, len: usize, looped: (u32, u32)) -> Result<Self, AudioError> {
-        check_layout(format.sample_rate, format.channels, MOST_CHANNELS)?;
+        check_layout(format.sample_rate, format.channels, MAX_CHANNELS)?;
         let unplayable = || AudioError::Unplayable { codec: format.codec_name() };
         let codec = match (samples::codec(format), format.block_align / format.channels) {
             _ if !samples::is_known(format) => return Err(unplayable()),

@@ -9,7 +9,7 @@ use crate::song::{Reader, Start};
 use crate::{MediaError, Song};
 
 /// A gibibyte, which is an hour and a half of stereo at 48 kHz.
-const MOST_SAMPLES: usize = 1 << 29;
+const MAX_SAMPLES: usize = 1 << 29;
 
 /// Decodes all of any file that a [`Song`] can be, to 16 bits, with the loop that it marks. This is
 /// XNA's `SoundEffect.FromStream`.
@@ -20,7 +20,7 @@ pub fn read_sound_effect(path: impl AsRef<Path>) -> Result<SoundEffect, MediaErr
     let (mut block, mut samples) = (Vec::new(), Vec::new());
     while reader.read(&mut block, u64::MAX)? {
         let decoded = block.iter().flat_map(|frame| &frame[..usize::from(channels)]);
-        if samples.len() + block.len() * usize::from(channels) > MOST_SAMPLES {
+        if samples.len() + block.len() * usize::from(channels) > MAX_SAMPLES {
             return Err(MediaError::TooLong(song.path));
         }
         samples.extend(decoded.map(|sample| (sample * 32768.0).round() as i16));

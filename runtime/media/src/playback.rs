@@ -11,9 +11,9 @@ use crate::song::{Reader, Start, open_voice, time_of};
 use crate::{MediaError, MediaEvent, MediaQueue, MediaState};
 
 /// The most events that wait for a game that never asks for them.
-const MOST_EVENTS: usize = 256;
+const MAX_EVENTS: usize = 256;
 /// The most blocks that one call decodes, so that a slow file holds nothing else up.
-const MOST_BLOCKS: usize = 256;
+const MAX_BLOCKS: usize = 256;
 
 /// From this frame of the voice on, this song is heard from this frame of its own.
 #[derive(Debug, Clone, Copy)]
@@ -86,7 +86,7 @@ pub(crate) struct Playback {
 
 impl Playback {
     pub fn tell(&mut self, event: MediaEvent) {
-        if self.events.len() == MOST_EVENTS {
+        if self.events.len() == MAX_EVENTS {
             self.events.pop_front();
         }
         self.events.push_back(event);
@@ -144,7 +144,7 @@ impl Playback {
     /// Decodes until the voice has enough.
     pub fn fill(&mut self) {
         let Some(mut line) = self.line.take() else { return };
-        for _ in 0..MOST_BLOCKS {
+        for _ in 0..MAX_BLOCKS {
             let taken = line.writer.write(line.block[line.sent..].as_flattened());
             (line.sent, line.written) = (line.sent + taken, line.written + taken as u64);
             let Some(reader) = line.reader.as_mut().filter(|_| line.sent == line.block.len())

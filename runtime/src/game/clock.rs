@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 /// The most time that one frame catches up on. The rest is dropped, as in XNA.
-const MOST_ELAPSED: Duration = Duration::from_millis(500);
+const MAX_ELAPSED: Duration = Duration::from_millis(500);
 /// How many updates a game must fall behind by to be running slowly.
 const SLOW_LAG: u32 = 5;
 
@@ -66,12 +66,12 @@ impl Clock {
             TimeStep::Fixed(step) if !step.is_zero() => step,
             _ => {
                 (self.lag, self.time.is_running_slowly) = (0, false);
-                return (1, (std::mem::take(&mut self.owed) + passed).min(MOST_ELAPSED));
+                return (1, (std::mem::take(&mut self.owed) + passed).min(MAX_ELAPSED));
             }
         };
         // A display that is nearly in step would otherwise skip or double an update now and then.
         let passed = if passed.abs_diff(step) < step / 64 { step } else { passed };
-        self.owed = (self.owed + passed).min(MOST_ELAPSED.max(step));
+        self.owed = (self.owed + passed).min(MAX_ELAPSED.max(step));
         let count = (self.owed.as_nanos() / step.as_nanos()) as u32;
         self.owed -= step * count;
         self.lag = match count {

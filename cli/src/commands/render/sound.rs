@@ -16,7 +16,7 @@ const CUE_RATE: u32 = 48_000;
 /// The seconds that are recorded of a cue that never ends.
 const ENDLESS_SECONDS: f32 = 10.0;
 /// A recording is held in memory.
-const MOST_SECONDS: f32 = 1800.0;
+const MAX_SECONDS: f32 = 1800.0;
 const STEP_FRAMES: usize = 512;
 
 /// None if the asset has no sound.
@@ -102,7 +102,7 @@ impl Recorder {
 
     /// The place among [`cues`](Self::cues) of the one that is named, or of the only one.
     pub fn choose(&self, name: Option<&str>) -> Result<usize> {
-        const MOST_LISTED: usize = 20;
+        const MAX_LISTED: usize = 20;
         let cues = self.cues();
         let message = match (name, &self.subject) {
             (None, Subject::Effect(_) | Subject::Song(_)) => return Ok(0),
@@ -115,7 +115,7 @@ impl Recorder {
         };
         let help = match cues.len() {
             0 => "only a sound bank has cues".into(),
-            1..=MOST_LISTED => format!("`--cue` takes one of: {}", cues.join(", ")),
+            1..=MAX_LISTED => format!("`--cue` takes one of: {}", cues.join(", ")),
             _ => "`cna-content inspect --json` lists what `--cue` takes".into(),
         };
         Err(Diagnostic::error("no-such-cue", message).with_help(help))
@@ -135,20 +135,19 @@ impl Recorder {
         variables: &[(String, f32)],
     ) -> GameResult<Vec<i16>> {
         let rate = f64::from(self.rate());
-        let frames = |seconds: f64| (seconds.min(MOST_SECONDS.into()) * rate).round() as usize;
+        let frames = |seconds: f64| (seconds.min(MAX_SECONDS.into()) * rate).round() as usize;
         let output = match &self.subject {
             Subject::Effect(sound) => {
                 let (mut instance, length) =
                     (sound.get().create_instance(&self.device), sound.get().duration());
                 instance.play()?;
-                self.mixer.render(frames(
-                    length.as_secs_f64().min(seconds.unwrap_or(MOST_SECONDS).into()),
-                ))
+                self.mixer
+                    .render(frames(length.as_secs_f64().min(seconds.unwrap_or(MAX_SECONDS).into())))
             }
             Subject::Song(song) => {
                 let player = MediaPlayer::new(&self.device);
                 player.play(&song.get())?;
-                let most = frames(seconds.unwrap_or(MOST_SECONDS).into());
+                let most = frames(seconds.unwrap_or(MAX_SECONDS).into());
                 let output =
                     record_until(&mut self.mixer, most, |_| player.state() == MediaState::Stopped);
                 for event in player.events() {
@@ -166,7 +165,7 @@ impl Recorder {
                 }
                 let most = frames(
                     seconds
-                        .unwrap_or(if cue.is_endless() { ENDLESS_SECONDS } else { MOST_SECONDS })
+                        .unwrap_or(if cue.is_endless() { ENDLESS_SECONDS } else { MAX_SECONDS })
                         .into(),
                 );
                 // An earlier recording may have been cut off.

@@ -17,7 +17,7 @@ use crate::spatial::Placement;
 use crate::{AudioEmitter, AudioError, AudioListener, Space};
 
 /// The markers that one cue can pass between two calls of [`AudioEngine::update`].
-const MOST_MARKERS: usize = 256;
+const MAX_MARKERS: usize = 256;
 
 /// How a cue is stopped: XNA's `AudioStopOptions`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -87,7 +87,7 @@ impl Cue {
         let data = || sounds.iter().map(|&sound| &bank.data.sounds[usize::from(sound)]);
         let mut events = data().flat_map(|sound| &sound.tracks).flat_map(|track| &track.events);
         let has_markers = events.any(|event| matches!(event.action, Action::Marker(_)));
-        let (markers, passed) = RingBuffer::new(if has_markers { MOST_MARKERS } else { 0 });
+        let (markers, passed) = RingBuffer::new(if has_markers { MAX_MARKERS } else { 0 });
         let (first, fade) =
             (data().next().expect("a cue has a sound"), cue.limit.unwrap_or_default().fade);
         let instance = Arc::new(Instance {

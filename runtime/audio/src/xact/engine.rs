@@ -18,7 +18,7 @@ use crate::mixer::{Bus, Node};
 use crate::{AudioDevice, AudioError, ReverbSettings};
 
 /// The most notifications that are kept for a game that does not ask for them.
-const MOST_NOTIFICATIONS: usize = 4096;
+const MAX_NOTIFICATIONS: usize = 4096;
 
 /// The global settings and their present values, as the mixer sees them.
 pub struct Settings {
@@ -36,7 +36,7 @@ pub struct Settings {
 impl Settings {
     pub fn notify(&self, notification: Notification) {
         let mut notifications = self.notifications.lock();
-        if notifications.len() < MOST_NOTIFICATIONS {
+        if notifications.len() < MAX_NOTIFICATIONS {
             notifications.push(notification);
         }
     }

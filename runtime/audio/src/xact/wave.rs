@@ -20,9 +20,9 @@ use crate::spatial::shares;
 use crate::voice::{Shape, Voice};
 
 /// XACT's range of pitch, all told.
-const MOST_CENTS: f32 = 2400.0;
+const MAX_CENTS: f32 = 2400.0;
 /// How many passes are gone through to enter a sound late. After that it starts where it has got to.
-const MOST_SKIPPED_PASSES: usize = 1000;
+const MAX_SKIPPED_PASSES: usize = 1000;
 
 /// A stretch of one wave, with the variations that were drawn for it.
 #[derive(Clone, Default)]
@@ -127,7 +127,7 @@ impl WavePlayer {
         self.current = self.draw(play, None, random);
         (self.current.cursor.loops, self.passages_left) =
             if self.varies { (0, loops) } else { (loops, 0) };
-        for _ in 0..MOST_SKIPPED_PASSES {
+        for _ in 0..MAX_SKIPPED_PASSES {
             let layout = self.waves[self.current.wave].layout();
             let rate = f64::from(layout.rate)
                 * f64::from(self.current.cents.unwrap_or(0.0) / 1200.0).exp2();
@@ -232,7 +232,7 @@ impl WavePlayer {
             None => [[1.0, 0.0], [0.0, 1.0]],
         };
         let cents = tone.cents + drawn.cents.unwrap_or(0.0);
-        let cents = if cents.is_nan() { 0.0 } else { cents.clamp(-MOST_CENTS, MOST_CENTS) };
+        let cents = if cents.is_nan() { 0.0 } else { cents.clamp(-MAX_CENTS, MAX_CENTS) };
         Shape {
             channels,
             rate: f64::from(layout.rate) * f64::from((cents / 1200.0).exp2()),

@@ -10,7 +10,7 @@ use super::{LibraryError, Problem, tags};
 
 const THUMBNAIL_SIDE: u32 = 128;
 /// The most bytes of pixels that are decoded for a thumbnail.
-const MOST_PIXEL_BYTES: u64 = 512 << 20;
+const MAX_PIXEL_BYTES: u64 = 512 << 20;
 const COVER_NAMES: [&str; 4] = ["cover", "folder", "front", "albumart"];
 
 /// The art in the first of these songs that has any, or else a cover beside the first.
@@ -38,7 +38,7 @@ pub fn problem(error: ImageError) -> Problem {
 pub fn decode(bytes: &[u8]) -> ImageResult<DynamicImage> {
     let mut decoder = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?.into_decoder()?;
     let mut limits = image::Limits::default();
-    limits.max_alloc = Some(MOST_PIXEL_BYTES);
+    limits.max_alloc = Some(MAX_PIXEL_BYTES);
     limits.reserve(decoder.total_bytes())?;
     let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
     let mut image = DynamicImage::from_decoder(decoder)?;
