@@ -180,7 +180,7 @@ fn soak(bench: &Bench) -> Result<Vec<Line>> {
         seen.iter().try_for_each(|it| time_change(&display, || save(it)).map(drop))?;
     }
     let time = Some(start.elapsed());
-    let line = |((name, _), (before, after)): (&(&str, _), ((u64, usize), (u64, usize)))| Line {
+    let line = |name: &str, before: (u64, usize), after: (u64, usize)| Line {
         tool: format!("{OURS}, {name}"),
         time,
         ratio: None,
@@ -192,5 +192,6 @@ fn soak(bench: &Bench) -> Result<Vec<Line>> {
                 .at_most(0.0),
         ],
     };
-    Ok(processes.iter().zip(settled.into_iter().zip(measure()?)).map(line).collect())
+    let figures = processes.iter().zip(settled).zip(measure()?);
+    Ok(figures.map(|(((name, _), before), after)| line(name, before, after)).collect())
 }
