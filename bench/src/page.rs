@@ -26,7 +26,8 @@ impl Bar {
     pub fn new(row: &'static str, lines: &[Line]) -> Option<Self> {
         let ours = lines.first()?.time?;
         let peers = lines.iter().filter(|it| !it.tool.starts_with(OURS));
-        let (time, peer) = peers.filter_map(|it| Some((it.time?, it.tool.clone()))).min()?;
+        let (time, peer) =
+            peers.filter_map(|it| Some((it.time?, it.tool.replace('`', "")))).min()?;
         Some(Self { row, peer, ratio: time.div_duration_f64(ours) })
     }
 }

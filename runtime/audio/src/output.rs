@@ -16,7 +16,7 @@ use crate::{AudioDevice, AudioError, SoundCard, cards};
 
 const RETRY_PERIOD: Duration = Duration::from_secs(2);
 /// On ALSA, miniaudio retries an unplugged card for ever, and only the missing callbacks show it.
-const LONGEST_STALL: Duration = Duration::from_secs(1);
+const MAX_STALL: Duration = Duration::from_secs(1);
 
 impl AudioDevice {
     /// The system's default output, in stereo at 48 kHz.
@@ -125,7 +125,7 @@ impl Output {
     fn play(mut self, device: &Weak<Inner>, mixer: Mixer) -> Option<Mixer> {
         self.lend.push(mixer).ok()?;
         let (mut clock, mut waited) = (0, Duration::ZERO);
-        while self.card.is_started() && waited < LONGEST_STALL {
+        while self.card.is_started() && waited < MAX_STALL {
             std::thread::sleep(CHORE_PERIOD);
             let device = device.upgrade()?;
             device.do_chores();

@@ -14,7 +14,7 @@ use super::{LibraryError, PictureAlbumInfo, PictureInfo, Problem, art};
 pub const SAVED: &str = "Saved Pictures";
 const EXTENSIONS: &[&str] = &["png", "jpg", "jpeg", "bmp", "gif"];
 /// Leaves room for a number and an extension in a name of 255 bytes.
-const LONGEST_NAME: usize = 200;
+const MAX_NAME_LEN: usize = 200;
 
 #[derive(Debug)]
 pub struct Gallery {
@@ -97,7 +97,7 @@ fn date_taken(file: &mut BufReader<File>) -> Option<SystemTime> {
 /// A name that is one plain, visible file on every system.
 fn tidy(name: &str) -> String {
     let name = name.replace(|it: char| it.is_control() || "/\\:*?\"<>|".contains(it), "_");
-    let name = name[..name.floor_char_boundary(LONGEST_NAME)].trim_matches(['.', ' ']);
+    let name = name[..name.floor_char_boundary(MAX_NAME_LEN)].trim_matches(['.', ' ']);
     let stem = name.split('.').next().unwrap_or_default().to_uppercase();
     let is_device = ["CON", "PRN", "AUX", "NUL", "COM", "LPT"]
         .contains(&stem.trim_end_matches(|it: char| it.is_ascii_digit()));

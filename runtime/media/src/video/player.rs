@@ -14,7 +14,7 @@ use crate::loudness::Loudness;
 use crate::{MediaError, MediaState, Video};
 
 /// A frame that lies further ahead than this is sought, not decoded up to.
-const LONGEST_CATCH_UP: Duration = Duration::from_secs(2);
+const MAX_CATCH_UP: Duration = Duration::from_secs(2);
 
 /// Plays a video's sound through the mixer, and gives the frame that goes with what is heard.
 /// Dropping it stops the video.
@@ -218,7 +218,7 @@ impl Screen {
         if self.shown == Some(frame) {
             return Ok(());
         }
-        let reach = info.rate.frame_at(LONGEST_CATCH_UP).max(1);
+        let reach = info.rate.frame_at(MAX_CATCH_UP).max(1);
         self.pictures.take_if(|it| !(it.place()..=it.place() + reach).contains(&frame));
         let pictures =
             self.pictures.get_or_insert_with(|| Pictures::start(self.movie.clone(), frame));

@@ -22,7 +22,7 @@ use crate::graphics::{GraphicsDevice, Presentation, PresentationParameters, Rend
 /// How long a frame takes at least while there is nothing to show it on.
 const IDLE_FRAME: Duration = Duration::from_millis(20);
 /// The longest that a game without the focus sleeps for at once.
-const LONGEST_SLEEP: Duration = Duration::from_secs(60);
+const MAX_SLEEP: Duration = Duration::from_secs(60);
 
 /// There is no window system, or it would not open a window.
 #[derive(Debug, thiserror::Error)]
@@ -215,7 +215,7 @@ impl<G: Game> Running<G> {
             TimeStep::Variable => self.refresh.filter(|_| host.window.vsync).unwrap_or_default(),
         };
         let sleep = if host.is_active { Duration::ZERO } else { host.inactive_sleep_time };
-        self.next_frame = self.last_frame + wait.max(sleep.min(LONGEST_SLEEP));
+        self.next_frame = self.last_frame + wait.max(sleep.min(MAX_SLEEP));
         self.apply_settings();
         Ok(())
     }
