@@ -125,6 +125,13 @@ impl SurfaceFormat {
         self.block().width > 1
     }
 
+    /// Whether colours are stored in sRGB, which sampling makes linear.
+    pub fn is_srgb(self) -> bool {
+        use SurfaceFormat::*;
+        matches!(self, ColorSRgb | Bgr32SRgb | Bgra32SRgb | Dxt1SRgb | Dxt3SRgb | Dxt5SRgb)
+            || matches!(self, Dxt5SrgbExt | Bc7SrgbExt | Srgb8Etc2 | Srgb8A1Etc2 | SRgb8A8Etc2)
+    }
+
     /// Whether XNA 4.0 has this format.
     pub fn is_xna(self) -> bool {
         self as i32 <= Self::HdrBlendable as i32

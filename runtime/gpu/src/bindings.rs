@@ -1,13 +1,12 @@
 //! The textures and samplers of a draw, as one bind group that is kept for the next time.
 
 use cna_formats::effect::Stage;
-use cna_render::{Binding, Filter, Result, SamplerState, TextureAddressMode};
+use cna_render::{Binding, Filter, Result, SamplerState, Table, TextureAddressMode};
 use cna_translate::wgsl::texture_binding;
 use foldhash::HashMap;
 use wgpu::{BindingResource, BindingType, SamplerBindingType, ShaderStages};
 
 use crate::context::Context;
-use crate::table::Table;
 use crate::texture::{self, Texture};
 
 /// Above this many, all groups are forgotten at the next submission.

@@ -80,12 +80,6 @@ pub fn channels(format: SurfaceFormat) -> usize {
     }
 }
 
-fn is_srgb(format: SurfaceFormat) -> bool {
-    use SurfaceFormat::*;
-    matches!(format, Srgb8Etc2 | Srgb8A1Etc2 | SRgb8A8Etc2)
-        || same_bytes(format).is_some_and(|it| it != it.remove_srgb_suffix())
-}
-
 impl Storage {
     pub fn choose(layout: &TextureLayout, features: Features) -> Self {
         let TextureLayout { format, shape, size: [width, height, _], .. } = *layout;
@@ -109,7 +103,7 @@ impl Storage {
                 let swizzle = wgpu::TextureComponentSwizzle { r, g, b, a };
                 Self { format: same, conversion: Conversion::None, swizzle }
             }
-            _ if is_srgb(format) => plain(TextureFormat::Rgba8UnormSrgb, Conversion::Decode),
+            _ if format.is_srgb() => plain(TextureFormat::Rgba8UnormSrgb, Conversion::Decode),
             _ if format.is_compressed() => plain(TextureFormat::Rgba8Unorm, Conversion::Decode),
             _ => plain(TextureFormat::Rgba32Float, Conversion::Decode),
         }

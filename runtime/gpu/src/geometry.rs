@@ -8,7 +8,6 @@ use crate::GpuRenderer;
 use crate::buffer::{Buffer, has_restart};
 use crate::commands::{Command, MAX_STREAMS};
 use crate::pipeline::Assembly;
-use crate::table::Table;
 
 /// The most bytes that are gathered to draw lines by Direct3D's rule.
 const MAX_GATHERED_LEN: u64 = 64 << 20;

@@ -29,7 +29,6 @@ mod placement;
 mod query;
 mod states;
 mod submit;
-mod table;
 mod targets;
 mod texture;
 
@@ -43,7 +42,6 @@ use cna_render::*;
 use context::Context;
 pub use context::{Counters, Counts, has_hardware};
 use pipeline::{CompiledShader, Shaders};
-use table::Table;
 
 /// Above any of these, what has gathered is submitted, to bound memory and latency.
 const MAX_ARENA_LEN: usize = 16 << 20;

@@ -3,8 +3,6 @@
 use cna_formats::{SurfaceFormat, TextureLayout, TextureShape};
 use cna_render::*;
 
-use crate::table::Table;
-
 /// The most spans in one submission.
 pub const MAX_SPANS: usize = 2048;
 

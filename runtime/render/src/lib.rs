@@ -13,6 +13,7 @@
 mod draw;
 mod resource;
 mod state;
+mod table;
 
 use std::sync::Arc;
 
@@ -22,6 +23,7 @@ pub use draw::*;
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 pub use resource::*;
 pub use state::*;
+pub use table::Table;
 
 /// How far, in pixels, the place where a triangle's texture coordinates are read may lean.
 ///

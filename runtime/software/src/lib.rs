@@ -4,13 +4,13 @@
 
 mod geometry;
 mod math;
+mod memory;
 mod programs;
 mod queue;
 mod raster;
 mod renderer;
 mod shader;
 mod simd;
-mod store;
 mod texture;
 mod threads;
 #[cfg(feature = "window")]

@@ -4,10 +4,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use cna_formats::effect::{Register, RegisterFile, Shader};
-use cna_render::{Result, ShaderId, Stage, VertexInput};
+use cna_render::{Result, ShaderId, Stage, Table, VertexInput};
 
 use crate::shader::{Program, static_registers};
-use crate::store::Store;
 
 /// How many programs are kept. One more empties the cache.
 const MAX_PROGRAMS: usize = 2048;
@@ -24,7 +23,7 @@ struct Key {
 
 #[derive(Default)]
 pub struct Programs {
-    shaders: Store<(Arc<Shader>, Vec<Register>)>,
+    shaders: Table<(Arc<Shader>, Vec<Register>)>,
     linked: HashMap<Key, Result<Arc<Program>>>,
     last: Option<(Key, Arc<Program>)>,
 }
@@ -36,7 +35,7 @@ impl Programs {
     }
 
     pub fn remove(&mut self, shader: ShaderId) {
-        self.shaders.remove(shader.0);
+        self.shaders.release(shader.0);
         self.linked.retain(|key, _| !key.shaders.contains(&shader.0));
         self.last = None;
     }

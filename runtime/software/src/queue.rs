@@ -12,7 +12,6 @@ use cna_render::*;
 use crate::geometry::{Chunk, Piece};
 use crate::shader::{Environment, Program};
 use crate::simd::Level;
-use crate::store::Store;
 use crate::texture::Texture;
 use crate::texture::surface::Grid;
 
@@ -43,9 +42,9 @@ pub struct Query {
 /// What queued work refers to.
 #[derive(Default)]
 pub struct Resources {
-    pub textures: Store<Texture>,
-    pub buffers: Store<Buffer>,
-    pub queries: Store<Query>,
+    pub textures: Table<Texture>,
+    pub buffers: Table<Buffer>,
+    pub queries: Table<Query>,
 }
 
 /// Where vertices or indices lie until they are used.

@@ -7,11 +7,11 @@ use cna_formats::effect::Shader;
 use cna_render::*;
 
 use crate::geometry::{self, Piece};
+use crate::memory::filled;
 use crate::programs::Programs;
 use crate::queue::{Buffer, Chunks, Fill, PADDING, Query, Queue, Resources, Scene};
 use crate::raster::{self, Tile};
 use crate::simd::Level;
-use crate::store::filled;
 use crate::texture::format::{self, Format};
 use crate::texture::surface::{Grid, Surface};
 use crate::texture::{Attachments, Texture, sample};
@@ -303,17 +303,17 @@ impl Renderer for SoftwareRenderer {
             Resource::Texture(texture) => {
                 self.failure =
                     self.finish_if(self.is_queued(texture)).err().or(self.failure.take());
-                self.resources.textures.remove(texture.0);
+                self.resources.textures.release(texture.0);
             }
             Resource::Query(query) => {
                 let is_queued = self.resources.queries[query.0].last_use == self.batch;
                 self.failure = self.finish_if(is_queued).err().or(self.failure.take());
                 self.query.take_if(|it| *it == query);
-                self.resources.queries.remove(query.0);
+                self.resources.queries.release(query.0);
             }
             Resource::Buffer(buffer) => {
                 self.release_buffer(buffer);
-                self.resources.buffers.remove(buffer.0);
+                self.resources.buffers.release(buffer.0);
             }
             Resource::Shader(shader) => self.programs.remove(shader),
             Resource::Program(_) => {}

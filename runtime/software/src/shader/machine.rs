@@ -4,14 +4,13 @@ use std::cell::{Cell, RefCell};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use cna_formats::effect::Stage;
-use cna_render::Binding;
+use cna_render::{Binding, Table};
 
 use super::graph::Fetch;
 use super::operations::{self, MAX_GROUP};
 use super::schedule::{Code, FetchStep, Operand, Step};
 
 use crate::simd::*;
-use crate::store::Store;
 use crate::texture::{Texture, sample};
 
 /// The most vectors in a batch.
@@ -28,7 +27,7 @@ pub struct Environment<'a> {
     /// The constant registers of a stage that indexes them, and then a row of zeros.
     pub constants: [&'a [[f32; 4]]; 2],
     pub bindings: [&'a [Binding]; 2],
-    pub textures: &'a Store<Texture>,
+    pub textures: &'a Table<Texture>,
     /// Set when a shader runs for too long. From then on every loop ends at once.
     pub overrun: &'a AtomicBool,
 }

@@ -72,20 +72,7 @@ impl Format {
     pub fn new(surface: SurfaceFormat) -> Self {
         use Precision::Unit;
         use SurfaceFormat::*;
-        let is_srgb = matches!(
-            surface,
-            ColorSRgb
-                | Bgr32SRgb
-                | Bgra32SRgb
-                | Dxt1SRgb
-                | Dxt3SRgb
-                | Dxt5SRgb
-                | Dxt5SrgbExt
-                | Bc7SrgbExt
-                | Srgb8Etc2
-                | Srgb8A1Etc2
-                | SRgb8A8Etc2
-        );
+        let is_srgb = surface.is_srgb();
         let channels = match surface {
             Alpha8 => 0b1000,
             Single | HalfSingle | ByteExt | UShortExt => 0b1,

@@ -15,8 +15,8 @@ use cna_render::{DepthFormat, Region, Result, TextureDescription};
 use format::Format;
 use surface::{Grid, Surface};
 
+use crate::memory::filled;
 use crate::simd::Level;
-use crate::store::filled;
 use crate::threads::Threads;
 
 /// About how many texels one thread converts at a time.

@@ -4,8 +4,8 @@ use cna_render::Result;
 
 use super::BAND_TEXELS;
 use super::format::Texel;
+use crate::memory::filled;
 use crate::simd::*;
-use crate::store::filled;
 use crate::threads::Threads;
 
 /// Pixels along a side of a tile.

@@ -1,8 +1,8 @@
-//! Resources by number.
+//! Where a renderer keeps its resources, by number.
 
 use std::ops::{Index, IndexMut};
 
-/// A removed number is not given out again until [`recycle`](Self::recycle), so that caches can
+/// Values by number. A removed number is not given out again until [`recycle`](Self::recycle), so that caches can
 /// forget it first.
 pub struct Table<T> {
     slots: Vec<Option<T>>,
@@ -17,6 +17,7 @@ impl<T> Default for Table<T> {
 }
 
 impl<T> Table<T> {
+    /// Keeps a value, and gives its number.
     pub fn insert(&mut self, value: T) -> u32 {
         let id = self.free.pop().unwrap_or_else(|| {
             self.slots.push(None);
@@ -26,14 +27,17 @@ impl<T> Table<T> {
         id
     }
 
+    /// The value, unless it was removed.
     pub fn get_mut(&mut self, id: u32) -> Option<&mut T> {
         self.slots[id as usize].as_mut()
     }
 
+    /// Whether the value has not been removed.
     pub fn contains(&self, id: u32) -> bool {
         self.slots[id as usize].is_some()
     }
 
+    /// Drops a value.
     pub fn remove(&mut self, id: u32) {
         if self.slots[id as usize].take().is_some() {
             self.removed.push(id);
@@ -45,6 +49,13 @@ impl<T> Table<T> {
         self.removed.len()
     }
 
+    /// Drops a value whose number no cache holds, and recycles.
+    pub fn release(&mut self, id: u32) {
+        self.remove(id);
+        self.recycle();
+    }
+
+    /// Lets the removed numbers be given out again.
     pub fn recycle(&mut self) {
         self.free.append(&mut self.removed);
     }

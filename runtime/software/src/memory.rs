@@ -1,0 +1,9 @@
+//! Allocations that may be too large.
+
+/// `len` copies of a value, or an error if there is no room for them.
+pub fn filled<T: Clone>(value: T, len: usize) -> cna_render::Result<Vec<T>> {
+    let mut items = Vec::new();
+    items.try_reserve_exact(len).map_err(|_| cna_render::RenderError::OutOfMemory)?;
+    items.resize(len, value);
+    Ok(items)
+}
