@@ -15,7 +15,8 @@ Examples:
   Use mgfxc's:
     cna-content mgfxc Bloom.fx Bloom.mgfxo /Profile:OpenGL
 
-The exit status is 0 for success, 1 if an asset failed, and 2 if the command line or the project file is wrong.";
+The exit status is 0 for success, 1 if an asset failed or the output cannot be written,
+and 2 if the command line or the project file is wrong.";
 
 pub const INIT: &str = "\
 In a bare folder, the file changes nothing and suggests rules for what is there. From a .mgcb or a

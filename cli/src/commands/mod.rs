@@ -45,8 +45,8 @@ impl Console {
 
 /// Runs the program's command line with `compiler`.
 ///
-/// The status is 0 for success, 1 if an asset failed, and 2 if the command line or the project
-/// file is wrong.
+/// The status is 0 for success, 1 if an asset failed or the output cannot be written, and 2 if the
+/// command line or the project file is wrong.
 pub fn run(compiler: &Compiler) -> ExitCode {
     let words: Vec<_> =
         std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();

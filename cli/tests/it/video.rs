@@ -154,3 +154,17 @@ fn projects_of_mgcb_and_xna_build_videos() {
     let built = video(&studio, "a");
     assert_eq!((&*built.file, built.soundtrack), ("a.wmv", VideoSoundtrackType::Dialog));
 }
+
+/// A song that FNA cannot decode stops at once.
+#[test]
+#[ignore = "needs CNA_FNA and CNA_FNA_RUN"]
+fn fna_plays_a_converted_song_to_its_end() {
+    let studio = Studio::new();
+    ffmpeg(&studio, "-f lavfi -i sine=d=3 -ac 2 Content/tune.flac");
+    studio.build(&[]);
+    let source = cna_testkit::repository().join("cli/tests/it/Song.cs");
+    let mut fna = cna_testkit::fna_program(&source, &studio.path(""));
+    let played = Run::of(fna.arg(studio.output("")).arg("tune")).succeeded();
+    let milliseconds: u32 = played.stdout.lines().last().unwrap().parse().unwrap();
+    assert!(milliseconds > 2500, "{played:?}");
+}
