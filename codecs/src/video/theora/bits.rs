@@ -1,10 +1,14 @@
 //! Reads a packet from its most significant bit, and the two run-length codes of flags.
 
 /// Reads zeros past the end, which [`has_overrun`](Self::has_overrun) then tells of.
+#[derive(Clone)]
 pub(super) struct Bits<'a> {
     bytes: &'a [u8],
     position: usize,
 }
+
+/// How many of the bits of [`Bits::word`] are sure to be the packet's.
+pub(super) const WORD_BITS: u32 = 57;
 
 /// The least length and the extra bits of each class of run.
 const LONG_RUNS: [(usize, u32); 7] = [(1, 0), (2, 1), (4, 1), (6, 2), (10, 3), (18, 4), (34, 12)];
@@ -21,21 +25,27 @@ impl<'a> Bits<'a> {
         self.position > self.bytes.len() * 8
     }
 
-    /// The next `count` bits, which are at most 32.
+    /// What comes next, from the top.
     #[inline(always)]
-    pub fn peek(&self, count: u32) -> u32 {
+    pub fn word(&self) -> u64 {
         let rest = self.bytes.get(self.position / 8..).unwrap_or_default();
         let word = match rest.first_chunk() {
             Some(word) => *word,
             None => std::array::from_fn(|index| rest.get(index).copied().unwrap_or(0)),
         };
-        (u64::from_be_bytes(word) << (self.position % 8) >> 32 >> (32 - count)) as u32
+        u64::from_be_bytes(word) << (self.position % 8)
     }
 
     #[inline(always)]
+    pub fn skip(&mut self, count: usize) {
+        self.position += count;
+    }
+
+    /// The next `count` bits, which are at most 32.
+    #[inline(always)]
     pub fn read(&mut self, count: u32) -> u32 {
-        let value = self.peek(count);
-        self.position += count as usize;
+        let value = (self.word() >> 32 >> (32 - count)) as u32;
+        self.skip(count as usize);
         value
     }
 
@@ -46,8 +56,8 @@ impl<'a> Bits<'a> {
 
     /// Counts ones up to a zero, or until there are `most`.
     pub fn unary(&mut self, most: usize) -> usize {
-        let ones = (self.peek(32).leading_ones() as usize).min(most);
-        self.position += (ones + 1).min(most);
+        let ones = (self.word().leading_ones() as usize).min(most);
+        self.skip((ones + 1).min(most));
         ones
     }
 

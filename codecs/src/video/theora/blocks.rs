@@ -2,7 +2,6 @@
 
 use super::bits::Bits;
 use super::layout::{Grid, Layout};
-use super::tokens::Coefficients;
 
 /// The frame that a block is predicted from.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -21,10 +20,8 @@ pub(super) struct Block {
     pub motion: [i8; 2],
     /// Which of the frame's qualities it has.
     pub quality: u8,
-    /// Its first coefficient, once that has been predicted.
+    /// Its first coefficient.
     pub mean: i16,
-    /// Its place among the coded blocks.
-    pub slot: u32,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -176,12 +173,12 @@ pub(super) fn read_qualities(
 }
 
 /// Adds to the first coefficient of each block what its neighbours predict.
-pub(super) fn predict_means(grid: &Grid, blocks: &mut [Block], coefficients: &[Coefficients]) {
+pub(super) fn predict_means(grid: &Grid, blocks: &mut [Block]) {
     let mut latest = [0; 3];
     for y in 0..grid.rows {
         for x in 0..grid.columns {
             let index = grid.block([x, y]);
-            let Block { is_coded: true, reference, slot, .. } = blocks[index] else { continue };
+            let Block { is_coded: true, reference, mean, .. } = blocks[index] else { continue };
             let neighbour = |is_inside: bool, back: usize| {
                 let block = is_inside.then(|| &blocks[index - back])?;
                 (block.is_coded && block.reference == reference).then_some(i32::from(block.mean))
@@ -208,7 +205,7 @@ pub(super) fn predict_means(grid: &Grid, blocks: &mut [Block], coefficients: &[C
                     left.or(below).or(corner).or(ahead).unwrap_or(latest[reference as usize])
                 }
             };
-            let mean = coefficients[slot as usize].values[0].wrapping_add(prediction as i16);
+            let mean = mean.wrapping_add(prediction as i16);
             (blocks[index].mean, latest[reference as usize]) = (mean, mean.into());
         }
     }

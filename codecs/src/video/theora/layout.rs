@@ -25,6 +25,12 @@ impl Grid {
         self.first + y * self.columns + x
     }
 
+    /// The column and row of a block.
+    pub fn place(&self, block: usize) -> [usize; 2] {
+        let (within, columns) = ((block - self.first) as u32, self.columns as u32);
+        [(within % columns) as usize, (within / columns) as usize]
+    }
+
     pub fn len(&self) -> usize {
         self.columns * self.rows
     }

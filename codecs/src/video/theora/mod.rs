@@ -3,27 +3,30 @@
 mod bits;
 mod blocks;
 mod color;
+mod filter;
 mod headers;
 mod layout;
 mod pixels;
 mod tokens;
+mod transform;
 
 use std::sync::Arc;
 
 use bits::Bits;
 use blocks::{Block, Reference};
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, Simd, dispatch};
 pub use headers::{BT709_COMMENT, Headers};
 use layout::Layout;
 use pixels::Plane;
-use tokens::Coefficients;
+use tokens::Tokens;
 
 pub struct Decoder {
     headers: Arc<Headers>,
     layout: Layout,
     blocks: Vec<Block>,
-    /// Those of the coded blocks, in their order.
-    coefficients: Vec<Coefficients>,
+    /// The numbers of the coded blocks, in their order.
+    coded: Vec<usize>,
+    tokens: Tokens,
     current: [Plane; 3],
     previous: [Plane; 3],
     /// The last key frame.
@@ -37,7 +40,8 @@ impl Decoder {
         let planes = layout.grids.each_ref().map(Plane::new);
         Self {
             blocks: vec![Block::default(); layout.grids.iter().map(|it| it.len()).sum()],
-            coefficients: Vec::new(),
+            coded: Vec::new(),
+ tokens: Tokens::NONE,
             current: planes.clone(),
             previous: planes.clone(),
             golden: planes,
@@ -62,7 +66,7 @@ impl Decoder {
         self.read_blocks(&mut bits, is_key, qualities.len()).filter(|()| !bits.has_overrun())?;
 
         std::mem::swap(&mut self.current, &mut self.previous);
-        dispatch!(Level::new(), _simd => self.draw(&qualities));
+        dispatch!(Level::new(), simd => self.draw(simd, &qualities));
         if is_key {
             copy(&self.current, &mut self.golden);
             self.has_key_frame = true;
@@ -76,69 +80,55 @@ impl Decoder {
     }
 
     fn read_blocks(&mut self, bits: &mut Bits, is_key: bool, quality_count: usize) -> Option<()> {
-        let Self { layout, blocks, coefficients, .. } = self;
-        let coded = match is_key {
+        let Self { layout, blocks, coded, tokens, .. } = self;
+        *coded = match is_key {
             true => (bits.read(3) == 0).then(|| layout.super_blocks.concat())?,
             false => blocks::read_coded(bits, layout)?,
         };
         blocks.fill(Block::default());
-        for (slot, &block) in (0..).zip(&coded) {
-            (blocks[block].is_coded, blocks[block].slot) = (true, slot);
-        }
+        coded.iter().for_each(|block| blocks[*block].is_coded = true);
         if !is_key {
             blocks::read_predictions(bits, layout, blocks);
         }
-        blocks::read_qualities(bits, quality_count, &coded, blocks)?;
-        coefficients.clear();
-        coefficients.resize(coded.len(), Coefficients::ZERO);
+        blocks::read_qualities(bits, quality_count, coded, blocks)?;
         let luma_count = coded.partition_point(|block| *block < layout.grids[1].first);
-        tokens::read(bits, &self.headers.codebooks, coefficients, luma_count)?;
-        layout.grids.iter().for_each(|grid| blocks::predict_means(grid, blocks, coefficients));
+        tokens.read(bits, &self.headers.codebooks, [luma_count, coded.len() - luma_count])?;
+        coded.iter().zip(tokens.firsts()).for_each(|(block, mean)| blocks[*block].mean = mean);
+        layout.grids.iter().for_each(|grid| blocks::predict_means(grid, blocks));
         Some(())
     }
 
     #[inline(always)]
-    fn draw(&mut self, qualities: &[usize]) {
-        if self.coefficients.len() < self.blocks.len() {
+    fn draw<S: Simd>(&mut self, simd: S, qualities: &[usize]) {
+        if self.coded.len() < self.blocks.len() {
             copy(&self.previous, &mut self.current);
         }
         for (index, (grid, plane)) in self.layout.grids.iter().zip(&mut self.current).enumerate() {
-            let rows = self.blocks[grid.first..][..grid.len()].chunks_exact(grid.columns);
-            for (y, row) in rows.enumerate() {
-                for (x, block) in row.iter().enumerate().filter(|it| it.1.is_coded) {
-                    let corner = [8 * x, 8 * y];
-                    let reference = match block.reference {
-                        Reference::None => None,
-                        Reference::Previous => Some(&self.previous[index]),
-                        Reference::Golden => Some(&self.golden[index]),
-                    };
-                    let prediction = match reference {
-                        Some(plane) => plane.predict(corner, block.motion, grid.shift),
-                        None => [[128; 8]; 8],
-                    };
-                    let scales =
-                        &self.headers.quantizers[3 * usize::from(reference.is_some()) + index];
-                    let mean = i32::from(block.mean) * i32::from(scales[qualities[0]][0]);
-                    let mut residue = [[((mean + 15) >> 5) as i16; 8]; 8];
-                    if let Coefficients { values, has_detail: true } =
-                        &self.coefficients[block.slot as usize]
-                    {
-                        let factors =
-                            values.iter().zip(&scales[qualities[usize::from(block.quality)]]);
-                        for (scaled, (value, scale)) in
-                            residue.as_flattened_mut().iter_mut().zip(factors)
-                        {
-                            *scaled = value.wrapping_mul(*scale);
-                        }
-                        residue[0][0] = mean as i16;
-                        residue = pixels::inverse_transform(&residue);
-                    }
-                    plane.put(corner, prediction, &residue);
-                }
+            let [start, end] = [grid.first, grid.first + grid.len()]
+                .map(|bound| self.coded.partition_point(|block| *block < bound));
+            for &number in &self.coded[start..end] {
+                let (block, corner) = (self.blocks[number], grid.place(number).map(|it| 8 * it));
+                let reference = match block.reference {
+                    Reference::None => None,
+                    Reference::Previous => Some(&self.previous[index]),
+                    Reference::Golden => Some(&self.golden[index]),
+                };
+                let prediction = match reference {
+                    Some(plane) => plane.predict(corner, block.motion, grid.shift),
+                    None => [[128; 8]; 8],
+                };
+                let scales = &self.headers.quantizers[3 * usize::from(reference.is_some()) + index];
+                let mean = i32::from(block.mean) * i32::from(scales[qualities[0]][0]);
+                let scales = &scales[qualities[usize::from(block.quality)]];
+                let residue = match self.tokens.take(mean as i16, scales) {
+                    Some(coefficients) => transform::inverse(simd, &coefficients),
+                    None => [[((mean + 15) >> 5) as i16; 8]; 8],
+                };
+                plane.put(corner, prediction, &residue);
             }
             match self.headers.filter_limits[qualities[0]] {
                 0 => {}
-                limit => plane.filter(grid, &self.blocks, limit as i16),
+                limit => filter::smooth_edges(plane, grid, &self.blocks, limit as i16),
             }
         }
     }
