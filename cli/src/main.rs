@@ -1,8 +1,7 @@
 //! The `cna-content` program.
 
-// It keeps freed memory for the next asset, where the system's allocator would fault it in anew.
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: cna_content::Allocator = cna_content::Allocator;
 
 fn main() -> std::process::ExitCode {
     cna_content::run(&cna_content::compiler())

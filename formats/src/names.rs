@@ -1,5 +1,7 @@
 //! Paths as content spells them: with either slash, and in any letter case.
 
+use unicode_normalization::UnicodeNormalization;
+
 /// A path with its `.` and `..` worked out, without asking the disk.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Route<'a> {
@@ -29,7 +31,11 @@ impl<'a> Route<'a> {
     }
 }
 
-/// Removes letter case, one character at a time so that a letter's place in a word cannot matter.
+/// Removes letter case, one character at a time so that a letter's place in a word cannot matter,
+/// and the difference between `é` as one character and as two, which is how macOS may store it.
 pub fn fold(text: &str) -> String {
-    text.chars().flat_map(char::to_uppercase).flat_map(char::to_lowercase).collect()
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
+    text.chars().flat_map(char::to_uppercase).flat_map(char::to_lowercase).nfc().collect()
 }

@@ -132,6 +132,40 @@ impl SurfaceFormat {
             || matches!(self, Dxt5SrgbExt | Bc7SrgbExt | Srgb8Etc2 | Srgb8A1Etc2 | SRgb8A8Etc2)
     }
 
+    /// The first bit and the length of red, green, blue and alpha in a pixel, where each is a
+    /// whole number that stands for 0 to 1. A channel that is lacking has no length.
+    #[inline]
+    pub fn fields(self) -> Option<[(u32, u32); 4]> {
+        use SurfaceFormat::*;
+        const NONE: (u32, u32) = (0, 0);
+        Some(match self {
+            Color | ColorSRgb => [(0, 8), (8, 8), (16, 8), (24, 8)],
+            Bgra32 | Bgra32SRgb => [(16, 8), (8, 8), (0, 8), (24, 8)],
+            Bgr32 | Bgr32SRgb => [(16, 8), (8, 8), (0, 8), NONE],
+            Bgr565 => [(11, 5), (5, 6), (0, 5), NONE],
+            Bgra5551 => [(10, 5), (5, 5), (0, 5), (15, 1)],
+            Bgra4444 => [(8, 4), (4, 4), (0, 4), (12, 4)],
+            Rgba1010102 => [(0, 10), (10, 10), (20, 10), (30, 2)],
+            Rg32 => [(0, 16), (16, 16), NONE, NONE],
+            Rgba64 => [(0, 16), (16, 16), (32, 16), (48, 16)],
+            Alpha8 => [NONE, NONE, NONE, (0, 8)],
+            ByteExt => [(0, 8), NONE, NONE, NONE],
+            UShortExt => [(0, 16), NONE, NONE, NONE],
+            _ => return None,
+        })
+    }
+
+    /// How many channels a shader reads from it, from red on. Direct3D 9 gives 1 for the rest.
+    pub fn channel_count(self) -> usize {
+        use SurfaceFormat::*;
+        match self {
+            Single | HalfSingle | ByteExt | UShortExt => 1,
+            Vector2 | HalfVector2 | Rg32 | NormalizedByte2 | Bc5 => 2,
+            Bgr565 | Bgr32 | Bgr32SRgb => 3,
+            _ => 4,
+        }
+    }
+
     /// Whether XNA 4.0 has this format.
     pub fn is_xna(self) -> bool {
         self as i32 <= Self::HdrBlendable as i32

@@ -14,6 +14,6 @@ mod texture;
 use cna_formats::tags;
 pub use export::{ExportError, TAGS_EXTENSION, UNPACKED_KIND, UnpackedImporter, export};
 pub use import::x::{XError, XObject, parse_x};
-pub use import::{ImportSettings, ModelImporter};
+pub use import::{FbxLike, ImportSettings, ModelImporter};
 pub use process::{DefaultEffect, ModelProcessor, ModelSettings, PBR_KIND};
 pub use texture::{ImageChoice, ModelImageImporter, ModelTextureProcessor, TEXTURE_KIND};

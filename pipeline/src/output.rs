@@ -122,8 +122,8 @@ impl OutputFolder {
             }
             target.metadata()
         };
-        state.stamp =
-            Stamp::of(&place().map_err(|error| sharing::failure("write", &target, &error))?);
+        let metadata = place().map_err(|error| sharing::failure("write", &target, &error))?;
+        state.stamp = Stamp::of(&target, &metadata);
         Ok(state)
     }
 

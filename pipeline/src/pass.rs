@@ -254,6 +254,11 @@ impl Pass<'_> {
                     true => Event::Failed { source, output, reason, diagnostics },
                     false => Event::Built { source, output, reason, cached, duration, diagnostics },
                 });
+                if let Some(asker) = job.requested_by.as_ref().filter(|_| record.failed) {
+                    let message = format!("its asset will not load without {output}, which failed");
+                    let note = Diagnostic::note("needs-failed-asset", message).in_file(asker);
+                    (self.report)(Event::Diagnostic(&note));
+                }
                 (stale, record, cached)
             });
             results.collect::<Vec<_>>()

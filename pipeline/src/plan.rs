@@ -49,7 +49,9 @@ impl Job {
         };
         error.with_help(match self.source == other.source {
             true => "give both the same settings, or use a copy of the file under another name",
-            false => "rename one, or give it a rule with `as = \"ignore\"` or `as = \"copy\"`",
+            false => {
+                "rename one, or leave it out: in content.toml, by a rule with `as = \"ignore\"`"
+            }
         })
     }
 }

@@ -113,7 +113,8 @@ fn respelt<'a>(route: &Route, setting: &'a Setting) -> Cow<'a, Setting> {
     let Some(word) = word.filter(|_| check_value(route, setting).is_err()) else {
         return Cow::Borrowed(setting);
     };
-    Cow::Owned(Setting { value: word.to_lowercase().into(), ..setting.clone() })
+    let lower = Setting { value: word.to_lowercase().into(), ..setting.clone() };
+    if check_value(route, &lower).is_ok() { Cow::Owned(lower) } else { Cow::Borrowed(setting) }
 }
 
 fn check_value(route: &Route, setting: &Setting) -> Result<()> {

@@ -135,11 +135,11 @@ fn compare(
     folder: &Utf8Path,
     observe: impl FnOnce() -> Option<FileState>,
 ) -> Comparison {
-    match folder.join(&known.path).metadata() {
+    match known.verdict(folder) {
         Err(_) => Comparison::Missing,
-        Ok(metadata) if known.vouches_for(&metadata) => Comparison::Same,
-        Ok(metadata) if known.is_refuted_by(&metadata) => Comparison::Changed,
-        Ok(_) => match observe() {
+        Ok(Some(true)) => Comparison::Same,
+        Ok(Some(false)) => Comparison::Changed,
+        Ok(None) => match observe() {
             None => Comparison::Missing,
             Some(now) if now.hash != known.hash => Comparison::Changed,
             Some(now) if now.stamp == known.stamp => Comparison::Same,

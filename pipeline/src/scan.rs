@@ -41,7 +41,7 @@ impl<'a> Tree<'a> {
 pub(crate) struct Scan {
     /// Project paths, sorted.
     pub files: Vec<String>,
-    /// Those of `files` that are links.
+    /// Those of `files` that are links, and the links to folders that were followed.
     pub links: Vec<String>,
     /// The ignored folders that were passed over.
     pub ignored_folders: Vec<String>,
@@ -59,8 +59,8 @@ impl Scan {
                 now = scan(tree, path);
             } else if there.is_symlink() || there.is_file() {
                 now.files.push(path.to_owned());
-                now.links.extend(there.is_symlink().then(|| path.to_owned()));
             }
+            now.links.extend(there.is_symlink().then(|| path.to_owned()));
         }
         self.links.retain(|link| !paths::is_within(link, path));
         self.links.append(&mut now.links);
@@ -193,6 +193,8 @@ impl Scanner<'_> {
         if entered.iter().any(|folder| folder.starts_with(&target)) {
             return Scan::default();
         }
-        self.folder(&path, &entered)
+        let mut scan = self.folder(&path, &entered);
+        scan.links.push(path);
+        scan
     }
 }

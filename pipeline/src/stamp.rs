@@ -1,8 +1,8 @@
 //! File contents by hash, with a fast path on metadata.
 //!
-//! A [`Stamp`] includes the inode's change time, which no program can set back, so an edit that
-//! keeps the size and restores the date still changes it. Where the standard library offers no such
-//! time, nothing is stamped and contents are always hashed.
+//! A [`Stamp`] includes the file's change time, which setting its date does not set back, so an
+//! edit that keeps the size and restores the date still changes it. Where the file system has no
+//! such time, nothing is stamped and contents are always hashed.
 
 use std::fs::{File, Metadata};
 use std::io::{self, Read};
@@ -25,8 +25,9 @@ pub(crate) struct Stamp {
 }
 
 impl Stamp {
+    /// The stamp of the file at `path`, which has this metadata.
     #[cfg(unix)]
-    pub fn of(metadata: &Metadata) -> Option<Self> {
+    pub fn of(_path: &Utf8Path, metadata: &Metadata) -> Option<Self> {
         use std::os::unix::fs::MetadataExt;
         Some(Self {
             len: metadata.len(),
@@ -36,9 +37,34 @@ impl Stamp {
         })
     }
 
-    #[cfg(not(unix))]
-    pub fn of(_: &Metadata) -> Option<Self> {
-        None
+    /// The stamp of the file at `path`, which has this metadata.
+    #[cfg(windows)]
+    #[expect(unsafe_code, reason = "the standard library does not give Windows' change time")]
+    pub fn of(path: &Utf8Path, metadata: &Metadata) -> Option<Self> {
+        use std::os::windows::{fs::OpenOptionsExt, io::AsRawHandle};
+        use windows_sys::Win32::Storage::FileSystem as system;
+        /// Windows counts tenths of a microsecond from 1601.
+        const TICKS: i64 = 10_000_000;
+        const SECONDS_TO_1970: i64 = 11_644_473_600;
+
+        // Asking for no access works while another program has the file to itself.
+        let file = File::options().access_mode(0).open(path).ok()?;
+        let mut times = system::FILE_BASIC_INFO::default();
+        let mut identity = system::BY_HANDLE_FILE_INFORMATION::default();
+        let (handle, len) = (file.as_raw_handle(), size_of_val(&times) as u32);
+        // SAFETY: the handle is open, and each call fills the structure that it is made for.
+        let is_known = unsafe {
+            let class = system::FileBasicInfo;
+            system::GetFileInformationByHandleEx(handle, class, (&raw mut times).cast(), len) != 0
+                && system::GetFileInformationByHandle(handle, &mut identity) != 0
+        };
+        let time = |ticks: i64| (ticks / TICKS - SECONDS_TO_1970, (ticks % TICKS) as u32 * 100);
+        (is_known && times.ChangeTime > 0).then(|| Self {
+            len: metadata.len(),
+            inode: u64::from(identity.nFileIndexHigh) << 32 | u64::from(identity.nFileIndexLow),
+            modified: time(times.LastWriteTime),
+            changed: time(times.ChangeTime),
+        })
     }
 
     /// Whether any write from `now` on must give another stamp. File times advance in ticks, so a
@@ -61,20 +87,21 @@ pub(crate) struct FileState {
 }
 
 impl FileState {
-    /// Whether the file with this metadata certainly still holds these contents.
-    pub fn vouches_for(&self, metadata: &Metadata) -> bool {
-        self.stamp.is_some() && self.stamp == Stamp::of(metadata)
-    }
-
-    /// Whether the file with this metadata certainly holds something else.
-    pub fn is_refuted_by(&self, metadata: &Metadata) -> bool {
-        self.stamp.is_some_and(|stamp| stamp.len != metadata.len())
+    /// Whether the file `folder/path` holds these contents, if its metadata tells.
+    pub fn verdict(&self, folder: &Utf8Path) -> io::Result<Option<bool>> {
+        let path = folder.join(&self.path);
+        let metadata = path.metadata()?;
+        Ok(match self.stamp {
+            Some(stamp) if stamp.len != metadata.len() => Some(false),
+            Some(stamp) if Some(stamp) == Stamp::of(&path, &metadata) => Some(true),
+            _ => None,
+        })
     }
 
     /// Whether the file `folder/path` still holds these contents.
     pub fn holds(&self, folder: &Utf8Path) -> bool {
-        folder.join(&self.path).metadata().is_ok_and(|metadata| self.vouches_for(&metadata))
-            || Self::observe(folder, &self.path).is_ok_and(|now| now.hash == self.hash)
+        let has_hash = || Self::observe(folder, &self.path).is_ok_and(|now| now.hash == self.hash);
+        self.verdict(folder).is_ok_and(|verdict| verdict.unwrap_or_else(has_hash))
     }
 
     /// Hashes the file `folder/path`.
@@ -102,7 +129,7 @@ impl<'a> Opened<'a> {
         if !metadata.is_file() {
             return Err(io::Error::other("it is not a regular file"));
         }
-        let stamp = Stamp::of(&metadata).filter(|stamp| stamp.is_settled(now));
+        let stamp = Stamp::of(&full, &metadata).filter(|stamp| stamp.is_settled(now));
         Ok(Self { file: File::open(full)?, len: metadata.len(), path, stamp })
     }
 

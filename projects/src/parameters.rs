@@ -69,6 +69,9 @@ impl Translator {
             let text = text.to_string();
             translator.parameter(name, &Word { text, span: None })?;
         }
+        if processor == Processor::Model && circumstances.is_mgcb {
+            translator.settings.push(Setting::new("fbx-like", "mgcb"));
+        }
         // Switching the key off must override its colour, whichever the project gives first.
         let (switch, others): (Vec<_>, Vec<_>) =
             parameters.iter().partition(|it| it.0.eq_ignore_ascii_case("ColorKeyEnabled"));

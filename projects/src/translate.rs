@@ -1,10 +1,10 @@
 //! Turns a listing into a project.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use cna_formats::{Compression, Target};
 use cna_pipeline::paths::{has_extension, relative};
-use cna_pipeline::{Diagnostic, Item, Project, Result, Setting, Sources, Utf8Path};
+use cna_pipeline::{Diagnostic, Item, Project, Result, Setting, Sources, Utf8Path, paths};
 use serde_json::json;
 
 use crate::Imported;
@@ -62,7 +62,11 @@ pub(crate) fn translate(listing: Listing, target: Option<Target>) -> Result<Impo
         has_references: !listing.references.is_empty(),
     };
     let (mut items, mut remarks) = (Vec::new(), Vec::new());
-    for entry in listing.entries {
+    let mut entries = listing.entries;
+    if surroundings.is_mgcb {
+        drop_overwritten(&mut entries, root, &mut remarks);
+    }
+    for entry in entries {
         let item = item(&entry, &surroundings, &mut remarks);
         let code = item.refusal.as_ref().map(Diagnostic::code);
         let mgcb_might = matches!(code, Some(CUSTOM | UNSUPPORTED));
@@ -75,6 +79,27 @@ pub(crate) fn translate(listing: Listing, target: Option<Target>) -> Result<Impo
     project.diagnostics = remarks;
     project.sources = Sources::Listed(items);
     Ok(Imported { project, switches: listing.switches, references: listing.references, foreign })
+}
+
+/// Where two items have one asset name, MGCB writes the later over the earlier.
+fn drop_overwritten(entries: &mut Vec<Entry>, root: &Utf8Path, remarks: &mut Vec<Diagnostic>) {
+    let name_of = |entry: &Entry| {
+        let path = entry.destination.clone().unwrap_or_else(|| relative(&entry.source, root));
+        entry.recipe.is_some().then(|| paths::split_extension(&path).0.to_owned())
+    };
+    let last: HashMap<_, _> =
+        entries.iter().filter_map(|it| Some((name_of(it)?, it.source.clone()))).collect();
+    entries.retain(|entry| {
+        let winner = name_of(entry).map(|name| &last[&name]).filter(|it| **it != entry.source);
+        remarks.extend(winner.map(|winner| {
+            let [source, winner] = [&entry.source, winner].map(|it| relative(it, root));
+            let message =
+                format!("{source} is not built, because {winner} has the same asset name");
+            let warning = Diagnostic::warning("name-clash", message).maybe_at(entry.span.as_ref());
+            warning.with_help("remove the item, or rename one of the files")
+        }));
+        winner.is_none()
+    });
 }
 
 /// XNA and MGCB call a model's texture `ground_0` whatever its settings, and count up only when an

@@ -3,6 +3,8 @@
  *   faudio cues SECONDS PACED FILE... -- CUE...
  *     Opens the .xgs, .xwb and .xsb files and writes SECONDS of each cue as floats. FACT times its
  *     events by the wall clock, so they fall in the right places only if PACED is 1.
+ *   faudio crowd SECONDS COUNT FILE... -- CUE
+ *     Plays COUNT of the cue at once, and prints the nanoseconds that starting and mixing them took.
  *   faudio voices COUNT SECONDS EFFECTS FORMAT SAMPLES
  *     Loops COUNT voices of the WAVEFORMATEX and samples in those files, and prints the nanoseconds
  *     that mixing took. EFFECTS is a sum of 1 for a filter and 2 for a send to the reverb.
@@ -58,9 +60,9 @@ static void mix(double seconds, int is_paced, int is_written) {
     }
 }
 
-static void cues(char **arguments) {
-    double seconds = atof(*arguments++);
-    int is_paced = atoi(*arguments++);
+/* Opens files as far as the `--`, and leaves `*rest` there. */
+static FACTSoundBank *open_banks(char ***rest) {
+    char **arguments = *rest;
     FACTAudioEngine *engine;
     FACTSoundBank *sounds = NULL;
     CHECK(FACTCreateEngine(0, &engine));
@@ -81,6 +83,29 @@ static void cues(char **arguments) {
             CHECK(FACTAudioEngine_CreateInMemoryWaveBank(engine, bytes, len, 0, 0, &waves));
         }
     }
+    *rest = arguments;
+    return sounds;
+}
+
+static void crowd(char **arguments) {
+    double seconds = atof(*arguments++);
+    int count = atoi(*arguments++);
+    FACTSoundBank *sounds = open_banks(&arguments);
+    uint16_t index = FACTSoundBank_GetCueIndex(sounds, arguments[1]);
+    long long start = now();
+    while (count--) CHECK(index == FACTINDEX_INVALID || FACTSoundBank_Play(sounds, index, 0, 0, NULL));
+    long long starting = now() - start;
+    /* What FACT's own thread does meanwhile is not counted. */
+    usleep(150000);
+    start = now();
+    mix(seconds, 0, 0);
+    printf("%lld\n", starting + now() - start);
+}
+
+static void cues(char **arguments) {
+    double seconds = atof(*arguments++);
+    int is_paced = atoi(*arguments++);
+    FACTSoundBank *sounds = open_banks(&arguments);
     while (*++arguments) {
         FACTCue *cue;
         uint16_t index = FACTSoundBank_GetCueIndex(sounds, *arguments);
@@ -131,6 +156,7 @@ int main(int count, char **arguments) {
     FAudio_GetProcessingQuantum(audio, &quantum, &rate);
     while (!engine_call) usleep(1000);
     if (strcmp(arguments[1], "cues") == 0) cues(arguments + 2);
+    else if (strcmp(arguments[1], "crowd") == 0) crowd(arguments + 2);
     else voices(arguments + 2, strcmp(arguments[1], "mix") == 0);
     fflush(stdout);
     _exit(0);

@@ -1,9 +1,9 @@
 //! The commands and assets that no peer on this system has.
 
 use anyhow::{Context, Result};
-use cna_testkit::{copy_folder, repository};
+use cna_testkit::{copy_folder, corpus, repository};
 
-use super::Row;
+use super::{Row, data};
 use crate::bench::{Bench, CONTENT, OUR_OUTPUT, OURS};
 use crate::inputs;
 use crate::race::Contender;
@@ -31,8 +31,13 @@ fn time(bench: &Bench, before: Option<&str>, lines: &[&str]) -> Result<Vec<Line>
 fn small(bench: &Bench) -> Result<Vec<Line>> {
     copy_folder(&repository().join("testdata/Content"), &bench.path(CONTENT));
     bench.build(CONTENT, &[]).primed()?;
+    std::fs::copy(corpus("video/video_h264_1280x720_5s.mp4"), bench.path("clip.mp4"))?;
+    data::compile_classes(bench)?;
     let lines = [
         "--version",
+        "init new",
+        "schema Game.dll",
+        "build clip.mp4 -o new",
         "build Content -o new",
         "build Content/Audio/Game.xact -o new",
         "verify ours",

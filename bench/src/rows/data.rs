@@ -31,10 +31,16 @@ pub const ROWS: &[Row] = &[
     },
 ];
 
-fn classes(bench: &Bench) -> Result<Vec<Line>> {
+/// Makes `Game.dll`.
+pub fn compile_classes(bench: &Bench) -> Result<()> {
     write_file(bench.path("Game.cs"), CLASSES);
     let compiled = bench.command("mcs", ["-target:library", "Game.cs"]).status();
     ensure!(compiled.is_ok_and(|it| it.success()), "mcs cannot compile the classes");
+    Ok(())
+}
+
+fn classes(bench: &Bench) -> Result<Vec<Line>> {
+    compile_classes(bench)?;
     race(bench, &["/reference:../Game.dll"], "Generic:List[Thing]", |n| {
         let (kind, x, y) = (["Tree", "Rock", "Chest"][n % 3], n as f32 / 7.0, n % 977);
         format!(

@@ -4,7 +4,7 @@ use std::fs;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use cna_audio::{AudioDevice, Filter, FilterKind, SoundEffect};
+use cna_audio::{AudioDevice, Banks, Filter, FilterKind, OfflineMixer, SoundEffect};
 use cna_formats::{WaveFormat, samples};
 use cna_processors::audio::adpcm;
 use cna_testkit::{corpus, write_file};
@@ -48,6 +48,11 @@ pub const ROWS: &[Row] = &[
         name: "mix-reverb",
         work: "The same, each sent to the reverb",
         run: |bench| mix(bench, 1, false, REVERB, 1.0),
+    },
+    Row {
+        name: "mix-cues",
+        work: "The same as XACT cues with a curve, started and mixed",
+        run: cues,
     },
     Row {
         name: "adpcm-encode",
@@ -114,16 +119,47 @@ fn mix(
             voice.set_looped(true);
             voice.play()?;
         }
-        let (start, mut block) = (Instant::now(), [[0.0; 2]; RATE / 100]);
-        (0..100 * SECONDS).for_each(|_| mixer.render_into(&mut block));
+        let start = Instant::now();
+        render(&mut mixer);
         Ok(Cost { time: start.elapsed(), peak: None })
     });
+    race_faudio(bench, ours, &format!("voices {VOICES} {SECONDS} {effects} format samples"), target)
+}
+
+fn cues(bench: &Bench) -> Result<Vec<Line>> {
+    const PROJECT: &str = r#"
+        variables = [{ name = "Speed", range = [0, 1] }]
+        curves = [{ name = "revs", variable = "Speed", sets = "pitch", points = [[0, 50], [1, 900]] }]
+        wave-bank = [{ name = "Waves", waves = ["loop.wav"] }]
+        [[sound-bank]]
+        name = "Sounds"
+        sounds = [{ name = "loop", curves = ["revs"], play.loops = "forever" }]"#;
+    let wave = wav_file(&WaveFormat::pcm(1, 44_100, 16), &bytes(&music(1)?), None, None);
+    write_file(bench.path(CONTENT).join("loop.wav"), wave);
+    write_file(bench.path(CONTENT).join("Game.xact"), PROJECT);
+    bench.build(CONTENT, &[]).primed()?;
+    let settings = bench.path(OUR_OUTPUT).join("Game.xgs");
+    let ours = Contender::measured(OURS, move || {
+        let (device, mut mixer) = AudioDevice::offline(RATE as u32);
+        let (banks, start) = (Banks::open(&device, &settings)?, Instant::now());
+        (0..VOICES).try_for_each(|_| banks.play_cue("loop"))?;
+        render(&mut mixer);
+        Ok(Cost { time: start.elapsed(), peak: None })
+    });
+    let files = "ours/Game.xgs ours/Waves.xwb ours/Sounds.xsb";
+    race_faudio(bench, ours, &format!("crowd {SECONDS} {VOICES} {files} -- loop"), 1.0)
+}
+
+fn render(mixer: &mut OfflineMixer) {
+    let mut block = [[0.0; 2]; RATE / 100];
+    (0..100 * SECONDS).for_each(|_| mixer.render_into(&mut block));
+}
+
+fn race_faudio(bench: &Bench, ours: Contender, arguments: &str, target: f64) -> Result<Vec<Line>> {
     let faudio = match (!bench.alone).then(|| cna_testkit::faudio(bench.folder.path())).flatten() {
         None => Contender::absent("FAudio"),
         Some(program) => {
-            let numbers = [VOICES, SECONDS, effects.into()].map(|number| number.to_string());
-            let mut command = bench.command(program, ["voices"]);
-            command.args(numbers).args(["format", "samples"]);
+            let mut command = bench.command(program, arguments.split(' '));
             Contender::measured("FAudio", move || {
                 let nanoseconds = output_of(&mut command)?.trim().parse()?;
                 Ok(Cost { time: Duration::from_nanos(nanoseconds), peak: None })

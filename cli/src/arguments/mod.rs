@@ -124,6 +124,9 @@ pub struct Unpack {
     /// The game's .dll or .exe, or a .cnaschema file, so that its own types become XML
     #[arg(long, value_name = "FILE")]
     pub schema: Vec<Utf8PathBuf>,
+    /// The game's runtime, which edits and new sources are built for [default: what its files show, or fna]
+    #[arg(long, value_parser = choice::<Target>(Target::NAMES), ignore_case = true)]
+    pub target: Option<Target>,
     /// How many threads to use [default: one for each core]
     #[arg(short, long, value_name = "N")]
     pub jobs: Option<NonZeroUsize>,

@@ -6,7 +6,7 @@ use std::process::Command;
 use cna_formats::{SurfaceFormat, Texture2D, Texture3D, TextureCube};
 use cna_testkit::{corpus, files_below};
 
-use crate::studio::{Studio, encoded, psnr, read_xnb, worst_difference};
+use crate::studio::{Studio, encoded, png, psnr, read_xnb, worst_difference};
 
 const UNPROCESSED: [&str; 3] =
     ["--set=premultiply=false", "--set=color-key=false", "--set=format=color"];
@@ -239,4 +239,53 @@ fn an_impossible_size_is_refused_before_it_is_allocated() {
     let studio = Studio::new();
     studio.write("huge.ppm", "P6 60000 60000 255 ");
     studio.try_build(&[]).assert(1, &["image-too-large", "32768"]);
+}
+
+#[test]
+fn a_picture_builds_alike_in_each_layout_that_programs_save() {
+    let studio = Studio::new();
+    studio.write("a.png", png(5, 3, |x, y| [200, 50 * x as u8, 100 * y as u8, 51]));
+    let convert = |options: &str| {
+        let mut command = Command::new("convert");
+        let status = command.current_dir(studio.source("")).arg("a.png").args(options.split(' '));
+        assert!(status.status().unwrap().success());
+    };
+    convert("-type TrueColorAlpha -define tiff:alpha=associated associated.tif");
+    convert("-type TrueColorAlpha tiff64:big.tif");
+    convert("-type TrueColorAlpha whole.bmp");
+    studio.write("bare.dib", &std::fs::read(studio.source("whole.bmp")).unwrap()[14..]);
+    studio.build(&[]);
+    for name in ["associated", "big", "bare"] {
+        assert_eq!(studio.texture(name).levels, studio.texture("a").levels, "{name}");
+    }
+    convert("-type TrueColor -interlace plane -define tiff:tile-geometry=16x16 planes.tif");
+    convert("-alpha off -type Palette palette.tif");
+    assert_eq!(studio.try_build(&[]).codes(), ["image-unsupported"; 2]);
+}
+
+#[test]
+fn a_webp_is_turned_whether_or_not_its_exif_has_jpegs_mark() {
+    const TURNED: &[u8] = b"II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0\x06\0\0\0\0\0\0\0";
+    let studio = Studio::new();
+    for (name, mark) in [("plain", &b""[..]), ("marked", b"Exif\0\0")] {
+        let mut file = Vec::new();
+        let mut encoder = image::codecs::webp::WebPEncoder::new_lossless(&mut file);
+        image::ImageEncoder::set_exif_metadata(&mut encoder, [mark, TURNED].concat()).unwrap();
+        encoder.encode(&[7; 6], 2, 1, image::ExtendedColorType::Rgb8).unwrap();
+        studio.write(&format!("{name}.webp"), file);
+        studio.build(&[]);
+        assert_eq!(studio.texture(name).height, 2, "{name}");
+    }
+}
+
+#[test]
+fn a_luminance_dds_is_read_whatever_its_masks() {
+    const LUMINANCE: u32 = 0x2_0000;
+    let mut header = [0; 31];
+    header[..4].copy_from_slice(&[124, 0x1007, 1, 1]);
+    header[18..26].copy_from_slice(&[32, LUMINANCE, 0, 8, 0xFF, 0xFF, 0xFF, 0xFF]);
+    let studio = Studio::new();
+    studio.write("a.dds", [b"DDS ", header.map(u32::to_le_bytes).as_flattened(), &[90]].concat());
+    studio.build(&["--set=quality=low"]);
+    assert_eq!(studio.texture("a").levels, [[90, 90, 90, 255]]);
 }

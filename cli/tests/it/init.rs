@@ -106,7 +106,7 @@ fn what_cannot_be_converted_is_named_and_stops_the_conversion() {
          /build:obj/old.png\n/build:absent.png\n/processor:TerrainProcessor\n/build:map.png",
     );
     let losses = [
-        "twice.png, for twice.png, is used twice",
+        "twice.png, for twice.png, is both compiled and copied",
         "../outside.png, for in.xnb, lies outside",
         "obj/old.png, for obj/old.xnb, is hidden",
         "there is no file absent.png",

@@ -106,11 +106,13 @@ fn a_rule_that_does_nothing_is_reported_with_its_line() {
 }
 
 #[test]
-fn a_value_that_one_kind_lacks_is_one_error_however_many_assets_it_stops() {
+fn settings_that_one_kind_refuses_are_one_error_however_many_assets_they_stop() {
     let studio = ruled_studio();
-    studio.write("content.toml", "[[rule]]\nmatch = 'Textures/**'\nquality = 'low'");
+    studio
+        .write("content.toml", "[[rule]]\nmatch = '*.wav'\nencoding = 'keep'\nsample-rate = 8000");
+    ["a.wav", "b.wav", "c.wav"].iter().for_each(|name| studio.write(name, ""));
     let run = studio.try_build(&[]);
-    run.assert(1, &["content.toml:3:1", "for assets built as `texture`"]);
+    run.assert(1, &["cannot go with", "for assets built as `sound-effect`"]);
     assert_eq!((run.codes().len(), run.events("failed").len()), (1, 3));
 }
 

@@ -2,7 +2,7 @@
 
 use cna_testkit::{Display, Picture, copy_folder, corpus, eventually, repository};
 
-use crate::studio::{Run, Studio};
+use crate::studio::{Run, Studio, png};
 
 const RED: [u8; 4] = [255, 0, 0, 255];
 const BLUE: [u8; 4] = [0, 0, 255, 255];
@@ -152,4 +152,28 @@ fn the_viewer_draws_a_song_and_leaves_no_folder_when_it_is_stopped() {
         .succeeded();
     eventually("the exit", || viewer.0.try_wait().unwrap());
     assert_eq!(left(), 0);
+}
+
+#[test]
+fn a_source_renders_as_its_mgcb_builds_it() {
+    let studio = Studio::new();
+    studio.write("Art/a.png", png(1, 1, |_, _| [255, 0, 255, 255]));
+    assert_eq!(render(&studio, "Content/Art/a.png", &[]).pixels, [[0; 4]]);
+    studio.write(
+        "Game.mgcb",
+        "/processorParam:ColorKeyEnabled=False\n/build:art\\A.png\n/build:gone.png",
+    );
+    assert_eq!(render(&studio, "Content/Art/a.png", &[]).pixels, [[255, 0, 255, 255]]);
+}
+
+#[test]
+fn a_model_without_a_project_finds_its_maps_and_says_when_nothing_shows() {
+    let studio = Studio::new();
+    copy_folder(&repository().join("testdata/Content"), &studio.source(""));
+    studio.delete("content.toml");
+    assert!(render(&studio, "Content/Models/Pyramid.obj", &[]).drawn() > 0);
+    studio.write("empty.x", "xof 0303txt 0032 Frame Empty {}");
+    studio.run(&["render", "Content/empty.x", "-o", "a.png"]).assert(0, &["nothing-visible"]);
+    studio.write("Textures/Ground.png", "8BPS");
+    studio.run(&["build", "Content"]).assert(1, &["needs-failed-asset", "Pyramid.obj"]);
 }

@@ -291,3 +291,56 @@ fn a_model_is_a_gltf_that_assimp_opens_with_its_texture() {
     studio.build(&[]);
     assert_eq!(studio.outputs(), ["checker_0.xnb", "grid.xnb"]);
 }
+
+#[test]
+fn a_sound_with_an_odd_header_takes_any_replacement() {
+    let studio = Studio::new();
+    let (format, data) = (WaveFormat::pcm(1, 8000, 16), vec![0; 1600]);
+    let odd = SoundEffect { format, data, loop_start: 0, loop_length: 800, duration_ms: 99 };
+    compile(&studio, "beep", odd);
+    unpack(&studio).succeeded();
+    assert_eq!(rebuild(&studio), [""; 0]);
+    studio
+        .write("beep.wav", std::fs::read(corpus("audio/wav/tone_stereo_44khz_24bit.wav")).unwrap());
+    studio.build(&[]);
+    let sound = SoundEffect::try_from(studio.asset("beep")).unwrap();
+    assert_eq!(sound.format, WaveFormat::pcm(2, 44_100, 16));
+}
+
+#[test]
+fn an_old_games_textures_can_be_repainted() {
+    let studio = Studio::new();
+    let header = Header { version: cna_formats::Version::Xna31, ..Header::default() };
+    let bgra = |pixel: [u8; 4]| Texture2D {
+        format: SurfaceFormat::Bgra32,
+        width: 1,
+        height: 1,
+        levels: vec![pixel.into()],
+    };
+    let old = Xnb::new(header, bgra([1, 2, 3, 255]));
+    studio.write("../Game/a.xnb", cna_writers::xnb::to_vec(&old).unwrap());
+    unpack(&studio).succeeded();
+    ["a.png", "new.png"]
+        .iter()
+        .for_each(|name| studio.write(name, png(1, 1, |_, _| [10, 20, 30, 255])));
+    assert_eq!(studio.build(&[]).codes(), [""; 0]);
+    assert_eq!(["a", "new"].map(|it| studio.texture(it)), [[30, 20, 10, 255]; 2].map(bgra));
+}
+
+#[test]
+fn new_sources_are_built_for_the_games_own_runtime() {
+    let target = |file: &str, contents: &[u8], options: &[&str]| {
+        let studio = Studio::new();
+        compile(&studio, "number", 1);
+        studio.write(&format!("../Game/{file}"), contents);
+        studio.run(&[&["unpack", "Game", "-o", "Content"], options].concat()).succeeded();
+        assert_eq!(rebuild(&studio), [""; 0]);
+        let manifest = std::fs::read_to_string(studio.source("content.toml")).unwrap();
+        manifest.parse::<toml::Table>().unwrap()["target"].as_str().unwrap().to_owned()
+    };
+    let mgfx = Xnb::new(Header::default(), Effect { bytecode: b"MGFX\x0a\0".into() });
+    assert_eq!(target("a.xnb", &cna_writers::xnb::to_vec(&mgfx).unwrap(), &[]), "monogame");
+    assert_eq!(target("Theme.wma", b"", &[]), "xna");
+    assert_eq!(target("Theme.ogg", b"", &[]), "fna");
+    assert_eq!(target("Theme.wma", b"", &["--target", "monogame"]), "monogame");
+}

@@ -307,3 +307,27 @@ fn a_running_game_sees_a_save() {
     }
     assert_eq!(hero.get().width, 16);
 }
+
+#[cfg(unix)]
+#[test]
+fn saves_are_seen_through_links_to_folders() {
+    let studio = Studio::with_pictures(&["Art/UI/a.png", "../Shared/UI/b.png"]);
+    let link = |target, name| std::os::unix::fs::symlink(target, studio.source(name)).unwrap();
+    link("Art", "Early");
+    let watch = Watch::start(&studio);
+    studio.write("Art/UI/a.png", noise(8, 10));
+    watch.expect(&["built Art/UI/a.xnb", "built Early/UI/a.xnb"]);
+
+    link("../Shared", "Late");
+    assert_converges(&studio, &watch);
+    studio.write("../Shared/UI/b.png", noise(8, 11));
+    watch.expect(&["built Late/UI/b.xnb"]);
+
+    fs::remove_dir_all(studio.path("Shared")).unwrap();
+    while !watch.line().contains("removed") {}
+    sleep(SILENCE);
+    studio.write("../Shared/UI/b.png", noise(8, 12));
+    assert_converges(&studio, &watch);
+    studio.write("../Shared/UI/b.png", noise(8, 13));
+    watch.expect(&["built Late/UI/b.xnb"]);
+}

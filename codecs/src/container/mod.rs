@@ -14,6 +14,7 @@ use std::io::{Read, Seek, SeekFrom};
 pub(crate) const UNKNOWN_LEN: u64 = 0x7fff_0000;
 /// Some programs count a chunk's own header in its length.
 pub(crate) const CHUNK_HEADER_LEN: u64 = 8;
+const ADTS_HEADER_LEN: u64 = 7;
 pub(crate) const MATROSKA_SIGNATURE: &[u8] = b"\x1a\x45\xdf\xa3";
 
 /// How a file falls short of its own structure.
@@ -32,6 +33,7 @@ pub(crate) fn check(mut file: File, container: &str) -> Result<Option<String>, B
         "ogg" => return ogg::check(file),
         "asf" => asf::stated_len(&mut file),
         "mov" => mp4::stated_len(&mut file, len),
+        "aac" => adts_len(&mut file),
         "matroska" => matroska_len(&mut file),
         _ => chunks_len(&mut file),
     };
@@ -74,8 +76,25 @@ fn matroska_len(file: &mut File) -> Option<u64> {
     element_end(0).and_then(element_end)
 }
 
+/// The end of the last frame of bare AAC. An ID3 tag may come first.
+fn adts_len(file: &mut File) -> Option<u64> {
+    let mut end = 0;
+    while let Some(header) = read(file, end, 10) {
+        end += match header[..] {
+            [b'I', b'D', b'3', _, _, _, ref len @ ..] => {
+                10 + len.iter().fold(0, |sum, &byte| sum << 7 | u64::from(byte))
+            }
+            [0xFF, second, ..] if second & 0xF6 == 0xF0 => {
+                big(&header, 3, 3).map_or(0, |bits| bits >> 5 & 0x1FFF).max(ADTS_HEADER_LEN)
+            }
+            _ => break,
+        };
+    }
+    Some(end)
+}
+
 /// Up to `len` bytes from `offset` on.
-fn read(file: &mut File, offset: u64, len: u64) -> Option<Vec<u8>> {
+pub(crate) fn read(file: &mut File, offset: u64, len: u64) -> Option<Vec<u8>> {
     let mut bytes = Vec::new();
     file.seek(SeekFrom::Start(offset)).ok()?;
     file.take(len).read_to_end(&mut bytes).ok()?;

@@ -2,6 +2,7 @@
 
 mod packets;
 mod trim;
+mod untagged;
 mod wave;
 
 use std::fs::File;
@@ -110,6 +111,9 @@ impl Sound {
         match (&self.body, self.container) {
             (Body::Wave(wave), _) => Ok(wave.doubt()),
             (_, Some(container)) => container::check(self.file()?, container).map_err(damaged),
+            (Body::Packets(packets), None) if packets.is_aac() => {
+                container::check(self.file()?, "aac").map_err(damaged)
+            }
             (_, None) => Ok(None),
         }
     }

@@ -1,7 +1,7 @@
 //! MP3, Ogg Vorbis, FLAC, AAC, ALAC and AIFF, through Symphonia.
 
 use std::fs::File;
-use std::io::{ErrorKind, Seek};
+use std::io::ErrorKind;
 use std::ops::Range;
 use std::time::Duration;
 
@@ -17,6 +17,7 @@ use symphonia::core::packet::Packet;
 use symphonia::core::units::Timestamp;
 
 use super::trim::{Edit, Trim};
+use super::untagged::Untagged;
 use super::{Decoder, Layout, Planes, SongCodec, Stream, damaged};
 use crate::{CodecError, Result};
 
@@ -47,8 +48,7 @@ impl Packets {
     /// `None` if Symphonia does not know the container or the codec.
     pub fn open(mut file: File, is_mp4: bool) -> Result<Option<Self>> {
         let edit = is_mp4.then(|| Edit::read(&mut file)).flatten();
-        file.rewind()?;
-        let source = MediaSourceStream::new(Box::new(file), Default::default());
+        let source = MediaSourceStream::new(Box::new(Untagged::new(file)?), Default::default());
         let probe = symphonia::default::get_probe();
         let mut reader = match probe.probe(
             &Default::default(),
@@ -109,6 +109,10 @@ impl Packets {
         Ok(Some(packets))
     }
 
+    pub fn is_aac(&self) -> bool {
+        self.codec == CODEC_ID_AAC
+    }
+
     pub fn song_codec(&self) -> Option<SongCodec> {
         match self.codec {
             _ if self.layout.channels > 2 => None,
@@ -166,10 +170,21 @@ impl Packets {
         })
     }
 
+    /// The first of several joined MP3 files states its own length, and the rest would be cut off.
+    fn is_of_another_mp3(&self, packet: &Packet) -> bool {
+        let stated =
+            self.stated_frames().filter(|_| self.codec == CODEC_ID_MP3 && self.layout.rate > 0);
+        let beyond = stated.map_or(0, |frames| packet.pts.get().saturating_sub_unsigned(frames));
+        beyond as f64 > f64::from(self.layout.rate) * 5.0 * MISCOUNT
+    }
+
     fn next_packet(&mut self) -> Result<Option<Packet>> {
         loop {
             match self.reader.next_packet() {
                 Ok(Some(packet)) if packet.track_id != self.track.id => {}
+                Ok(Some(packet)) if self.is_of_another_mp3(&packet) => {
+                    return Err(CodecError::Chained);
+                }
                 Err(Error::IoError(error)) if error.kind() == ErrorKind::UnexpectedEof => {
                     return Ok(None);
                 }

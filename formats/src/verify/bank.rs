@@ -39,7 +39,7 @@ impl Checker {
         if header.content_version != 46 && self.target == Target::Xna {
             self.add(Finding::error(
                 "bank-version",
-                "the bank is XNA 3.1's",
+                "the bank is for an XNA before 4.0",
                 "unpack it, and build it without `content-version`",
             ));
         }

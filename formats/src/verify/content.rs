@@ -138,10 +138,17 @@ impl Checker {
                 format_args!("{bits}-bit {codec} sound (format {tag:#x}) and play it"),
             );
         }
-        if format.channels == 0 || format.sample_rate == 0 || format.block_align == 0 {
+        // MonoGame works out the block size of PCM itself.
+        let needs_blocks = (self.target, format.tag) != (Target::MonoGame, WaveFormat::PCM);
+        let lacking = [
+            (format.channels == 0, "count of channels"),
+            (format.sample_rate == 0, "sample rate"),
+            (format.block_align == 0 && needs_blocks, "block size"),
+        ];
+        if let Some((_, field)) = lacking.into_iter().find(|it| it.0) {
             return self.add(Finding::error(
                 "damaged-file",
-                "the sound has no channels, rate or block size",
+                format!("the sound's {field} is zero"),
                 REBUILD,
             ));
         }

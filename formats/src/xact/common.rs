@@ -56,6 +56,16 @@ pub struct Header {
     pub time: u64,
 }
 
+impl Header {
+    /// The content versions that are read and written, as in FNA.
+    pub const CONTENT_VERSIONS: std::ops::RangeInclusive<u16> = 43..=46;
+
+    /// Whether tracks can have filters.
+    pub fn has_filters(&self) -> bool {
+        self.content_version > 43
+    }
+}
+
 impl Default for Header {
     fn default() -> Self {
         Self { content_version: 46, byte_order: ByteOrder::Little, time: 0 }
@@ -81,13 +91,13 @@ impl Volume {
         Self(match decibels {
             ..=-96.0 => 0,
             6.0.. => u8::MAX,
-            _ => (180.0 * 10f64.powf(decibels / 40.0)).round() as u8,
+            _ => (180.0 * libm::exp10(decibels / 40.0)).round() as u8,
         })
     }
 
     /// The level in decibels.
     pub fn decibels(self) -> f64 {
-        (40.0 * (f64::from(self.0) / 180.0).log10()).clamp(-96.0, 6.0)
+        (40.0 * libm::log10(f64::from(self.0) / 180.0)).clamp(-96.0, 6.0)
     }
 
     /// The shortest number of decibels that gives this level.

@@ -149,8 +149,12 @@ impl<'a> Input<'a> {
     }
 
     pub fn content_version(&self, version: u32) -> Result<u16> {
-        let problem = || format!("the content version is {version}, not 45 or 46 (XNA 3.1 or 4.0)");
-        self.require(matches!(version, 45 | 46), problem).map(|()| version as u16)
+        let problem = || format!("the content version is {version}, not 43 to 46 (XNA 2.0 to 4.0)");
+        self.require(
+            u16::try_from(version).is_ok_and(|it| Header::CONTENT_VERSIONS.contains(&it)),
+            problem,
+        )
+        .map(|()| version as u16)
     }
 
     /// What settings and sound banks begin with.

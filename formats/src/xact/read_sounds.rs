@@ -16,7 +16,12 @@ impl SoundBank {
         let names = if names_at == ABSENT { ABSENT } else { names };
         let name = input.padded_name()?;
 
-        let mut reader = Reader { wave_banks, offsets: Vec::new(), sounds: Vec::new() };
+        let mut reader = Reader {
+            wave_banks,
+            has_filters: header.has_filters(),
+            offsets: Vec::new(),
+            sounds: Vec::new(),
+        };
         let wave_banks = input
             .seek(wave_banks_at)
             .list(wave_banks, "wave bank", |input, _| input.padded_name())?;
@@ -37,6 +42,7 @@ impl SoundBank {
 
 struct Reader {
     wave_banks: u8,
+    has_filters: bool,
     /// Of the file's own sounds, in rising order.
     offsets: Vec<usize>,
     sounds: Vec<Sound>,
@@ -93,7 +99,7 @@ impl Reader {
 
     fn track(&self, input: &mut Input) -> Result<Track> {
         let (volume, events_at) = (Volume(input.u8()?), input.u32()?);
-        let [flags, frequency] = input.array(Input::u16)?;
+        let [flags, frequency] = if self.has_filters { input.array(Input::u16)? } else { [0; 2] };
         let filter = match flags & 1 {
             0 => None,
             _ => Some(Filter {

@@ -94,6 +94,12 @@ impl<'a> Lowerer<'a, '_> {
         value: Typed<'a>,
         span: Span,
     ) -> Result<(Typed<'a>, Typed<'a>)> {
+        if let (ExprKind::Construct(ty, targets), None) = (target.kind, operator) {
+            let ty = self.resolve(ty)?;
+            let value = self.convert(value, ty, span)?;
+            self.distribute(&value, targets, span)?;
+            return Ok((Typed::void(), value));
+        }
         let place = self.place(target)?;
         let Some(operator) = operator else {
             return Ok((Typed::void(), self.store(&place, value, span)?));
@@ -101,6 +107,21 @@ impl<'a> Lowerer<'a, '_> {
         let old = self.load(&place, span)?;
         let new = self.binary(operator, [old.clone(), value], span)?;
         Ok((old, self.store(&place, new, span)?))
+    }
+
+    /// Microsoft's compiler lets `float4(a, b) = value` give each of `a` and `b` its share.
+    fn distribute(&mut self, value: &Typed<'a>, targets: Exprs<'a>, span: Span) -> Result<()> {
+        let ((scalar, _), mut rest) = (numeric(value, span)?, &value.parts[..]);
+        let mismatch = || {
+            span.fault(Code::Type, format_args!("these variables do not make up a `{}`", value.ty))
+        };
+        for target in targets {
+            let place = self.place(target)?;
+            let Type::Numeric(_, shape) = place.ty else { return Err(mismatch()) };
+            let share = rest.split_off(..place.ty.len()).ok_or_else(mismatch)?;
+            self.store(&place, Typed::new(scalar, shape, share.iter().copied().collect()), span)?;
+        }
+        if rest.is_empty() { Ok(()) } else { Err(mismatch()) }
     }
 
     fn unary(&mut self, operator: Unary, operand: &Expr<'a>, span: Span) -> Result<Typed<'a>> {

@@ -57,14 +57,18 @@ fn lane(g: &mut Graph, name: &str, arguments: &[Value], is_lone: bool) -> Option
             g.min(raised, high)
         }
         ("cos", &[x]) => g.unary(Op::Cos, x),
-        ("cosh" | "sinh" | "tanh", &[x]) => {
+        ("cosh" | "sinh", &[x]) => {
             let (up, down) = (exp(g, x), exp(g, -x));
-            let (sum, difference) = (g.add(up, down), g.sub(up, down));
-            if name == "tanh" {
-                g.div(difference, sum)
-            } else {
-                g.scale(if name == "cosh" { sum } else { difference }, 0.5)
-            }
+            let both = g.add(up, if name == "cosh" { down } else { -down });
+            g.scale(both, 0.5)
+        }
+        ("tanh", &[x]) => {
+            // As a quotient of the two above it would be infinity over infinity from 89 on.
+            let doubled = g.scale(x, 2.0);
+            let power = exp(g, doubled);
+            let sum = g.add(power, ONE);
+            let part = g.div(ONE, sum);
+            g.linear(part, -2.0, 1.0)
         }
         ("ddx", &[x]) => g.unary(Op::Ddx, x),
         ("ddy", &[x]) => g.unary(Op::Ddy, x),

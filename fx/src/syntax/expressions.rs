@@ -71,6 +71,8 @@ impl<'a> Parser<'a, '_> {
         }
         if let ExprKind::Name(name) = target.kind {
             self.assigned.insert(name);
+        } else if let ExprKind::Construct(_, targets) = target.kind {
+            targets.iter().for_each(|target| self.note_assignment(target));
         }
     }
 

@@ -149,6 +149,7 @@ fn lanewise_operators_and_intrinsics() {
         ("atan(a)", |a, _| a.atan()),
         ("atan2(a, b)", f32::atan2),
         ("sinh(a) + cosh(a) * 2 + tanh(b)", |a, b| a.sinh() + a.cosh() * 2.0 + b.tanh()),
+        ("tanh(a * 1000)", |a, _| a.signum()),
         ("degrees(a) + radians(b)", |a, b| a.to_degrees() + b.to_radians()),
         ("isfinite(a) + isinf(b) + isnan(a)", |_, _| 1.0),
     ];
@@ -397,4 +398,12 @@ fn isnan_can_choose_and_be_scaled() {
     let body = "float nan = exp2(10000 * a.x) - exp2(10000 * b.x);
         return float4(isnan(nan) ? 2 : 3, isnan(a.y) ? 2 : 3, 5 * isnan(nan), !isnan(nan));";
     check_in(&targets, "", body, [2.0, 3.0, 5.0, 0.0]);
+}
+
+#[test]
+fn a_constructor_of_variables_can_be_assigned_to() {
+    check(
+        "float2 p; float3 q = 0; float4(p, q.zx) = a * 2; return float4(p.yx, q.xz);",
+        [A[1], A[0], A[3], A[2]].map(|it| it * 2.0),
+    );
 }

@@ -2,7 +2,9 @@
 
 use cna_formats::{Numbered, SurfaceFormat, TextureLayout, TextureShape, level_side};
 use cna_pipeline::{Context, Diagnostic, Result};
-use dds::header::{AlphaMode, Header, ParseOptions};
+use dds::header::{
+    AlphaMode, Dx9Header, Dx9PixelFormat, Header, ParseOptions, PixelFormatFlags, RgbBitCount,
+};
 use dds::{
     ColorFormat, DataLayout, Format, ImageViewMut, PixelInfo, Precision, Size, TextureArrayKind,
 };
@@ -12,7 +14,13 @@ use super::{Image, check_size, damaged, unsupported};
 pub(super) fn decode(bytes: &[u8], context: &mut Context) -> Result<Image> {
     let mut data = bytes;
     let options = ParseOptions::new_permissive(Some(bytes.len() as u64));
-    let header = Header::read(&mut data, &options).map_err(damaged)?;
+    let mut header = Header::read(&mut data, &options).map_err(damaged)?;
+    // Eight bits of luminance can lie in only one place, whatever masks an exporter wrote.
+    if let Header::Dx9(Dx9Header { pixel_format: Dx9PixelFormat::Mask(masks), .. }) = &mut header
+        && (masks.flags, masks.rgb_bit_count) == (PixelFormatFlags::LUMINANCE, RgbBitCount::Count8)
+    {
+        [masks.r_bit_mask, masks.g_bit_mask, masks.b_bit_mask, masks.a_bit_mask] = [0xFF, 0, 0, 0];
+    }
     let stored = Format::from_header(&header)
         .map_err(|error| unsupported(format!("this DDS file's pixels are not read: {error}")))?;
     let shape = shape(&DataLayout::from_header(&header).map_err(damaged)?)?;

@@ -33,8 +33,8 @@ impl Image {
         Self { layout, faces: vec![vec![pixels]], premultiplied: false }
     }
 
-    /// Decodes a file, whose contents decide its format. `extension` serves for TGA, which has no
-    /// signature.
+    /// Decodes a file, whose contents decide its format. `extension` serves for TGA and bare DIB,
+    /// which have no signature.
     pub fn decode(
         bytes: &[u8],
         extension: &str,

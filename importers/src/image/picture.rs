@@ -9,6 +9,7 @@ use image::metadata::Orientation;
 use image::{
     AnimationDecoder, ColorType, DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader,
 };
+use tiff::tags::Tag;
 
 use super::{Image, ImageSettings, allocate, check_size, damaged, unsupported};
 
@@ -18,6 +19,8 @@ pub(super) fn decode(
     settings: &ImageSettings,
     context: &mut Context,
 ) -> Result<Image> {
+    let as_bmp = (extension == "dib").then(|| with_bmp_header(bytes)).flatten();
+    let bytes = as_bmp.as_deref().unwrap_or(bytes);
     let file_format = identify(bytes, extension)?;
     let (mut decoder, is_animated) = open(bytes, file_format).map_err(explain)?;
     let (width, height) = decoder.dimensions();
@@ -38,7 +41,8 @@ pub(super) fn decode(
             "only the first frame of this animation is built",
         ));
     }
-    let mut orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
+    let mut orientation = orientation(&mut *decoder, file_format);
+    let premultiplied = file_format == ImageFormat::Tiff && tiff_is_premultiplied(bytes)?;
     if orientation != Orientation::NoTransforms && settings.exif_orientation {
         let note = Diagnostic::note("image-turned", "the image is turned as its Exif data asks");
         context.report(
@@ -54,7 +58,7 @@ pub(super) fn decode(
         if file_format == ImageFormat::Bmp {
             restore_bmp_alpha(bytes, width as usize, rgba.as_chunks_mut().0);
         }
-        return Ok(Image::flat(format, width, height, rgba));
+        return Ok(Image { premultiplied, ..Image::flat(format, width, height, rgba) });
     }
     let mut picture = DynamicImage::from_decoder(decoder).map_err(explain)?;
     picture.apply_orientation(orientation);
@@ -64,7 +68,44 @@ pub(super) fn decode(
         SurfaceFormat::Rgba64 => bytemuck::cast_slice(&picture.into_rgba16()).to_vec(),
         _ => bytemuck::cast_slice(&picture.into_rgba32f()).to_vec(),
     };
-    Ok(Image::flat(format, width, height, pixels))
+    Ok(Image { premultiplied, ..Image::flat(format, width, height, pixels) })
+}
+
+fn orientation(decoder: &mut dyn ImageDecoder, format: ImageFormat) -> Orientation {
+    // Some programs start WebP's chunk with the mark that only JPEG's needs.
+    let exif = (format == ImageFormat::WebP).then(|| decoder.exif_metadata().ok()?).flatten();
+    let marked = exif.and_then(|it| Orientation::from_exif_chunk(it.strip_prefix(b"Exif\0\0")?));
+    marked.or_else(|| decoder.orientation().ok()).unwrap_or(Orientation::NoTransforms)
+}
+
+/// Also refuses the one layout on which the decoder panics.
+fn tiff_is_premultiplied(bytes: &[u8]) -> Result<bool> {
+    const ASSOCIATED_ALPHA: u32 = 1;
+    const PLANAR: u32 = 2;
+    let mut decoder = tiff::decoder::Decoder::new(Cursor::new(bytes)).map_err(damaged)?;
+    let mut first = |tag| decoder.get_tag_u32_vec(tag).ok()?.first().copied();
+    if first(Tag::PlanarConfiguration) == Some(PLANAR) && first(Tag::TileWidth).is_some() {
+        return Err(unsupported("TIFF images with each channel in tiles of its own are not read"));
+    }
+    Ok(first(Tag::ExtraSamples) == Some(ASSOCIATED_ALPHA))
+}
+
+/// Makes a BMP file of a bare bitmap, such as the clipboard holds.
+fn with_bmp_header(bitmap: &[u8]) -> Option<Vec<u8>> {
+    const BIT_FIELDS: u32 = 3;
+    let header_len = field(bitmap, 0).filter(|it| (40..=124).contains(it))?;
+    let (bits, compression) = (field(bitmap, 14)? & 0xFFFF, field(bitmap, 16)?);
+    let masks = if (header_len, compression) == (40, BIT_FIELDS) { 3 } else { 0 };
+    let colors = match field(bitmap, 32)?.min(256) {
+        0 if bits <= 8 => 1 << bits,
+        stated => stated,
+    };
+    let fields = [14 + bitmap.len() as u32, 0, 14 + header_len + 4 * (masks + colors)];
+    Some([b"BM", fields.map(u32::to_le_bytes).as_flattened(), bitmap].concat())
+}
+
+fn field(bytes: &[u8], offset: usize) -> Option<u32> {
+    Some(u32::from_le_bytes(*bytes.get(offset..)?.first_chunk()?))
 }
 
 fn identify(bytes: &[u8], extension: &str) -> Result<ImageFormat> {
@@ -77,6 +118,7 @@ fn identify(bytes: &[u8], extension: &str) -> Result<ImageFormat> {
         _ if bytes.starts_with(b"XNB") => Err(damaged("it is a compiled XNB file")
             .with_help("give it the extension .xnb, and it will be copied")),
         _ if extension == "tga" => Ok(ImageFormat::Tga),
+        _ if bytes.starts_with(b"II+\0") || bytes.starts_with(b"MM\0+") => Ok(ImageFormat::Tiff),
         Ok(format) => Err(unsupported(format!("{format:?} images are not read"))),
         Err(_) if bytes.starts_with(b"8BPS") => {
             Err(unsupported("Photoshop documents are not read"))
@@ -180,7 +222,7 @@ fn widen<const N: usize>(buffer: &mut [u8], to_rgba: impl Fn([u8; N]) -> [u8; 4]
 /// XNA reads the fourth byte of a plain 32-bit BMP as alpha, which the format calls padding. Where
 /// every one is zero, padding is what it is.
 fn restore_bmp_alpha(file: &[u8], width: usize, pixels: &mut [[u8; 4]]) -> Option<()> {
-    let field = |offset: usize| Some(u32::from_le_bytes(*file.get(offset..)?.first_chunk()?));
+    let field = |offset| field(file, offset);
     let (start, header_len, height) = (field(10)?, field(14)?, field(22)? as i32);
     let (bits_per_pixel, compression) = (field(28)? & 0xFFFF, field(30)?);
     if header_len < 40 || bits_per_pixel != 32 || compression != 0 {
@@ -198,6 +240,10 @@ fn restore_bmp_alpha(file: &[u8], width: usize, pixels: &mut [[u8; 4]]) -> Optio
 
 fn explain(error: ImageError) -> Diagnostic {
     match error {
+        ImageError::Unsupported(what) if what.format_hint() == ImageFormat::Tiff.into() => {
+            unsupported("this kind of TIFF image is not read")
+                .with_note("grey without alpha, RGB, RGBA and CMYK are; palettes and YCbCr are not")
+        }
         ImageError::Unsupported(what) => unsupported(what),
         ImageError::IoError(_) => damaged("the file is cut short or damaged"),
         error => damaged(error),

@@ -20,6 +20,19 @@ use crate::tags::Skin;
 pub struct ImportSettings {
     /// Folders outside the project that a model may take images and buffers from.
     pub allow_folders: Vec<String>,
+    /// Whose sizes and bones an FBX file gets.
+    pub fbx_like: FbxLike,
+}
+
+/// The two compilers that games' FBX files were made to fit.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum FbxLike {
+    /// Lengths become centimetres, and cameras and lights do not shift the numbers of other bones.
+    #[default]
+    Xna,
+    /// Lengths and the order of bones are the file's.
+    Mgcb,
 }
 
 impl Settings for ImportSettings {}
@@ -57,7 +70,7 @@ impl Importer for ModelImporter {
         let files = &mut Files::new(context, &settings.allow_folders);
         match source.extension().as_str() {
             "gltf" | "glb" => gltf::import(&source.bytes, files),
-            "fbx" => fbx::import(&source, files),
+            "fbx" => fbx::import(&source, settings.fbx_like, files),
             "obj" => obj::import(&source, files),
             "x" => x::import(&source, files),
             // Assimp would look for the rest of it for ever.

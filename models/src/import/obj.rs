@@ -12,6 +12,9 @@ use super::files::Files;
 use super::{damaged, fbx, lenient_text};
 use crate::scene::{Loss, Scene};
 
+/// A character for private use.
+const HIDDEN_HASH: &str = "\u{E023}";
+
 pub(super) fn import(source: &Source, files: &mut Files) -> Result<Scene> {
     let text = lenient_text(&source.path, &source.bytes)?;
     let home = files.context.source_folder();
@@ -48,6 +51,10 @@ pub(super) fn import(source: &Source, files: &mut Files) -> Result<Scene> {
     }
     let folder = libraries.first().and_then(|it| it.parent()).unwrap_or(&home);
     let mut scene = fbx::convert(&loaded, folder, files)?;
+    let shown = |name: &str| name.replace(HIDDEN_HASH, "#");
+    let names = scene.nodes.iter_mut().map(|it| &mut it.name);
+    let names = names.chain(scene.meshes.iter_mut().map(|it| &mut it.name)).flatten();
+    names.chain(scene.materials.iter_mut().map(|it| &mut it.name)).for_each(|it| *it = shown(it));
     if missing.is_empty() {
         let defined: HashSet<_> =
             statements(&materials).filter(|it| it.0 == "newmtl").map(|it| it.1.trim()).collect();
@@ -58,7 +65,7 @@ pub(super) fn import(source: &Source, files: &mut Files) -> Result<Scene> {
         }) {
             scene.losses.add(
                 Loss::Approximated,
-                &format!("the material `{name}`, which no library defines"),
+                &format!("the material `{}`, which no library defines", shown(name)),
             );
         }
     }
@@ -66,15 +73,22 @@ pub(super) fn import(source: &Source, files: &mut Files) -> Result<Scene> {
     Ok(scene)
 }
 
-/// Names the material that old versions of Blender leave without one, which `ufbx` refuses.
+/// Names the material that old versions of Blender leave without one, which `ufbx` refuses, and
+/// hides the `#` of 3ds Max's `Material #25`, which it would take for a comment.
 fn with_names(text: &str) -> Cow<'_, str> {
-    let lacks_name = |line: &str| matches!(line.trim_ascii(), "usemtl" | "newmtl");
-    if !text.lines().any(lacks_name) {
+    let mended = |line: &str| match line.trim_ascii().split_once([' ', '\t']) {
+        None if matches!(line.trim_ascii(), "usemtl" | "newmtl") => {
+            Some(format!("{line} (unnamed)"))
+        }
+        Some(("usemtl" | "newmtl" | "o" | "g", name)) if !name.contains("# ") => {
+            name.contains('#').then(|| line.replace('#', HIDDEN_HASH))
+        }
+        _ => None,
+    };
+    if text.lines().all(|line| mended(line).is_none()) {
         return text.into();
     }
-    text.lines()
-        .flat_map(|line| [line, if lacks_name(line) { " (unnamed)\n" } else { "\n" }])
-        .collect()
+    text.lines().map(|line| mended(line).unwrap_or_else(|| line.into()) + "\n").collect()
 }
 
 /// Each line's keyword, and the rest of it.

@@ -1,5 +1,7 @@
 //! Turns a scene's nodes into bones, and moves the whole scene.
 
+use std::collections::VecDeque;
+
 use cna_formats::ModelBone;
 use cna_pipeline::Result;
 use glam::{Mat3, Mat4, Quat, Vec3};
@@ -18,9 +20,14 @@ pub(super) fn order_nodes(scene: &mut Scene) -> Result<()> {
     }
     let (mut numbers, mut nodes) = (vec![None; scene.nodes.len()], Vec::new());
     let mut waiting = std::mem::replace(&mut scene.roots, vec![0]);
-    while let Some(old) = waiting.pop() {
+    let mut last = VecDeque::new();
+    while let Some(old) = waiting.pop().or_else(|| last.pop_front()) {
         numbers[old] = Some(nodes.len());
-        waiting.extend(scene.nodes[old].children.iter().rev());
+        let children = scene.nodes[old].children.iter().copied();
+        let (late, early): (Vec<_>, Vec<_>) = children.partition(|&it| scene.nodes[it].comes_last);
+        waiting.extend(early.iter().rev());
+        last.extend(&late);
+        scene.nodes[old].children = [early, late].concat();
         nodes.push(std::mem::take(&mut scene.nodes[old]));
     }
     if nodes.len() > MAX_NODES {
@@ -68,8 +75,12 @@ pub(super) fn bones(scene: &Scene) -> Vec<ModelBone> {
 pub(super) fn transform_scene(scene: &mut Scene, settings: &ModelSettings) {
     let angles =
         [settings.rotation_y, settings.rotation_x, settings.rotation_z].map(|it| it % 360.0);
-    let [y, x, z] = angles.map(f32::to_radians);
-    let mut turn = Mat3::from_rotation_y(y) * Mat3::from_rotation_x(x) * Mat3::from_rotation_z(z);
+    let about = |axis: Vec3, degrees: f32| {
+        let (sine, cosine) = libm::sincosf(degrees.to_radians() / 2.0);
+        Quat::from_vec4((axis * sine).extend(cosine))
+    };
+    let [y, x, z] = angles;
+    let mut turn = Mat3::from_quat(about(Vec3::Y, y) * about(Vec3::X, x) * about(Vec3::Z, z));
     if angles.iter().all(|it| it % 90.0 == 0.0) {
         turn = Mat3::from_cols_array(&turn.to_cols_array().map(|it| it.round() + 0.0));
     } else if !scene.clips.is_empty() {

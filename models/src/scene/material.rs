@@ -120,7 +120,7 @@ impl Material {
             emissive,
             specular: (self.specular_color * (0.5 * self.specular)).lerp(color, self.metallic)
                 * gloss,
-            power: (2.0 / self.roughness.powi(4) - 2.0).clamp(1.0, 256.0),
+            power: (2.0 / libm::powf(self.roughness, 4.0) - 2.0).clamp(1.0, 256.0),
             alpha,
         }
     }
@@ -232,13 +232,13 @@ pub enum ImageData {
 pub(crate) fn linear_to_srgb(value: f32) -> f32 {
     match f64::from(value) {
         ..=0.003_130_8 => value * 12.92,
-        wide => (1.055 * wide.powf(1.0 / 2.4) - 0.055) as f32,
+        wide => (1.055 * libm::pow(wide, 1.0 / 2.4) - 0.055) as f32,
     }
 }
 
 pub(crate) fn srgb_to_linear(value: f32) -> f32 {
     match f64::from(value) {
         ..=0.040_45 => value / 12.92,
-        wide => ((wide + 0.055) / 1.055).powf(2.4) as f32,
+        wide => libm::pow((wide + 0.055) / 1.055, 2.4) as f32,
     }
 }

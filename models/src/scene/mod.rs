@@ -59,6 +59,8 @@ pub struct Scene {
 /// A place in the hierarchy.
 #[derive(Debug, Clone, Default)]
 pub struct Node {
+    /// Whether its bone follows all others. It has no children.
+    pub comes_last: bool,
     /// Its name.
     pub name: Option<String>,
     /// Its place relative to its parent.

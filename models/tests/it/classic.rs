@@ -1,6 +1,6 @@
 //! FBX, X, OBJ and Assimp's formats.
 
-use cna_formats::VertexElementUsage::{Color, Normal, TextureCoordinate};
+use cna_formats::VertexElementUsage::{Color, Normal, Position, TextureCoordinate};
 use cna_formats::tags::Topology;
 use cna_formats::{BasicEffect, SkinnedEffect, Vector3};
 use cna_models::parse_x;
@@ -213,4 +213,84 @@ fn obj_faces_may_differ_in_their_attributes() {
     let built = Workspace::new().file("m.obj", text).model("m.obj", json!({ "optimize": false }));
     let normals = built.corners(built.parts()[0], Normal, 0);
     assert_eq!([normals[0].truncate(), normals[3].truncate()], [Vec3::X, Vec3::NEG_Z]);
+}
+
+/// A camera, then a triangle in inches that lies 2 along X from its pivot. `more` adds objects.
+fn still_fbx(more: &str, links: &str) -> String {
+    format!(
+        r#"; FBX 7.4.0 project file
+GlobalSettings: {{ Properties70: {{ P: "UnitScaleFactor", "double", "", "",2.54 }} }}
+Objects: {{
+    Model: 1, "Model::Eye", "Camera" {{ }}
+    NodeAttribute: 2, "NodeAttribute::", "Camera" {{ }}
+    Model: 3, "Model::Sail", "Mesh" {{
+        Properties70: {{ P: "GeometricTranslation", "Vector3D", "", "",2,0,0 }}
+    }}
+    Geometry: 4, "Geometry::", "Mesh" {{
+        Vertices: *9 {{ a: 0,0,0,1,0,0,0,1,0 }}
+        PolygonVertexIndex: *3 {{ a: 0,1,-3 }}
+    }}
+    {more}
+}}
+Connections: {{
+    C: "OO",1,0
+    C: "OO",2,1
+    C: "OO",3,0
+    C: "OO",4,3
+    {links}
+}}"#
+    )
+}
+
+#[test]
+fn an_fbx_file_has_the_bones_and_size_of_xna_or_of_mgcb() {
+    let build = |text: String, like: &str| {
+        Workspace::new().file("m.fbx", text).model("m.fbx", json!({ "fbx-like": like }))
+    };
+    let corners =
+        |unit: f32| [Vec3::X * 2.0, Vec3::X * 3.0, vec3(2.0, 1.0, 0.0)].map(|it| it * unit);
+    for (like, unit, names) in [("xna", 2.54, ["Sail", "Eye"]), ("mgcb", 1.0, ["Eye", "Sail"])] {
+        let built = build(still_fbx("", ""), like);
+        assert_same_points(built.triangles().as_flattened(), &corners(unit), like);
+        let bones = &built.model.bones[1..];
+        assert_eq!(Vec::from_iter(bones.iter().flat_map(|it| it.name.as_deref())), names);
+        assert!(built.corners(built.parts()[0], Position, 0).contains(&glam::Vec4::ZERO));
+    }
+    // A child must not follow the offset, so that goes into the vertices.
+    let parent =
+        build(still_fbx(r#"Model: 5, "Model::Flag", "Null" { }"#, r#"C: "OO",5,3"#), "mgcb");
+    assert_same_points(parent.triangles().as_flattened(), &corners(1.0), "with a child");
+    assert!(parent.model.bones.iter().all(|it| it.transform == cna_formats::Matrix::IDENTITY));
+    let stray = still_fbx("Material: 6, \"Material::\", \"\" {\n\t},1.0,-1.0\n\t,0.5", "");
+    assert_same_points(build(stray, "mgcb").triangles().as_flattened(), &corners(1.0), "Blender");
+}
+
+#[test]
+fn an_mtl_file_may_have_numbered_names_quotes_options_and_transparency() {
+    let shape = "mtllib m.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 1 1\n\
+                 usemtl Material #25\nf 1/1 2/1 3/1\nusemtl Material #26\nf 3/1 2/1 1/1\n";
+    let library = "newmtl Material #25\nKd 1 0 0\nTr 0.25\nmap_d cut.tga\n\
+                   newmtl Material #26\nKd 0 0 1\nmap_Kd -s 2 3 1 -o 0.25 0 0 \"my map.tga\"\n";
+    let workspace = Workspace::new().file("m.obj", shape).file("m.mtl", library);
+    let built = workspace.file("my map.tga", tga(4, 4, [9; 4])).model("m.obj", json!({}));
+    let [red, blue] = [0, 1].map(|part| built.effect::<BasicEffect>(part));
+    assert_eq!((red.diffuse_color.x, red.alpha), (1.0, 0.75));
+    assert_eq!((blue.diffuse_color.z, &*blue.texture.0), (1.0, "my map_0"));
+    assert_eq!(
+        built.corners(built.parts()[1], TextureCoordinate, 0)[0],
+        vec4(2.25, -2.0, 0.0, 0.0)
+    );
+    assert_eq!(built.report(), [("model-feature-ignored".into(), 1)]);
+}
+
+#[test]
+fn flexible_vertex_data_holds_no_positions() {
+    const POSITION_AND_ONE_MAP: u32 = 0x102;
+    let text = format!(
+        "xof 0303txt 0032 Mesh {{ 3; 0;0;0;, 1;0;0;, 0;1;0;; 1; 3;0,1,2;; \
+         FVFData {{ {POSITION_AND_ONE_MAP}; 6; {0},0,{0},0,{0},0; }} }}",
+        0.5_f32.to_bits()
+    );
+    let built = Workspace::new().file("m.x", text).model("m.x", json!({}));
+    assert_eq!(built.corners(built.parts()[0], TextureCoordinate, 0)[0], vec4(0.5, 0.0, 0.0, 0.0));
 }

@@ -24,6 +24,7 @@ pub(super) struct Places {
     watched: BTreeMap<Utf8PathBuf, bool>,
     /// The real folders that builds write to.
     written: Vec<Utf8PathBuf>,
+    has_links: bool,
 }
 
 impl Places {
@@ -37,6 +38,7 @@ impl Places {
             places: BTreeSet::new(),
             watched: BTreeMap::new(),
             written: Vec::new(),
+            has_links: false,
         })
     }
 
@@ -48,10 +50,15 @@ impl Places {
         if output.locate("").is_none() {
             self.written.push(resolve(&output.path));
         }
+        self.has_links = session.known.iter().any(|known| !known.scan.links.is_empty());
         let earlier = std::mem::take(&mut self.places);
         let mut fresh = Vec::new();
         for (path, is_tree) in wanted(session) {
-            let real = resolve(&root.join(path));
+            let mut real = resolve(&root.join(path));
+            // A link that is broken for now must be noticed when its target comes back.
+            if let Ok(target) = real.read_link_utf8() {
+                real = resolve(&real.with_file_name(target));
+            }
             let above = real.ancestors().skip(1).find(|folder| folder.is_dir());
             let mut is_fresh = is_tree && real.is_dir() && self.watch(&real, true)?;
             is_fresh |= above.map_or(Ok(false), |above| self.watch(above, false))?;
@@ -85,8 +92,13 @@ impl Places {
     }
 
     pub fn interpret(&mut self, notification: Notification, queue: &mut Queue) {
-        let Some(event) = notification.ok().filter(|event| !event.need_rescan()) else {
-            // Notifications were lost, perhaps of new folders too, so start again.
+        let is_new_link = |event: &notify::Event| {
+            matches!(event.kind, EventKind::Create(_) | EventKind::Modify(ModifyKind::Name(_)))
+                && event.paths.iter().any(|path| path.is_symlink() && path.is_dir())
+        };
+        let Some(event) = notification.ok().filter(|it| !it.need_rescan() && !is_new_link(it))
+        else {
+            // There may be folders that nothing watches, so start again.
             self.forget(|_| true);
             return queue.add_now(String::new());
         };
@@ -103,7 +115,14 @@ impl Places {
             } else if real.is_dir() {
                 continue;
             }
-            for path in self.project_paths(real) {
+            // A folder that a link also leads to is reported under only one of its names.
+            let mut changed = self.project_paths(real);
+            if let (true, Some(folder), Some(name)) =
+                (self.has_links, real.parent(), real.file_name())
+            {
+                changed.extend(self.project_paths(&resolve(folder).join(name)));
+            }
+            for path in changed {
                 queue.add(path, event.kind, || real.is_file() && !real.is_symlink());
             }
         }
@@ -154,7 +173,7 @@ fn wanted<'a>(session: &'a Session) -> BTreeMap<&'a str, bool> {
         }
     }
     let links = session.known.iter().flat_map(|known| &known.scan.links);
-    wanted.extend(links.map(|link| (link.as_str(), false)));
+    wanted.extend(links.map(|link| (link.as_str(), true)));
     wanted.insert("", true);
     wanted
 }

@@ -178,7 +178,13 @@ fn requests_that_disagree_clash_and_circles_end() {
     ]);
     assert_eq!(
         folder.build(),
-        ["! name-clash", "a.out: not built before", "b.out: not built before", "x.out! name-clash"]
+        [
+            "! name-clash",
+            "! needs-failed-asset",
+            "a.out: not built before",
+            "b.out: not built before",
+            "x.out! name-clash"
+        ]
     );
     let folder = Folder::new(&[
         ("a.script", "ask x x.inc soft"),

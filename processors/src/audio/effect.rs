@@ -33,6 +33,8 @@ pub enum Encoding {
     Keep,
     /// `Keep` for a WAV file in either kind of ADPCM, and `Adpcm` for any other sound.
     KeepAdpcm,
+    /// `Keep` for a mono or stereo WAV file of 8-bit or 16-bit integers, and `Pcm` for any other sound.
+    KeepPcm,
 }
 
 /// The settings of [`SoundEffectProcessor`].
@@ -79,6 +81,16 @@ impl SoundEffectSettings {
         self.sample_rate.unwrap_or(reduced.max(*RATES.start()))
     }
 
+    fn keeps(&self, format: Option<&WaveFormat>) -> bool {
+        let form = format.map(|it| (it.tag, it.bits_per_sample, it.channels));
+        matches!(
+            (self.encoding, form),
+            (Encoding::Keep, _)
+                | (Encoding::KeepAdpcm, Some((WaveFormat::MS_ADPCM | WaveFormat::IMA_ADPCM, ..)))
+                | (Encoding::KeepPcm, Some((WaveFormat::PCM, 8 | 16, 1 | 2)))
+        )
+    }
+
     fn wants_adpcm(&self) -> bool {
         matches!(self.encoding, Encoding::Adpcm | Encoding::KeepAdpcm)
             || (self.encoding == Encoding::Auto && self.quality != Quality::Best)
@@ -104,7 +116,7 @@ impl SoundEffectSettings {
                 let xaudio_plays = block.is_power_of_two()
                     && (32..=512).contains(&block)
                     && !format.codec_data().is_empty();
-                self.encoding != Encoding::Pcm
+                !matches!(self.encoding, Encoding::Pcm | Encoding::KeepPcm)
                     && (self.target != Target::Xna || xaudio_plays)
                     && samples::ms_predictors(format) == samples::MS_PREDICTORS
                     && marked_loop
@@ -134,11 +146,7 @@ impl Processor for SoundEffectProcessor {
         settings: &SoundEffectSettings,
         context: &mut Context,
     ) -> Result<SoundEffect> {
-        let is_adpcm =
-            |wave: &Wave| matches!(wave.format.tag, WaveFormat::MS_ADPCM | WaveFormat::IMA_ADPCM);
-        if settings.encoding == Encoding::Keep
-            || (settings.encoding == Encoding::KeepAdpcm && sound.wave().is_some_and(is_adpcm))
-        {
+        if settings.keeps(sound.wave().map(|wave| &wave.format)) {
             let wave = sound.wave().ok_or_else(|| {
                 Diagnostic::error("bad-setting", "`encoding = \"keep\"` needs a WAV file")
                     .with_help("leave `encoding` out to have the sound decoded")

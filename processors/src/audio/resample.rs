@@ -160,7 +160,7 @@ impl StreamResampler {
 
 fn sinc(x: f64) -> f64 {
     let angle = x * std::f64::consts::PI;
-    if angle == 0.0 { 1.0 } else { angle.sin() / angle }
+    if angle == 0.0 { 1.0 } else { libm::sin(angle) / angle }
 }
 
 /// The Kaiser window on -1..=1, unnormalised: a power series of the Bessel function I0.

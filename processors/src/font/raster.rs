@@ -105,33 +105,49 @@ fn scan(
     fill: bool,
     mut set: impl FnMut(usize, usize),
 ) {
-    /// Thinner spans are the tips of strokes and curves, which would grow whiskers.
-    const THINNEST_STROKE: f32 = 0.4;
-    let mut crossings = Vec::new();
-    for row in 0..height {
-        let y = row as f32 + 0.5;
-        crossings.clear();
-        crossings.extend(edges.iter().filter(|[a, b]| (a.y <= y) != (b.y <= y)).map(|[a, b]| {
-            (a.x + (y - a.y) / (b.y - a.y) * (b.x - a.x), if a.y < b.y { 1 } else { -1 })
-        }));
-        crossings.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let (mut winding, mut start) = (0, 0.0);
-        for &(x, direction) in &crossings {
-            if winding == 0 {
-                start = x;
-            }
-            winding += direction;
-            if winding != 0 {
-                continue;
-            }
-            let centres = (start - 0.5).ceil() as usize..((x + 0.5) as usize).min(width);
-            if centres.is_empty() && x - start >= THINNEST_STROKE {
-                set((f32::midpoint(start, x) as usize).min(width - 1), row);
-            } else if fill {
-                centres.for_each(|column| set(column, row));
+    /// Thinner spans that end a stroke or a curve would grow whiskers.
+    const THINNEST_TIP: f32 = 0.4;
+    /// How far a stroke may move from one row to the next.
+    const MAX_STEP: f32 = 1.5;
+    let rows: Vec<_> = (0..height).map(|row| spans(edges, row as f32 + 0.5)).collect();
+    for (row, spans) in rows.iter().enumerate() {
+        for &[start, end] in spans {
+            let goes_on = |row: usize| {
+                let mut spans = rows.get(row).into_iter().flatten();
+                spans.any(|other| other[0] - MAX_STEP < end && start < other[1] + MAX_STEP)
+            };
+            let centres = (start - 0.5).ceil() as usize..((end + 0.5) as usize).min(width);
+            if !centres.is_empty() {
+                centres.filter(|_| fill).for_each(|column| set(column, row));
+            } else if end - start >= THINNEST_TIP
+                || (end - start >= THINNEST_TIP / 4.0
+                    && goes_on(row.wrapping_sub(1))
+                    && goes_on(row + 1))
+            {
+                set((f32::midpoint(start, end) as usize).min(width - 1), row);
             }
         }
     }
+}
+
+/// Where a horizontal line enters and leaves the outline.
+fn spans(edges: &[[Point; 2]], y: f32) -> Vec<[f32; 2]> {
+    let crossed = edges.iter().filter(|[a, b]| (a.y <= y) != (b.y <= y));
+    let mut crossings: Vec<_> = crossed
+        .map(|[a, b]| (a.x + (y - a.y) / (b.y - a.y) * (b.x - a.x), if a.y < b.y { 1 } else { -1 }))
+        .collect();
+    crossings.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let (mut spans, mut winding, mut start) = (Vec::new(), 0, 0.0);
+    for (x, direction) in crossings {
+        if winding == 0 {
+            start = x;
+        }
+        winding += direction;
+        if winding == 0 {
+            spans.push([start, x]);
+        }
+    }
+    spans
 }
 
 impl Coverage {
@@ -173,5 +189,20 @@ impl OutlinePen for Outline {
 
     fn close(&mut self) {
         self.commands.push(Command::Close);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_hairline_between_centres_has_no_gaps() {
+        let mut outline = Outline::default();
+        outline.move_to(0.4, 0.0);
+        [(0.7, 0.0), (8.7, 8.0), (8.4, 8.0)].into_iter().for_each(|(x, y)| outline.line_to(x, y));
+        outline.close();
+        let drawn = outline.draw(false);
+        assert!(drawn.pixels.chunks(drawn.width).skip(1).take(6).all(|row| row.contains(&255)));
     }
 }

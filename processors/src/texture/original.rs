@@ -28,7 +28,8 @@ pub(super) fn if_unedited(
                 .iter()
                 .copied())
         });
-    if !is_unedited && !original.format.is_xna() {
+    // `Bgra32` is XNA 3.1's `Color`.
+    if !is_unedited && !original.format.is_xna() && original.format != SurfaceFormat::Bgra32 {
         let message = format!(
             "there is no encoder for {}, so the edited picture is stored in another format",
             original.format

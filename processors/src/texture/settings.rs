@@ -64,7 +64,9 @@ const MAGENTA: [u8; 4] = [255, 0, 255, 255];
 #[serde(rename_all = "kebab-case")]
 pub enum TextureQuality {
     /// Good enough to ship, and about as quick as reading the source.
+    /// It also stands for the lower qualities of sounds, so that one `quality` can serve a project.
     #[default]
+    #[serde(alias = "medium", alias = "low")]
     Default,
     /// A wider search for each block's colours.
     Best,

@@ -339,3 +339,19 @@ fn fna_finds_the_length_of_converted_sounds() {
         assert_eq!(facts["duration_ms"].as_f64().map(f64::round), Some(500.0), "{facts}");
     }
 }
+
+#[test]
+fn tagged_joined_and_cut_streams_are_told_apart() {
+    let workspace = Workspace::new().file("a.wav", pcm_wav(1, 44100, &tone(50.0, 50_000), None));
+    let encoded = |name: &str| {
+        ffmpeg(workspace.path("a.wav"), "", workspace.path(name));
+        std::fs::read(workspace.path(name)).unwrap()
+    };
+    let [flac, mp3, aac] = ["a.flac", "a.mp3", "a.aac"].map(encoded);
+    let tagged = [&flac[..], b"TAG", &[b' '; 125]].concat();
+    assert!(sound(&tagged, json!({})) == sound(&flac, json!({})));
+    let code = |bytes: &[u8]| build(bytes, json!({})).error().code().to_owned();
+    assert_eq!(code(&mp3.repeat(2)), "audio-chained");
+    assert!(play(&sound(&aac, json!({}))).len() >= 50_000);
+    assert_eq!(code(&aac[..aac.len() - 1]), "audio-damaged");
+}

@@ -52,7 +52,7 @@ fn parameters_become_settings() {
             json!(["model", {
                 "scale": 0.5, "rotation-x": -90.0, "default-effect": "skinned", "swap-winding": true,
                 "texture-mipmaps": false, "texture-premultiply": false, "texture-format": "dxt",
-                "texture-color-key": [0, 0, 0, 0], "texture-number": 0,
+                "texture-color-key": [0, 0, 0, 0], "texture-number": 0, "fbx-like": "mgcb",
             }]),
         ),
         ("/p:PassThroughProcessor|/b:a.xml", json!(["data", {}])),

@@ -27,14 +27,9 @@ pub struct Storage {
     pub swizzle: wgpu::TextureComponentSwizzle,
 }
 
+/// The fields of the formats that devices lack, and that fit in a byte a channel.
 pub fn fields(format: SurfaceFormat) -> Option<Fields> {
-    Some(match format {
-        SurfaceFormat::Bgr565 => [(11, 5), (5, 6), (0, 5), (0, 0)],
-        SurfaceFormat::Bgra5551 => [(10, 5), (5, 5), (0, 5), (15, 1)],
-        SurfaceFormat::Bgra4444 => [(8, 4), (4, 4), (0, 4), (12, 4)],
-        SurfaceFormat::Alpha8 => [(0, 0), (0, 0), (0, 0), (0, 8)],
-        _ => return None,
-    })
+    format.fields().filter(|_| same_bytes(format).is_none())
 }
 
 /// The device's format with the same bytes.
@@ -72,14 +67,6 @@ fn same_bytes(format: SurfaceFormat) -> Option<TextureFormat> {
     })
 }
 
-/// How many channels, from red on, hold data.
-pub fn channels(format: SurfaceFormat) -> usize {
-    match format {
-        SurfaceFormat::Bgr32 | SurfaceFormat::Bgr32SRgb | SurfaceFormat::Bgr565 => 3,
-        _ => same_bytes(format).map_or(4, |it| it.components().into()),
-    }
-}
-
 impl Storage {
     pub fn choose(layout: &TextureLayout, features: Features) -> Self {
         let TextureLayout { format, shape, size: [width, height, _], .. } = *layout;
@@ -87,7 +74,7 @@ impl Storage {
         if let Some(fields) = fields(format) {
             return plain(TextureFormat::Rgba8Unorm, Conversion::Unpack(fields));
         }
-        let channels = channels(format);
+        let channels = format.channel_count();
         let whole_blocks = width % 4 == 0 && height % 4 == 0 && shape != TextureShape::Volume;
         match same_bytes(format) {
             Some(same)
@@ -117,7 +104,7 @@ impl Storage {
         data: &[u8],
     ) -> Result<Vec<u8>> {
         let refuse = |error| RenderError::Unsupported(format!("these pixels: {error}"));
-        let channels = channels(format);
+        let channels = format.channel_count();
         if self.format == TextureFormat::Rgba32Float {
             let mut pixels = pixels::decode_float(format, width, height, data).map_err(refuse)?;
             pixels.iter_mut().for_each(|it| it[channels..].fill(1.0));

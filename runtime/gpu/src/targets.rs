@@ -53,7 +53,7 @@ impl GpuRenderer {
         let target = first.target.as_ref().expect(NOT_A_TARGET);
         let color = |at: usize| {
             let texture = &self.textures[list.get(at)?.texture.0];
-            let has_alpha = formats::channels(texture.layout.format) == 4;
+            let has_alpha = texture.layout.format.channel_count() == 4;
             Some(ColorLayout { format: texture.storage.format, has_alpha })
         };
         let depth = target.depth.as_ref().map(|it| it.texture().format());

@@ -11,8 +11,12 @@ fn any_case_and_either_slash_give_one_instance() {
     let content = folder.put("Art/Héro 1.5/ΟΔΟΣ", 7).manager();
     let first = content.load::<i32>(r"ART\HÉRO 1.5\οδος").unwrap();
     assert_eq!(*first.get(), 7);
-    for name in ["Art/Héro 1.5/ΟΔΟΣ", "/art/héro 1.5/οδοσ", r"\art\\./x/..\héro 1.5/Οδος"]
-    {
+    for name in [
+        "Art/Héro 1.5/ΟΔΟΣ",
+        "/art/héro 1.5/οδοσ",
+        r"\art\\./x/..\héro 1.5/Οδος",
+        "art/he\u{301}ro 1.5/οδος",
+    ] {
         assert_eq!(content.load::<i32>(name).unwrap(), first, "{name}");
     }
 }

@@ -17,6 +17,11 @@ pub(super) fn wav(sound: &SoundEffect, style: Style) -> Export {
         (WaveFormat::PCM, Style::Natural) => "pcm",
         (WaveFormat::MS_ADPCM, Style::Natural) => "adpcm",
         (WaveFormat::MS_ADPCM | WaveFormat::IMA_ADPCM, _) => "keep-adpcm",
+        (WaveFormat::PCM, _)
+            if matches!((format.bits_per_sample, format.channels), (8 | 16, 1 | 2)) =>
+        {
+            "keep-pcm"
+        }
         _ => "keep",
     };
     Export::new("sound-effect", "wav", file).set("encoding", encoding)

@@ -25,7 +25,7 @@ pub fn write_sound_bank(bank: &SoundBank) -> Result<Vec<u8>> {
     let (sounds_at, mut sounds) = (out.position(), Vec::new());
     for it in &bank.sounds {
         sounds.push(out.position());
-        sound(&mut out, it)?;
+        sound(&mut out, it, bank.header.has_filters())?;
     }
     let mut writer = CueWriter { out, sounds };
     let [simple_at, complex_at, tables_at, transitions_at] = writer.cues(&simple, &complex)?;
@@ -65,7 +65,7 @@ fn is_varied(play: &Play) -> bool {
     play.pitch.is_some() || play.volume.is_some() || play.frequency.is_some() || play.q.is_some()
 }
 
-fn sound(out: &mut Output, sound: &Sound) -> Result<()> {
+fn sound(out: &mut Output, sound: &Sound, has_filters: bool) -> Result<()> {
     let (start, only_wave) = (out.position(), only_wave(sound));
     let has_track_curves = sound.tracks.iter().any(|track| !track.curves.is_empty());
     out.put(flags([
@@ -85,16 +85,28 @@ fn sound(out: &mut Output, sound: &Sound) -> Result<()> {
     code_lists(out, sound.reverb.iter().map(std::slice::from_ref).collect())?;
 
     if only_wave.is_none() {
-        let tracks_at = out.position();
+        let mut offsets_at = Vec::new();
         for track in &sound.tracks {
             let Filter { kind, frequency, q } = track.filter.unwrap_or(UNUSED_FILTER);
             let q =
                 at_most((q * 100.0).round() as usize, 0x1fff, "a filter's Q in hundredths")? as u16;
-            out.put(track.volume.0).put(0_u32);
-            out.all([u16::from(track.filter.is_some()) | (kind as u16) << 1 | q << 3, frequency]);
+            offsets_at.push(out.put(track.volume.0).position());
+            out.put(0_u32);
+            if has_filters {
+                out.all([
+                    u16::from(track.filter.is_some()) | (kind as u16) << 1 | q << 3,
+                    frequency,
+                ]);
+            } else {
+                at_most(
+                    track.filter.iter().count(),
+                    0,
+                    "the number of filters in content version 43",
+                )?;
+            }
         }
-        for (index, track) in (0..).zip(&sound.tracks) {
-            out.patch(tracks_at + 9 * index + 1, [out.position()]);
+        for (offset_at, track) in offsets_at.into_iter().zip(&sound.tracks) {
+            out.patch(offset_at, [out.position()]);
             out.put(count_u8(track.events.len(), "events in a track")?);
             track.events.iter().try_for_each(|it| event(out, it))?;
         }

@@ -15,7 +15,7 @@ pub fn write_wave_bank(bank: &WaveBank, samples: &[&[u8]], file: &mut dyn Write)
     let alignment = bank.alignment.max(1) as usize;
     let version = u32::from(bank.header.content_version);
     let mut out = Output::new(WAVES_SIGNATURE, bank.header.byte_order);
-    out.all([version, version - 2]).all([0_u32; 10]);
+    out.all([version, (version - 2).max(42)]).all([0_u32; 10]);
     let mut segments = Vec::new();
     let mut end_segment =
         |out: &Output, start: u32| segments.extend([start, out.position() - start]);

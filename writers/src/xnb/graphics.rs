@@ -16,7 +16,9 @@ impl<'a> Writer<'a> {
         faces: impl IntoIterator<Item = &'a Vec<Vec<u8>>>,
     ) -> Written {
         layout.check()?;
-        self.surface_format(layout.format)?;
+        let is_old_color =
+            (self.header.version, layout.format) == (Version::Xna31, SurfaceFormat::Color);
+        self.surface_format(if is_old_color { SurfaceFormat::Bgra32 } else { layout.format })?;
         let sides = match layout.shape {
             TextureShape::Cube => 1,
             TextureShape::Flat => 2,
@@ -32,10 +34,13 @@ impl<'a> Writer<'a> {
             for (level, pixels) in levels.iter().enumerate() {
                 layout.check_level(level, pixels.len())?;
                 self.output.count(pixels.len());
-                if word_len == 1 {
+                if word_len == 1 && !is_old_color {
                     self.output.bytes(pixels);
                 } else {
                     let mut swapped = pixels.clone();
+                    if is_old_color {
+                        swapped.chunks_exact_mut(4).for_each(|pixel| pixel.swap(0, 2));
+                    }
                     variants::swap_words(&mut swapped, word_len);
                     self.output.copy(&swapped);
                 }

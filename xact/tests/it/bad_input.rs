@@ -50,8 +50,8 @@ fn an_error_in_a_bank_names_its_part() {
         error,
         "2 is no type of event that XACT 3 has, at byte 222 in event 0 of track 0 of sound 0"
     );
-    file[4] = 43;
-    assert!(xact::SoundBank::read(&file).unwrap_err().to_string().contains("version is 43"));
+    file[4] = 41;
+    assert!(xact::SoundBank::read(&file).unwrap_err().to_string().contains("version is 41"));
 }
 
 #[test]

@@ -138,9 +138,12 @@ fn faudio_plays_what_toml_can_say() {
         ("", ""),
         ("big-endian = true", ""),
         ("content-version = 45", "names = true"),
+        ("content-version = 43", ""),
         ("", "streaming = true\nencoding = 'adpcm'\nblock = 64"),
     ] {
-        let stage = Stage::with_waves(waves, &format!("{top}\n{settings}"), bank);
+        let filter = r#", filter = { kind = "high-pass", frequency = 4000 }"#;
+        let bank = bank.replace(filter, if top.contains("43") { "" } else { filter });
+        let stage = Stage::with_waves(waves, &format!("{top}\n{settings}"), &bank);
         // FAudio does not turn round the floats of a big-endian bank.
         let cues = ["tone", "drawn", "layers", "varied", "set", "curved"];
         let cues = &cues[..if top.contains("big") { 4 } else { 6 }];

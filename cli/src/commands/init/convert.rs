@@ -109,6 +109,11 @@ fn loss(asset: &Asset, old: &Survey, built: &BTreeSet<&str>) -> Diagnostic {
         ("lies outside the folder", "move it into the folder, or put a link to it there")
     } else if !old.files.contains_key(source) {
         ("is hidden, or in a folder that is ignored", "move or rename it")
+    } else if built.contains(source.as_str()) && asset.kind == "copy" {
+        (
+            "is both compiled and copied",
+            "remove its `CopyToOutputDirectory` or its `/copy`, unless the game reads the copy",
+        )
     } else if built.contains(source.as_str()) {
         ("is used twice, and a folder builds each file once", "make a copy of it, or a link to it")
     } else {

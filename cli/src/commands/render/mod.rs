@@ -28,7 +28,8 @@ pub(super) fn render(
         let error = Diagnostic::error("output-is-input", format!("{output} is the file to render"));
         return Err(error.with_help("give -o another name"));
     }
-    let made = catch_panic(file, || make(&Opened::new(compiler, file, console)?, arguments));
+    let made =
+        catch_panic(file, || make(&Opened::new(compiler, file, console)?, arguments, console));
     let (extension, bytes) = match made {
         Ok(made) => made,
         Err(error) => return Ok(console.failure(&error)),
@@ -44,8 +45,9 @@ pub(super) fn render(
     Ok(Outcome::Success)
 }
 
-fn make(opened: &Opened, arguments: &Render) -> Result<Rendered> {
-    let rendered = picture::render(opened, arguments).or_else(|| sound::render(opened, arguments));
+fn make(opened: &Opened, arguments: &Render, console: &Console) -> Result<Rendered> {
+    let rendered =
+        picture::render(opened, arguments, console).or_else(|| sound::render(opened, arguments));
     rendered
         .or_else(|| video::render(opened, arguments))
         .unwrap_or_else(|| Err(opened.nothing_to_show()))

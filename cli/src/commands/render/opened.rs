@@ -1,8 +1,8 @@
 //! Finds what to show of a compiled file or a source, which is built in a folder of its own.
 
 use cna::ContentManager;
-use cna_formats::Value;
 use cna_formats::verify::Finding;
+use cna_formats::{Target, Value};
 use cna_pipeline::paths::has_extension;
 use cna_pipeline::*;
 use parking_lot::Mutex;
@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 use super::scratch::Scratch;
 use crate::commands::listing::is_bank;
 use crate::commands::verify::diagnostic;
+use crate::locate::{self, Choices, Located};
 use crate::report::Console;
 
 /// A compiled asset.
@@ -86,22 +87,56 @@ impl Opened {
     }
 }
 
-/// A project of one source, with the settings of the nearest `content.toml` above it.
+/// A project of one source, with the settings of the nearest project above it that builds it.
 pub fn project_of(source: &Utf8Path, output: &Utf8Path) -> Result<Project> {
     let source = paths::canonical(source)?;
-    let manifest =
-        source.ancestors().skip(1).map(|it| it.join(MANIFEST_NAME)).find(|it| it.is_file());
-    let mut project = match manifest {
-        Some(manifest) => Project::from_manifest(&manifest)?,
-        None => Project::file(&source),
-    };
+    let mut found =
+        source.ancestors().skip(1).filter_map(|folder| in_project(&source, folder).transpose());
+    let (mut project, mut item) = found.next().unwrap_or_else(|| {
+        // Nothing says where its project ends, and what a model shows here is not shipped.
+        let mut project = Project::file(&source);
+        project.settings.push(Setting::new(
+            "allow-folders",
+            [source.ancestors().last().map(Utf8Path::as_str)].to_vec(),
+        ));
+        Ok((
+            project,
+            Item { source: source.file_name().unwrap_or_default().into(), ..Item::default() },
+        ))
+    })?;
     // A build would only copy a bare effect binary.
-    let kind = has_extension(&source, "fxb").then(|| "effect-binary".into());
-    let source = source.strip_prefix(&project.root).unwrap_or(&source).to_string();
-    project.sources = Sources::Listed(vec![Item { source, kind, ..Item::default() }]);
+    if has_extension(&source, "fxb") {
+        item.kind = Some("effect-binary".into());
+    }
+    project.sources = Sources::Listed(vec![item]);
     (project.output, project.state) = (output.to_owned(), None);
     project.overrides = vec![Setting::new("target", "fna"), Setting::new("compress", "none")];
     Ok(project)
+}
+
+/// The project in `folder` and its item for `source`, if there are both.
+fn in_project(source: &Utf8Path, folder: &Utf8Path) -> Result<Option<(Project, Item)>> {
+    let Some(file) = locate::project_file(folder).ok().filter(|it| it != folder) else {
+        return Ok(None);
+    };
+    let choices = Choices { target: Some(Target::Fna), ..Choices::default() };
+    let mut project = Located::read(&file, &choices)?.project;
+    let Ok(path) = source.strip_prefix(&project.root) else { return Ok(None) };
+    let item = match &project.sources {
+        Sources::Folder => Some(Item { source: path.to_string(), ..Item::default() }),
+        Sources::Listed(items) => {
+            let folded = |path: &str| paths::fold(&paths::join("", path));
+            let is_built = |item: &&Item| item.kind.as_deref() != Some("copy");
+            items
+                .iter()
+                .filter(is_built)
+                .find(|it| folded(&it.source) == folded(path.as_str()))
+                .cloned()
+        }
+    };
+    // The project's own warnings are about its other items.
+    project.diagnostics.retain(|_| locate::is_manifest(&file));
+    Ok(item.map(|item| (project, item)))
 }
 
 /// Builds a project of one source, and gives the file that is made of it.

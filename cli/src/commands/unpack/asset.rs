@@ -39,8 +39,14 @@ pub(super) struct Unpacker<'a> {
     pub output: &'a Utf8Path,
     /// The folded paths of the game's loose files.
     pub taken: &'a HashSet<String>,
+    /// The game's runtime.
+    pub game: Target,
     /// The game's own types, as each target stores them.
     pub schemas: HashMap<Target, Schema>,
+}
+
+fn is_of_game(error: &ReadError) -> bool {
+    matches!(*error.kind, ReadErrorKind::UnknownReader(_))
 }
 
 impl Unpacker<'_> {
@@ -79,17 +85,31 @@ impl Unpacker<'_> {
     fn try_unpack(&self, file: &Utf8Path, style: Style) -> Result<Sources> {
         let path = self.root.join(file);
         let bytes = fs::read(&path).map_err(|error| Diagnostic::io("read", &path, &error))?;
-        let unreadable = |error: ReadError| match error.is_unsupported() {
-            true if matches!(*error.kind, ReadErrorKind::UnknownReader(_)) => self
-                .kept_raw(file, error)
-                .with_help("name the game's assembly or a schema with `--schema`"),
+        let unreadable = |error: ReadError| {
+            match error.is_unsupported() {
+            true if is_of_game(&error) => self.kept_raw(file, error).with_help(
+                match self.schemas[&self.game].is_empty() {
+                    true => "name the game's assembly or a schema with `--schema`",
+                    false => "add the type to a schema; one that has its own reader needs `[Reader = ...]`",
+                },
+            ),
             true => self.kept_raw(file, error),
             false => diagnostic(&Finding::from(&error), &path).with_note("it is kept as it is"),
+        }
         };
         let container = Container::open(&bytes).map_err(unreadable)?;
         let header = container.header;
-        let schema = &self.schemas[&super::manifest::target_of(header)];
-        let mut xnb = container.read_with(schema).map_err(unreadable)?;
+        let schema = &self.schemas[&super::target::of_file(header, self.game)];
+        let mut xnb = container.read_with(schema).map_err(|error| {
+            if error.is_unsupported()
+                || !container.read_with(&Schema::default()).is_err_and(|it| is_of_game(&it))
+            {
+                return unreadable(error);
+            }
+            self.kept_raw(file, format!("it does not fit the schema: {error}")).with_help(
+                "check the members of its types and their order against this version of the game",
+            )
+        })?;
         let Export { kind, mut settings, files } = self
             .sources_of(&xnb, file, style, schema)
             .map_err(|reason| self.kept_raw(file, reason))?;

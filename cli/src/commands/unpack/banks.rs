@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cna_pipeline::{Utf8Path, Utf8PathBuf, paths};
+use cna_pipeline::{Utf8Path, Utf8PathBuf, catch_panic, paths};
 use cna_xact::Unpacked;
 
 use crate::commands::listing::{Listing, banks_beside, is_bank};
@@ -23,7 +23,13 @@ pub(super) fn unpack(root: &Utf8Path, banks: Vec<Utf8PathBuf>, output: &Utf8Path
         folders.entry(bank.parent().map(Utf8Path::to_owned)).or_default().push(bank);
     }
     for files in folders.into_values() {
-        let Unpacked { banks, kept, diagnostics } = cna_xact::unpack(root, &files, output);
+        let tried =
+            catch_panic(root.join(&files[0]), || Ok(cna_xact::unpack(root, &files, output)));
+        let Unpacked { banks, kept, diagnostics } = tried.unwrap_or_else(|error| Unpacked {
+            banks: Vec::new(),
+            kept: files,
+            diagnostics: vec![error],
+        });
         all.banks.extend(banks);
         all.kept.extend(kept);
         all.diagnostics.extend(diagnostics);

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cna_formats::{Compression, Header, Platform, Target};
+use cna_formats::{Header, Target};
 use cna_pipeline::{Diagnostic, MANIFEST_NAME, Result, Rule, Utf8Path, Utf8PathBuf};
 use toml::Value;
 
@@ -17,17 +17,23 @@ const PREAMBLE: &str = "\
 ";
 
 /// The commonest header's settings stand at the top, and assets with equal settings share a rule.
-pub(super) fn write(folder: &Utf8Path, assets: &[Asset], loose: &[Utf8PathBuf]) -> Result<()> {
+pub(super) fn write(
+    folder: &Utf8Path,
+    assets: &[Asset],
+    loose: &[Utf8PathBuf],
+    game: Target,
+) -> Result<()> {
     let unpacked = || assets.iter().filter_map(|asset| asset.sources.as_ref());
     let mut tallies: BTreeMap<[u8; 6], (usize, Header)> = BTreeMap::new();
     unpacked().for_each(|it| tallies.entry(it.header.to_bytes()).or_insert((0, it.header)).0 += 1);
     let commonest = tallies.into_values().max_by_key(|(tally, _)| *tally).map(|(_, header)| header);
-    let common = header_settings(commonest.unwrap_or_default());
+    let common = header_settings(commonest.unwrap_or_default(), game);
 
     let mut rules: BTreeMap<String, Vec<&Utf8PathBuf>> = BTreeMap::new();
     for sources in unpacked() {
-        let own =
-            header_settings(sources.header).into_iter().filter(|setting| !common.contains(setting));
+        let own = header_settings(sources.header, game)
+            .into_iter()
+            .filter(|setting| !common.contains(setting));
         let kind = ("as", sources.kind.into());
         let needs = lines([kind].into_iter().chain(own).chain(sources.settings.iter().cloned()));
         rules.entry(needs).or_default().push(&sources.files[0]);
@@ -62,19 +68,9 @@ fn folder_settings<'a>(files: impl Iterator<Item = &'a Utf8PathBuf>) -> Vec<(&'s
     vec![("output", output.into()), ("ignored-folders", Value::Array(Vec::new()))]
 }
 
-/// The target to build a file with this header for.
-pub(super) fn target_of(header: Header) -> Target {
-    match (header.platform, header.compression) {
-        (_, Compression::Lz4) => Target::MonoGame,
-        // FNA takes any size and format, so it stands for XNA too.
-        (Platform::Windows | Platform::Xbox360 | Platform::WindowsPhone7, _) => Target::Fna,
-        _ => Target::MonoGame,
-    }
-}
-
-fn header_settings(header: Header) -> Vec<(&'static str, Value)> {
+fn header_settings(header: Header, game: Target) -> Vec<(&'static str, Value)> {
     let values = [
-        ("target", Value::try_from(target_of(header))),
+        ("target", Value::try_from(super::target::of_file(header, game))),
         ("platform", Value::try_from(header.platform)),
         ("profile", Value::try_from(header.profile)),
         ("compress", Value::try_from(header.compression)),

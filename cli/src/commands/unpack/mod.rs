@@ -9,6 +9,7 @@ mod banks;
 mod manifest;
 mod model;
 mod proof;
+mod target;
 
 use std::collections::{BTreeSet, HashSet};
 use std::time::Instant;
@@ -69,16 +70,18 @@ pub(super) fn unpack(
     });
 
     let taken: HashSet<_> = listing.loose.iter().map(|file| paths::fold(file.as_str())).collect();
+    let options = Options { jobs: arguments.jobs, ..Options::default() };
+    let pool = options.thread_pool()?;
+    let game = arguments.target.unwrap_or_else(|| pool.install(|| target::of_game(&listing)));
     let unpacker = Unpacker {
         root: &listing.root,
         output,
         taken: &taken,
-        schemas: [Target::Fna, Target::MonoGame]
+        game,
+        schemas: [Target::Xna, Target::Fna, Target::MonoGame]
             .map(|target| (target, schema.for_target(target)))
             .into(),
     };
-    let options = Options { jobs: arguments.jobs, ..Options::default() };
-    let pool = options.thread_pool()?;
     let mut assets: Vec<_> = pool.install(|| {
         problems.par_extend(listing.loose.par_iter().filter_map(|file| unpacker.copy(file).err()));
         listing
@@ -97,7 +100,7 @@ pub(super) fn unpack(
     let mut unproven: BTreeSet<_> =
         (0..assets.len()).filter(|&index| assets[index].sources.is_some()).collect();
     for next_style in [Some(Style::Exact), None] {
-        manifest::write(output, &assets, &listing.loose)?;
+        manifest::write(output, &assets, &listing.loose, game)?;
         let failures = proof::failures(compiler, output, &options, &assets, &unproven)?;
         unproven.clear();
         let retried: Vec<_> = pool.install(|| {
@@ -111,7 +114,7 @@ pub(super) fn unpack(
             assets[index] = asset;
         }
     }
-    manifest::write(output, &assets, &listing.loose)?;
+    manifest::write(output, &assets, &listing.loose, game)?;
 
     for (file, project) in &banks.banks {
         console.event(|| json!({"event": "unpacked", "file": file, "sources": [project]}));

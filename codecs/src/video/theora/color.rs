@@ -28,7 +28,8 @@ pub(super) fn to_rgba(headers: &Headers, planes: &[Plane; 3], rgba: &mut [u8]) {
         }
         let [red, green, blue] = tints.each_ref().map(|it| &it[left..]);
         let samples = planes[0].row(y)[left..].iter().zip(red).zip(green).zip(blue);
-        for (pixel, (((&luma, &red), &green), &blue)) in row.as_chunks_mut().0.iter_mut().zip(samples)
+        for (pixel, (((&luma, &red), &green), &blue)) in
+            row.as_chunks_mut().0.iter_mut().zip(samples)
         {
             let gray = scaled(luma, 16, gain) + 32;
             let byte = |tint: i16| (gray.saturating_add(tint) >> 6).clamp(0, 255) as u8;

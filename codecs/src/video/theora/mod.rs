@@ -41,7 +41,7 @@ impl Decoder {
         Self {
             blocks: vec![Block::default(); layout.grids.iter().map(|it| it.len()).sum()],
             coded: Vec::new(),
- tokens: Tokens::NONE,
+            tokens: Tokens::NONE,
             current: planes.clone(),
             previous: planes.clone(),
             golden: planes,

@@ -103,8 +103,8 @@ impl Codebook {
     fn search(&self, word: u64) -> Reading {
         let place = self.codes.partition_point(|it| it.start <= (word >> 32) as u32);
         let Code { mut len, meaning, .. } = self.codes[place - 1];
-        let [sign, magnitude, count] =
-            [meaning.sign_bits, meaning.value_bits, meaning.count_bits].map(|bits| {
+        let [sign, magnitude, count] = [meaning.sign_bits, meaning.value_bits, meaning.count_bits]
+            .map(|bits| {
                 len += bits;
                 (word << (len - bits) >> 32 >> (32 - bits)) as u16
             });
@@ -234,7 +234,8 @@ fn read_until_full(
             ahead.skip(reading.bits.into());
             tokens[next] = reading.token;
             steps[usize::from(reading.token.step)] += 1;
-            next = if reading.blocks == 0 { usize::MAX } else { next + usize::from(reading.blocks) };
+            next =
+                if reading.blocks == 0 { usize::MAX } else { next + usize::from(reading.blocks) };
             if is_long || next >= tokens.len() {
                 break;
             }

@@ -65,7 +65,10 @@ impl<'a, 'f, 'c> Materials<'a, 'f, 'c> {
         let file_of = |map: &MaterialMap| Some(map.texture.as_ref()?.file_index);
         for (map, subject) in [
             (&fbx.bump, "a bump map"),
-            (&fbx.transparency_color, "an opacity map apart from the diffuse map"),
+            (
+                if is_mtl(source) { &pbr.opacity } else { &fbx.transparency_color },
+                "an opacity map apart from the diffuse map",
+            ),
             (&pbr.metalness, "a metalness map"),
             (&pbr.roughness, "a roughness or shininess map"),
         ] {
@@ -88,6 +91,8 @@ impl<'a, 'f, 'c> Materials<'a, 'f, 'c> {
         let image = if texture.element.scene.texture_files[index].content.is_empty() {
             let paths = [&texture.relative_filename, &texture.absolute_filename, &texture.filename];
             let path = paths.into_iter().find(|it| !it.is_empty()).unwrap_or(paths[0]);
+            let statement = ufbx::find_prop(&texture.element.props, "obj|args");
+            let path = statement.map_or(&**path, |it| after_options(&it.value_str));
             self.files.image(self.folder, path, scene)?
         } else {
             let file = self.files.context.source_path().to_string();
@@ -100,6 +105,26 @@ impl<'a, 'f, 'c> Materials<'a, 'f, 'c> {
         };
         Ok(*self.images.entry(texture.file_index).or_insert(image))
     }
+}
+
+/// The file that a map of an MTL file names. After options, `ufbx` keeps only its last word.
+fn after_options(mut rest: &str) -> &str {
+    let mut option = None;
+    while let Some((word, after)) = rest.split_once([' ', '\t']) {
+        let is_value = word.parse::<f32>().is_ok() || matches!(word, "on" | "off");
+        option = match option {
+            Some("-type" | "-imfchan" | "-colorspace") => Some(""),
+            Some(_) if is_value => Some(""),
+            _ if word.starts_with('-') => Some(word),
+            _ => break,
+        };
+        rest = after.trim_start();
+    }
+    rest.trim_matches('"')
+}
+
+fn is_mtl(material: &ufbx::Material) -> bool {
+    material.shader_type == ufbx::ShaderType::WavefrontMtl
 }
 
 fn phong(source: &ufbx::Material) -> Phong {
@@ -117,7 +142,10 @@ fn phong(source: &ufbx::Material) -> Phong {
     // Exporters disagree on what the transparency means, but not on the opacity.
     let alpha = match ufbx::find_prop(&source.element.props, "Opacity") {
         Some(opacity) => opacity.value_vec4.x as f32,
-        None if source.shader_type == ufbx::ShaderType::WavefrontMtl => number(&pbr.opacity, 1.0),
+        None if is_mtl(source) => {
+            let transparency = ufbx::find_prop(&source.element.props, "Tr");
+            number(&pbr.opacity, 1.0 - transparency.map_or(0.0, |it| it.value_vec4.x as f32))
+        }
         None if fbx.transparency_color.texture.is_some() => 1.0,
         None => 1.0 - transparency.element_sum() / 3.0,
     };
@@ -135,15 +163,22 @@ fn laid_on(texture: &ufbx::Texture, image: usize, later_sets: &[String]) -> Text
     let address = |mode| {
         if mode == ufbx::WrapMode::Clamp { Address::Clamp } else { Address::Wrap }
     };
-    let mut transform = Affine2::IDENTITY;
-    if texture.has_uv_transform {
+    let option = |name| {
+        let found = ufbx::find_prop(&texture.element.props, name);
+        found.map_or(Vec2::ZERO, |it| Vec2::new(it.value_vec4.x as f32, it.value_vec4.y as f32))
+    };
+    let upwards = if texture.has_uv_transform {
         let it = &texture.texture_to_uv;
-        let upwards = Affine2::from_cols_array(
+        Affine2::from_cols_array(
             &[it.m00, it.m10, it.m01, it.m11, it.m03, it.m13].map(|it| it as f32),
-        );
-        let flip = Affine2::from_cols(Vec2::X, Vec2::NEG_Y, Vec2::Y);
-        transform = flip * upwards * flip;
-    }
+        )
+    } else {
+        // The options `-s` and `-o` of an MTL file. A number that is left out reads as zero.
+        let scale = option("s").map(|it| if it == 0.0 { 1.0 } else { it });
+        Affine2::from_translation(option("o")) * Affine2::from_scale(scale)
+    };
+    let flip = Affine2::from_cols(Vec2::X, Vec2::NEG_Y, Vec2::Y);
+    let transform = flip * upwards * flip;
     TextureUse {
         image,
         uv_set: later_sets.iter().position(|it| *it == *texture.uv_set).map_or(0, |it| it + 1),

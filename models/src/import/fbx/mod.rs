@@ -4,15 +4,17 @@ mod animation;
 mod material;
 mod mesh;
 
+use std::borrow::Cow;
+
 use cna_formats::Matrix;
 use cna_pipeline::{Diagnostic, Result, Source, Utf8Path};
 use foldhash::HashMap;
-use glam::{Mat4, Quat, Vec3};
-use ufbx::{LightType, LoadOpts, ProjectionMode, WarningType};
+use glam::{Mat4, Quat, Vec3, Vec4};
+use ufbx::{GeometryTransformHandling, LightType, LoadOpts, ProjectionMode, WarningType};
 
 use self::material::Materials;
 use super::files::Files;
-use super::{Allowance, damaged, lenient_text};
+use super::{Allowance, FbxLike, damaged, lenient_text};
 use crate::scene::{Loss, Node, Scene, Transform, to_xna, vector3};
 use crate::tags::{Camera, Light, LightKind};
 
@@ -21,22 +23,45 @@ const METRES_A_UNIT: f64 = 0.01;
 /// What `ufbx` may allocate, for its work and again for its result.
 const MAX_BYTES: usize = u32::MAX as usize;
 
-pub(super) fn import(source: &Source, files: &mut Files) -> Result<Scene> {
-    let options = LoadOpts {
-        target_axes: ufbx::CoordinateAxes::right_handed_y_up(),
-        target_unit_meters: METRES_A_UNIT,
-        space_conversion: ufbx::SpaceConversion::AdjustTransforms,
-        geometry_transform_handling: ufbx::GeometryTransformHandling::ModifyGeometry,
-        inherit_mode_handling: ufbx::InheritModeHandling::Compensate,
-        use_blender_pbr_material: true,
-        ..options()
+pub(super) fn import(source: &Source, like: FbxLike, files: &mut Files) -> Result<Scene> {
+    let load = |geometry_transform_handling| {
+        let options = LoadOpts {
+            target_axes: ufbx::CoordinateAxes::right_handed_y_up(),
+            target_unit_meters: if like == FbxLike::Xna { METRES_A_UNIT } else { 0.0 },
+            space_conversion: ufbx::SpaceConversion::AdjustTransforms,
+            geometry_transform_handling,
+            inherit_mode_handling: ufbx::InheritModeHandling::Compensate,
+            use_blender_pbr_material: true,
+            ..options()
+        };
+        load(source, options)
     };
-    let loaded = load(source, options)?;
+    let mut loaded = load(GeometryTransformHandling::Preserve)?;
+    if !pivots_fit_bones(&loaded) {
+        drop(loaded);
+        loaded = load(GeometryTransformHandling::ModifyGeometry)?;
+    }
     if loaded.root_node.children.is_empty() {
         return Err(damaged("it has no objects"));
     }
     let folder = files.context.source_folder();
-    convert(&loaded, &folder, files)
+    let mut scene = convert(&loaded, &folder, files)?;
+    if like == FbxLike::Xna {
+        let cameras = scene.cameras.iter().map(|it| it.bone);
+        for bone in cameras.chain(scene.lights.iter().map(|it| it.bone)) {
+            let node = &mut scene.nodes[bone];
+            node.comes_last = node.children.is_empty() && node.mesh.is_none();
+        }
+    }
+    Ok(scene)
+}
+
+/// XNA and MGCB put the offset of a mesh from its pivot in the mesh's bone. There it would also
+/// move the bone's children, and a clip would replace it.
+fn pivots_fit_bones(loaded: &ufbx::Scene) -> bool {
+    let is_still = loaded.skin_deformers.is_empty()
+        && loaded.anim_curves.iter().all(|curve| curve.min_value == curve.max_value);
+    loaded.nodes.iter().all(|it| !it.has_geometry_transform || (is_still && it.children.is_empty()))
 }
 
 pub(super) fn embedded_image(source: &Source, index: usize) -> Result<Vec<u8>> {
@@ -49,9 +74,25 @@ pub(super) fn embedded_image(source: &Source, index: usize) -> Result<Vec<u8>> {
 fn load(source: &Source, options: LoadOpts) -> Result<ufbx::SceneRoot> {
     let is_text = !source.bytes.starts_with(b"Kaydara FBX Binary");
     let text = is_text.then(|| lenient_text(&source.path, &source.bytes)).transpose()?;
+    let text = text.as_ref().map(|it| without_stray_numbers(it));
     let bytes = text.as_ref().map_or(&source.bytes[..], |it| it.as_bytes());
     ufbx::load_memory(bytes, LoadOpts { file_format: ufbx::FileFormat::Fbx, ..options })
         .map_err(|error| explain(&error))
+}
+
+/// Blender 2.61 and 2.62 write numbers after a closing brace, which XNA passes over.
+fn without_stray_numbers(text: &str) -> Cow<'_, str> {
+    const MARK: &str = "\t},";
+    if !text.contains(MARK) {
+        return text.into();
+    }
+    let is_stray = |it: char| it.is_ascii_digit() || ",.-e \t\r\n".contains(it);
+    let mut parts = text.split(MARK);
+    let first = parts.next();
+    first
+        .into_iter()
+        .chain(parts.flat_map(|it| ["\t}\n", it.trim_start_matches(is_stray)]))
+        .collect()
 }
 
 pub(super) fn options<'a>() -> LoadOpts<'a> {
@@ -111,8 +152,12 @@ pub(super) fn convert(loaded: &ufbx::Scene, folder: &Utf8Path, files: &mut Files
     }
     for warning in &loaded.metadata.warnings {
         use WarningType::*;
-        if matches!(warning.type_, TruncatedArray | MissingGeometryData | MissingPolygonMapping) {
-            scene.losses.count(Loss::Approximated, &warning.description, warning.count);
+        // Blender leaves out the smoothing of edges, and its normals say the same.
+        if matches!(warning.type_, TruncatedArray | MissingGeometryData | MissingPolygonMapping)
+            && !warning.description.ends_with("Smoothing")
+        {
+            let subject = format!("mesh data that the file lacks ({})", warning.description);
+            scene.losses.count(Loss::Approximated, &subject, warning.count);
         }
     }
     Ok(scene)
@@ -124,9 +169,12 @@ fn add_nodes(loaded: &ufbx::Scene, scene: &mut Scene) -> Vec<Option<usize>> {
     let top = loaded.root_node.children.iter().filter(|it| !is_viewport(it));
     let mut waiting: Vec<_> = top.rev().map(|it| (it, None)).collect();
     while let Some((node, parent)) = waiting.pop() {
-        let local = &node.local_transform;
-        let transform =
-            Transform::from_parts(vec3(local.translation), quat(local.rotation), vec3(local.scale));
+        let [mut transform, pivot] = [node.local_transform, node.geometry_transform].map(|it| {
+            Transform::from_parts(vec3(it.translation), quat(it.rotation), vec3(it.scale))
+        });
+        if node.has_geometry_transform && node.mesh.is_some() {
+            transform = Transform::from_matrix(transform.matrix * pivot.matrix);
+        }
         let name = Some(node.element.name.to_string());
         let index = scene.add_node(parent, Node { name, transform, ..Node::default() });
         placed[node.element.typed_id as usize] = Some(index);
@@ -144,7 +192,7 @@ fn is_viewport(node: &ufbx::Node) -> bool {
 fn camera(camera: &ufbx::Camera, node: &ufbx::Node, bone: usize) -> Camera {
     let is_perspective = camera.projection_mode == ProjectionMode::Perspective;
     // FBX's cameras look along their X.
-    let transform: Matrix = to_xna(Mat4::from_rotation_y(-std::f32::consts::FRAC_PI_2));
+    let transform: Matrix = to_xna(Mat4::from_cols(Vec4::Z, Vec4::Y, Vec4::NEG_X, Vec4::W));
     Camera {
         name: node.element.name.to_string(),
         bone,

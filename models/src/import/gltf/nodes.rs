@@ -44,6 +44,7 @@ pub(super) fn read(document: &Document, scene: &mut Scene) -> Result<()> {
             ));
         }
         scene.nodes.push(Node {
+            comes_last: false,
             name: json.name.clone(),
             transform: transform_of(json),
             children: json.children.iter().flatten().map(|it| it.value()).collect(),

@@ -239,15 +239,10 @@ impl<'a> Reader<'a, '_, '_> {
     }
 }
 
-/// The type, usage and set of each element of a flexible vertex format.
+/// The type, usage and set of each element of a flexible vertex format. Its flags name
+/// positions too, but those are only in the mesh.
 fn flexible_elements(flags: usize, whole: &Geometry) -> Vec<[usize; 3]> {
-    let fixed = [
-        (0x02, [2, 0, 0]),
-        (0x10, [2, 3, 0]),
-        (0x20, [0, 4, 0]),
-        (0x40, [4, 10, 0]),
-        (0x80, [4, 10, 1]),
-    ];
+    let fixed = [(0x10, [2, 3, 0]), (0x20, [0, 4, 0]), (0x40, [4, 10, 0]), (0x80, [4, 10, 1])];
     let first = usize::from(whole.has(Usage::TexCoord(0)));
     let uvs = (0..(flags >> 8 & 15).min(8))
         .map(|set| [[1, 2, 3, 0][flags >> (16 + 2 * set) & 3], 5, first + set]);

@@ -43,7 +43,7 @@ impl<'a> Merger<'a> {
     pub fn run(&self, level: Level, batch: &[Fragment], colors: &[Column; 4], tile: &mut [Lanes]) {
         let BlendEquation { source, destination, function } = self.blend.color;
         let is_usual = self.channels == 15
-            && matches!(self.format.precision, Some(Precision::RGBA | Precision::BGRA))
+            && matches!(self.format.precision, Some(Precision::Unit([(_, 8), ..])))
             && self.blend.color == self.blend.alpha
             && function == BlendFunction::Add;
         match (in_source_alpha(source), in_source_alpha(destination)) {

@@ -2,7 +2,6 @@
 
 use cna_formats::{SurfaceFormat, pixels};
 use cna_render::{FormatSupport, RenderError, Result};
-use half::f16;
 
 /// The form of a decoded texel, in 32-bit words.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -34,16 +33,11 @@ impl Texel {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Precision {
     /// 0 to 1, in fields with this first bit and this many bits.
-    Unit([(u8, u8); 4]),
+    Unit([(u32, u32); 4]),
     /// Bytes of sRGB, and a linear byte of alpha.
     Srgb,
     Half,
     Single,
-}
-
-impl Precision {
-    pub const RGBA: Self = Self::Unit([(0, 8), (8, 8), (16, 8), (24, 8)]);
-    pub const BGRA: Self = Self::Unit([(16, 8), (8, 8), (0, 8), (24, 8)]);
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -70,16 +64,9 @@ pub fn support(surface: SurfaceFormat) -> FormatSupport {
 
 impl Format {
     pub fn new(surface: SurfaceFormat) -> Self {
-        use Precision::Unit;
         use SurfaceFormat::*;
         let is_srgb = surface.is_srgb();
-        let channels = match surface {
-            Alpha8 => 0b1000,
-            Single | HalfSingle | ByteExt | UShortExt => 0b1,
-            Vector2 | HalfVector2 | Rg32 | NormalizedByte2 | Bc5 => 0b11,
-            Bgr565 | Bgr32 | Bgr32SRgb => 0b111,
-            _ => 0b1111,
-        };
+        let channels = if surface == Alpha8 { 0b1000 } else { (1 << surface.channel_count()) - 1 };
         let texel = match surface {
             Single | HalfSingle | UShortExt => Texel::Float,
             NormalizedByte2 | NormalizedByte4 | Rgba1010102 | Rg32 | Rgba64 => Texel::Floats,
@@ -88,18 +75,10 @@ impl Format {
             _ => Texel::Bytes,
         };
         let precision = match surface {
-            Color | ByteExt => Some(Precision::RGBA),
-            Bgra32 | Bgr32 => Some(Precision::BGRA),
-            Alpha8 => Some(Unit([(0, 8); 4])),
-            Bgr565 => Some(Unit([(11, 5), (5, 6), (0, 5), (16, 1)])),
-            Bgra5551 => Some(Unit([(10, 5), (5, 5), (0, 5), (15, 1)])),
-            Bgra4444 => Some(Unit([(8, 4), (4, 4), (0, 4), (12, 4)])),
-            Rgba1010102 => Some(Unit([(0, 10), (10, 10), (20, 10), (30, 2)])),
-            Rg32 | Rgba64 | UShortExt => Some(Unit([(0, 16), (16, 16), (32, 16), (48, 16)])),
             ColorSRgb | Bgra32SRgb => Some(Precision::Srgb),
             HalfSingle | HalfVector2 | HalfVector4 | HdrBlendable => Some(Precision::Half),
             Single | Vector2 | Vector4 => Some(Precision::Single),
-            _ => None,
+            _ => surface.fields().filter(|_| !is_srgb).map(Precision::Unit),
         };
         Self { surface, texel, channels, precision, is_srgb }
     }
@@ -120,9 +99,7 @@ impl Format {
     pub fn decode(self, width: u32, height: u32, bytes: &[u8]) -> Result<Vec<u32>> {
         let refuse =
             |error: pixels::PixelError| RenderError::Unsupported(format!("this image: {error}"));
-        let lacks = |channel: usize| {
-            self.channels >> channel & 1 == 0 && self.surface != SurfaceFormat::Alpha8
-        };
+        let lacks = |channel: usize| channel >= self.surface.channel_count();
         if self.texel == Texel::Bytes {
             let ones = u32::from_le_bytes([0, 1, 2, 3].map(|it| if lacks(it) { 255 } else { 0 }));
             let bytes = pixels::decode(self.surface, width, height, bytes).map_err(refuse)?;
@@ -146,26 +123,10 @@ impl Format {
 
     /// The bytes of a render target's pixel. Those beyond its length mean nothing.
     pub fn encode(self, mut color: [f32; 4]) -> [u8; 16] {
-        let fields = match self.precision {
-            Some(Precision::Half) => {
-                return bytemuck::cast([color.map(|it| f16::from_f32(it).to_bits()); 2]);
-            }
-            Some(Precision::Single) | None => return bytemuck::cast(color),
-            Some(Precision::Unit(fields)) => fields,
-            Some(Precision::Srgb) => {
-                color[..3].iter_mut().for_each(|it| *it = to_srgb(*it));
-                let is_rgba = self.surface == SurfaceFormat::ColorSRgb;
-                let precision = Some(if is_rgba { Precision::RGBA } else { Precision::BGRA });
-                return Self { precision, ..self }.encode(color);
-            }
-        };
-        let field = |channel: usize| {
-            let (first, bits) = fields[channel];
-            let steps =
-                (color[channel].clamp(0.0, 1.0) * ((1 << bits) - 1) as f32).round_ties_even();
-            u128::from(steps as u32) << first
-        };
-        cna_formats::effect::lanes(self.channels).map(field).sum::<u128>().to_le_bytes()
+        if self.is_srgb {
+            color[..3].iter_mut().for_each(|it| *it = to_srgb(*it));
+        }
+        pixels::encode_pixel(self.surface, color).to_le_bytes()
     }
 
     /// The words of a render target that is cleared to a colour, repeated to make four.

@@ -29,8 +29,8 @@ pub fn parse(text: &Text) -> Result<Project> {
         byte_order: if form.big_endian { ByteOrder::Big } else { ByteOrder::Little },
         time: 0,
     };
-    if !matches!(header.content_version, 45 | 46) {
-        return Err(invalid("`content-version` is 45, for XNA 3.1, or 46"));
+    if !Header::CONTENT_VERSIONS.contains(&header.content_version) {
+        return Err(invalid("`content-version` is 46, or 43 to 45 for an XNA before 4.0"));
     }
     let (settings, names) = settings(&form, header, &places)?;
     let mut project = Project::default();
