@@ -4,7 +4,6 @@
 //! adds them to that compiler and runs it the same way. A Rust game can also build its content from
 //! `build.rs`, with [`CargoBuild`].
 
-mod allocator;
 mod arguments;
 mod cargo;
 mod commands;
@@ -15,7 +14,6 @@ mod manifest_text;
 mod mgfxc;
 mod report;
 
-pub use allocator::Allocator;
 pub use cargo::CargoBuild;
 pub use commands::run;
 pub use container::{ContainerSettings, write_asset, write_xnb};

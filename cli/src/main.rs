@@ -1,7 +1,8 @@
 //! The `cna-content` program.
 
+// It keeps freed memory for the next asset, where the system's allocator would fault it in anew.
 #[global_allocator]
-static ALLOCATOR: cna_content::Allocator = cna_content::Allocator;
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
     cna_content::run(&cna_content::compiler())

@@ -116,9 +116,6 @@ fn write(
     write_xnb(sheet, settings, out)
 }
 
-#[global_allocator] // Optional: large assets build faster with it.
-static ALLOCATOR: cna_content::Allocator = cna_content::Allocator;
-
 fn main() -> std::process::ExitCode {
     let sheets =
         Kind::new("sprite-sheet", Packer, "xnb", write).importer(&["sheet"], SheetImporter);

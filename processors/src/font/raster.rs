@@ -120,9 +120,7 @@ fn scan(
             if !centres.is_empty() {
                 centres.filter(|_| fill).for_each(|column| set(column, row));
             } else if end - start >= THINNEST_TIP
-                || (end - start >= THINNEST_TIP / 4.0
-                    && goes_on(row.wrapping_sub(1))
-                    && goes_on(row + 1))
+                || (goes_on(row.wrapping_sub(1)) && goes_on(row + 1))
             {
                 set((f32::midpoint(start, end) as usize).min(width - 1), row);
             }
