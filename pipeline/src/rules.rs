@@ -70,8 +70,9 @@ pub(crate) fn unmatched<'a>(
     sources: impl Iterator<Item = &'a str> + Clone,
 ) -> Diagnostic {
     let would_match = |candidate: &String| {
-        matcher(candidate)
-            .is_ok_and(|glob| sources.clone().any(|source| glob.is_match(paths::fold(source))))
+        let mut sources = sources.clone().peekable();
+        sources.peek().is_some()
+            && matcher(candidate).is_ok_and(|glob| sources.any(|it| glob.is_match(paths::fold(it))))
     };
     let folder = pattern.trim_end_matches(['/', '\\']);
     let candidates = [format!("{folder}/**"), format!("**/{pattern}"), format!("{pattern}.*")];

@@ -7,3 +7,8 @@ pub fn filled<T: Clone>(value: T, len: usize) -> cna_render::Result<Vec<T>> {
     items.resize(len, value);
     Ok(items)
 }
+
+/// The same of zeros, which the system need not make until they are used.
+pub fn zeroed<T: bytemuck::Zeroable>(len: usize) -> cna_render::Result<Vec<T>> {
+    bytemuck::try_zeroed_vec(len).map_err(|()| cna_render::RenderError::OutOfMemory)
+}

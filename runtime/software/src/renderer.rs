@@ -218,7 +218,7 @@ impl Renderer for SoftwareRenderer {
     }
 
     fn create_texture(&mut self, description: &TextureDescription<'_>) -> Result<TextureId> {
-        Ok(TextureId(self.resources.textures.insert(Texture::new(description)?)))
+        Ok(TextureId(self.resources.textures.insert(Texture::new(&self.threads, description)?)))
     }
 
     /// No debugger can look into this renderer.

@@ -36,6 +36,9 @@ impl Root {
 
     /// The real path of a regular file, with no link left in it.
     pub fn find(&self, name: &Name) -> Result<PathBuf, LoadErrorKind> {
+        if let Some(path) = self.plain_file(name) {
+            return Ok(path);
+        }
         let as_spelt = self.path.join(name.as_str());
         let found = match as_spelt.canonicalize() {
             Err(error) if is_absence(&error) => self.respell(name)?.canonicalize(),
@@ -51,6 +54,17 @@ impl Root {
             }
             _ => Err(LoadErrorKind::NotFound(as_spelt)),
         }
+    }
+
+    /// The usual case: spelt exactly, and through no link. Resolving the root's own path again
+    /// would be a fifth of the time of a small asset.
+    fn plain_file(&self, name: &Name) -> Option<PathBuf> {
+        let (mut path, mut is_file) = (self.path.clone(), false);
+        for part in name.parts() {
+            path.push(part);
+            is_file = path.symlink_metadata().ok().filter(|it| !it.is_symlink())?.is_file();
+        }
+        is_file.then_some(path)
     }
 
     /// Spells each part of `name` as the disk does, as far as the disk has it.

@@ -100,6 +100,9 @@ pub(super) fn unpack(
     let mut unproven: BTreeSet<_> =
         (0..assets.len()).filter(|&index| assets[index].sources.is_some()).collect();
     for next_style in [Some(Style::Exact), None] {
+        if unproven.is_empty() {
+            break;
+        }
         manifest::write(output, &assets, &listing.loose, game)?;
         let failures = proof::failures(compiler, output, &options, &assets, &unproven)?;
         unproven.clear();

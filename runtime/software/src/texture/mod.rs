@@ -15,7 +15,7 @@ use cna_render::{DepthFormat, Region, Result, TextureDescription};
 use format::Format;
 use surface::{Grid, Surface};
 
-use crate::memory::filled;
+use crate::memory::zeroed;
 use crate::simd::Level;
 use crate::threads::Threads;
 
@@ -56,7 +56,10 @@ pub struct Texture {
 }
 
 impl Texture {
-    pub fn new(&TextureDescription { layout, target, .. }: &TextureDescription) -> Result<Self> {
+    pub fn new(
+        threads: &Threads,
+        &TextureDescription { layout, target, .. }: &TextureDescription,
+    ) -> Result<Self> {
         let format = Format::new(layout.format);
         let blank = format.decode(1, 1, &vec![0; layout.format.level_len(1, 1)])?;
         let mut texture = Self {
@@ -78,13 +81,18 @@ impl Texture {
         }
         // A window may reach past the last texel.
         let spare = filter::WINDOW * (texture.size(0)[0] + 3);
-        texture.words = filled(blank[0], (texels + spare) * blank.len())?;
-        if blank.len() > 1 {
-            texture.words.chunks_exact_mut(4).for_each(|it| it.copy_from_slice(&blank));
+        texture.words = zeroed((texels + spare) * blank.len())?;
+        if blank.iter().any(|word| *word != 0) {
+            let four: [u32; 4] = std::array::from_fn(|it| blank[it % blank.len()]);
+            threads.for_each(texture.words.chunks_mut(BAND_TEXELS).collect(), |words| {
+                let (whole, rest) = words.as_chunks_mut();
+                whole.fill(four);
+                rest.fill(four[0]);
+            });
         }
         if layout.format != SurfaceFormat::Color {
             for image in 0..faces * layout.level_count {
-                let bytes = filled(0, layout.level_len(image % layout.level_count))?;
+                let bytes = zeroed(layout.level_len(image % layout.level_count))?;
                 texture.originals.push(Original { bytes, is_stale: false });
             }
         }
@@ -174,53 +182,54 @@ impl Texture {
         (&mut self.originals[image].bytes, rows)
     }
 
-    /// The texels of a region's bytes, in bands of whole rows.
+    /// Fills the `rows` of a region from its bytes, in bands that stay in a thread's cache.
     fn decode(
-        &self,
+        &mut self,
         threads: &Threads,
         [width, height, _]: [u32; 3],
+        rows: &[Range<usize>],
         data: &[u8],
-    ) -> Result<Vec<Vec<u32>>> {
+    ) -> Result<()> {
         let (format, band_height) = (self.format, self.format.band_height(width, height));
-        let mut bands = Vec::new();
-        for slice in data.chunks(format.surface.level_len(width, height)) {
-            let tops = (0..height).step_by(band_height as usize);
-            let bytes = slice.chunks(format.surface.level_len(width, band_height));
-            bands.extend(
-                tops.zip(bytes)
-                    .map(|(top, bytes)| (band_height.min(height - top), bytes, Ok(Vec::new()))),
-            );
+        let slices = data.chunks(format.surface.level_len(width, height));
+        let (mut bands, mut rest, mut passed) = (Vec::new(), &mut self.words[..], 0);
+        for (bytes, rows) in slices.zip(rows.chunks(height as usize)) {
+            let bytes = bytes.chunks(format.surface.level_len(width, band_height));
+            for (bytes, rows) in bytes.zip(rows.chunks(band_height as usize)) {
+                let (words, end) = (std::mem::take(&mut rest), rows[rows.len() - 1].end);
+                let own;
+                (own, rest) = words.split_at_mut(end - passed);
+                bands.push((bytes, rows, own, std::mem::replace(&mut passed, end), Ok(())));
+            }
         }
-        threads.for_each(bands.iter_mut().collect(), |(height, bytes, words)| {
-            *words = format.decode(width, *height, bytes)
+        threads.for_each(bands.iter_mut().collect(), |(bytes, rows, words, start, result)| {
+            *result = format.decode(width, rows.len() as u32, bytes).map(|texels| {
+                for (row, texels) in rows.iter().zip(texels.chunks_exact(rows[0].len())) {
+                    words[row.start - *start..][..row.len()].copy_from_slice(texels);
+                }
+            });
         });
-        bands.into_iter().map(|(.., words)| words).collect()
+        bands.into_iter().try_for_each(|(.., result)| result)
     }
 
     pub fn write(&mut self, threads: &Threads, region: &Region, data: &[u8]) -> Result<()> {
-        let mut decoded = Vec::new();
-        if !self.originals.is_empty() {
-            decoded = self.decode(threads, region.size, data)?;
-            let (bytes, rows) = self.original_rows(region);
-            for (row, data) in rows.iter().zip(data.chunks_exact(rows[0].len())) {
+        let rows = self.rows(region);
+        if self.originals.is_empty() {
+            for (row, texels) in rows.iter().zip(data.chunks_exact(4 * rows[0].len())) {
+                bytemuck::cast_slice_mut(&mut self.words[row.clone()]).copy_from_slice(texels);
+            }
+        } else {
+            let (bytes, original_rows) = self.original_rows(region);
+            for (row, data) in original_rows.iter().zip(data.chunks_exact(original_rows[0].len())) {
                 bytes[row.clone()].copy_from_slice(data);
             }
+            self.decode(threads, region.size, &rows, data)?;
         }
-        let bands: Vec<&[u8]> = match &decoded[..] {
-            [] => vec![data],
-            _ => decoded.iter().map(|it| bytemuck::cast_slice(it)).collect(),
-        };
-        let rows = self.rows(region);
-        let texels = bands.iter().flat_map(|it| it.chunks_exact(4 * rows[0].len()));
-        for ((row, texels), y) in rows.iter().zip(texels).zip(region.origin[1] as usize..) {
-            let words = &mut self.words[row.clone()];
-            bytemuck::cast_slice_mut(words).copy_from_slice(texels);
-            if let Some(attachments) = self.attachments.as_mut().filter(|_| region.level == 0) {
-                attachments.faces[region.face as usize].write_row(
-                    region.origin[0] as usize,
-                    y,
-                    words,
-                );
+        if let Some(attachments) = self.attachments.as_mut().filter(|_| region.level == 0) {
+            let ([left, top, _], face) =
+                (region.origin, &mut attachments.faces[region.face as usize]);
+            for (row, y) in rows.into_iter().zip(top as usize..) {
+                face.write_row(left as usize, y, &self.words[row]);
             }
         }
         self.has_stale_borders = true;
