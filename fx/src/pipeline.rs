@@ -96,23 +96,6 @@ pub fn needs_other_bytecode(platform: &str) -> Diagnostic {
     Diagnostic::error("effect-format", message).with_help("build them with MonoGame's own tools")
 }
 
-/// FNA crashes when it clones an effect in which a pass or a technique has no name.
-fn name_passes(effect: &mut cna_formats::effect::CompiledEffect) {
-    let name = |name: &mut String, kind: &str, index: usize| {
-        if name.is_empty() {
-            *name = format!("{kind} {index}");
-        }
-    };
-    for (index, technique) in effect.techniques.iter_mut().enumerate() {
-        name(&mut technique.name, "Technique", index);
-        technique
-            .passes
-            .iter_mut()
-            .enumerate()
-            .for_each(|(index, pass)| name(&mut pass.name, "Pass", index));
-    }
-}
-
 impl EffectSettings {
     /// The bare effect in the target's format, and the remarks on it.
     pub fn compile(
@@ -128,7 +111,7 @@ impl EffectSettings {
         let mut output = crate::compile(source, &self.options(), includes)
             .map_err(|it| report(it, Severity::Error))?;
         if self.target == Target::Fna {
-            name_passes(&mut output.effect);
+            crate::effect::fna::adapt(&mut output.effect);
         }
         let bytes = match &output.mgfx {
             Some(effect) => cna_writers::mgfx::to_vec(effect)

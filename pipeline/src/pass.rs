@@ -254,7 +254,9 @@ impl Pass<'_> {
                     true => Event::Failed { source, output, reason, diagnostics },
                     false => Event::Built { source, output, reason, cached, duration, diagnostics },
                 });
-                if let Some(asker) = job.requested_by.as_ref().filter(|_| record.failed) {
+                if let Some(asker) =
+                    job.requested_by.as_ref().filter(|it| record.failed && *it != source)
+                {
                     let message = format!("its asset will not load without {output}, which failed");
                     let note = Diagnostic::note("needs-failed-asset", message).in_file(asker);
                     (self.report)(Event::Diagnostic(&note));

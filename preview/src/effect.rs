@@ -111,11 +111,10 @@ pub(crate) fn guess_matrices(effect: &Effect, matrices: &Matrices) -> Result<()>
             .map(|it| it.1)
             .reduce(|a, b| a * b);
         let value = match product {
-            Some(it) if words.contains("inv") && words.contains("transpose") => {
-                it.inverse().transpose()
+            Some(it) => {
+                let it = if words.contains("inv") { it.inverse() } else { it };
+                if words.contains("transpose") { it.transpose() } else { it }
             }
-            Some(it) if words.contains("inv") => it.inverse(),
-            Some(it) => it,
             None if effect.get_array::<f32>(name)?.iter().all(|it| *it == 0.0) => Matrix::IDENTITY,
             None => continue,
         };

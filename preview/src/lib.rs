@@ -11,7 +11,7 @@ pub use camera::Orbit;
 use cna::Color;
 pub use effect::draw_effect;
 pub use font::{draw_font, font_size};
-pub use model::{clip_bounds, draw_model};
+pub use model::{Pick, clip_bounds, draw_model};
 pub use subject::{Loader, Look, Subject, fit};
 pub use texture::Sheet;
 

@@ -7,6 +7,7 @@ use cna::{
     BoundingSphere, Color, ContentManager, Handle, LoadError, Matrix, Rectangle, Value, Vector2,
 };
 
+use crate::Pick;
 use crate::*;
 
 /// The side of the picture of something that has no size of its own.
@@ -21,12 +22,12 @@ pub struct Look {
     pub orbit: Orbit,
     /// What that camera frames, if not the model as it is posed, which is slow to measure.
     pub bounds: Option<BoundingSphere>,
-    /// The name or number of a model's clip, if not the first.
-    pub clip: Option<String>,
-    /// The name or number of a model's material variant.
-    pub variant: Option<String>,
-    /// The name or number of a model's own camera, to look through in place of the orbit's.
-    pub camera: Option<String>,
+    /// A model's clip, if not the first.
+    pub clip: Option<Pick>,
+    /// A model's material variant.
+    pub variant: Option<Pick>,
+    /// A model's own camera, to look through in place of the orbit's.
+    pub camera: Option<Pick>,
     /// The mipmap level of a texture. One past the last means the last.
     pub level: usize,
 }
@@ -95,7 +96,9 @@ impl Subject {
             (Self::Font(font), _) => font_size(&font.get())?.ceil(),
             _ => Vector2::splat(SIDE as f32),
         };
-        let [width, height] = size.unwrap_or(own.to_array().map(|it| it as u32));
+        let shrink = (device.capabilities().max_texture_size as f32 / own.max_element()).min(1.0);
+        let [width, height] =
+            size.unwrap_or((own * shrink).to_array().map(|it| (it as u32).max(1)));
         let mut parameters = PresentationParameters::new(width, height);
         if matches!(self, Self::Model(_))
             && device.format_support(SurfaceFormat::Color).sample_counts.contains(&4)

@@ -85,12 +85,17 @@ pub(crate) fn translate(listing: Listing, target: Option<Target>) -> Result<Impo
 fn drop_overwritten(entries: &mut Vec<Entry>, root: &Utf8Path, remarks: &mut Vec<Diagnostic>) {
     let name_of = |entry: &Entry| {
         let path = entry.destination.clone().unwrap_or_else(|| relative(&entry.source, root));
-        entry.recipe.is_some().then(|| paths::split_extension(&path).0.to_owned())
+        entry
+            .recipe
+            .is_some()
+            .then(|| paths::fold(paths::split_extension(&paths::join("", &path)).0))
     };
     let last: HashMap<_, _> =
         entries.iter().filter_map(|it| Some((name_of(it)?, it.source.clone()))).collect();
     entries.retain(|entry| {
-        let winner = name_of(entry).map(|name| &last[&name]).filter(|it| **it != entry.source);
+        let winner = name_of(entry)
+            .map(|name| &last[&name])
+            .filter(|it| paths::fold(it.as_str()) != paths::fold(entry.source.as_str()));
         remarks.extend(winner.map(|winner| {
             let [source, winner] = [&entry.source, winner].map(|it| relative(it, root));
             let message =

@@ -3,36 +3,9 @@
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
-use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
+use std::process::{Command, Stdio};
 
-use crate::Picture;
-
-/// How long to wait for something before a test fails. It says nothing about speed.
-const PATIENCE: Duration = Duration::from_secs(60);
-
-/// A program that is killed when this is dropped.
-#[derive(Debug)]
-pub struct Running(pub Child);
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        let _ = self.0.kill().and_then(|()| self.0.wait());
-    }
-}
-
-/// Asks until there is an answer, and panics with `what` if none comes.
-#[track_caller]
-pub fn eventually<T>(what: &str, mut ask: impl FnMut() -> Option<T>) -> T {
-    let start = Instant::now();
-    loop {
-        if let Some(answer) = ask() {
-            return answer;
-        }
-        assert!(start.elapsed() < PATIENCE, "waited in vain for {what}");
-        std::thread::sleep(Duration::from_millis(20));
-    }
-}
+use crate::{Picture, Running, eventually};
 
 /// An Xvfb screen without a window manager. Its methods panic if a program is missing.
 #[derive(Debug)]

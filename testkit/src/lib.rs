@@ -4,14 +4,16 @@ mod display;
 mod monogame;
 mod peers;
 mod picture;
+mod process;
 pub mod signal;
 
 use std::path::{Path, PathBuf};
 
-pub use display::{Display, Running, eventually};
+pub use display::Display;
 pub use monogame::monogame_probe;
 pub use peers::{Peer, faudio, fna_probe, fna_program, fna_render};
 pub use picture::Picture;
+pub use process::{Running, eventually, ffmpeg};
 
 /// The root of this repository.
 pub fn repository() -> &'static Path {
@@ -37,6 +39,14 @@ pub fn shared(relative: &str) -> PathBuf {
 /// A path in the corpus of files made by other tools. Panics like [`shared`].
 pub fn corpus(relative: &str) -> PathBuf {
     shared(&format!("corpus/{relative}"))
+}
+
+/// The corpus's sources that XNA has built: each with its result, and the settings that were used.
+pub fn xna_pairs() -> Vec<(PathBuf, PathBuf, String)> {
+    let table = std::fs::read_to_string(corpus("pairs/PAIRS.tsv")).expect("the table is readable");
+    let rows = table.lines().skip(1).map(|line| line.split('\t').collect::<Vec<_>>());
+    let path = |name| corpus("pairs").join(name);
+    rows.map(|row| (path(row[0]), path(row[1]), row[2].into())).collect()
 }
 
 /// Every file below `folder`, sorted.

@@ -21,6 +21,8 @@ pub enum Peer {
     MonoGameTests,
     /// `CNA_TINYGL`: a folder with TinyGL's `src` and `include`.
     TinyGl,
+    /// `CNA_EFFECTS`: a folder with the effects that the shared folder lists.
+    Effects,
 }
 
 impl Peer {
@@ -34,6 +36,7 @@ impl Peer {
             Self::MonoGame => "CNA_MONOGAME",
             Self::MonoGameTests => "CNA_MONOGAME_TESTS",
             Self::TinyGl => "CNA_TINYGL",
+            Self::Effects => "CNA_EFFECTS",
         }
     }
 

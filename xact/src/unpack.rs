@@ -2,7 +2,6 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::process::Command;
 
 use cna_formats::xact::{Bank, ByteOrder, Codec, Header, Wave, WaveBank};
 use cna_formats::{WaveFormat, samples};
@@ -90,7 +89,7 @@ impl Unpacker<'_> {
             .ok_or_else(|| damaged("the file is not an XACT bank".into()))?;
         let bank = bank.map_err(|error| damaged(error.to_string()))?;
         let mut waves = if let Bank::Waves(it) = &bank { it.waves.iter() } else { [].iter() };
-        if waves.any(is_foreign) && Command::new("ffmpeg").arg("-version").output().is_err() {
+        if waves.any(is_foreign) && Ffmpeg::command("ffmpeg").arg("-version").output().is_err() {
             return Err(kept_raw("only FFmpeg decodes its xWMA or XMA waves")
                 .with_help("put `ffmpeg` on PATH"));
         }

@@ -1,7 +1,6 @@
 //! Effects, beside glslang's HLSL front end. They come from the folder that `CNA_EFFECTS` names.
 
 use std::fs;
-use std::path::PathBuf;
 
 use anyhow::Result;
 use cna_formats::Target;
@@ -22,7 +21,7 @@ pub const ROWS: &[Row] = &[
     Row { name: "effect-one", work: "One real effect, cold", run: |bench| effects(bench, 1) },
     Row {
         name: "effects-monogame",
-        work: "The same effects for MonoGame, beside our own build for FNA",
+        work: "Those that MonoGame takes too, for it, beside our own build for FNA",
         run: for_monogame,
     },
 ];
@@ -49,7 +48,7 @@ fn entry_points(text: &str) -> Vec<(&'static str, &str)> {
 
 /// The text of each effect that needs no other file.
 fn sources() -> Result<Vec<String>> {
-    let folder = std::env::var_os("CNA_EFFECTS").map(PathBuf::from);
+    let folder = cna_testkit::Peer::Effects.find();
     let mut sources = Vec::new();
     for path in folder
         .iter()

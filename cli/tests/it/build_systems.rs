@@ -29,7 +29,11 @@ fn ninja_rebuilds_the_asset_whose_dependency_changed() {
          build Out/Hud.xnb: content Content/My$ $$Fonts$ #1/Hud.spritefont\n"
     );
     studio.write("../build.ninja", rules);
-    let ninja = || Run::of(Command::new("ninja").current_dir(studio.path(""))).succeeded().stdout;
+    let ninja = || {
+        Run::of(Command::new("ninja").env_remove("CNA_CONTENT_CACHE").current_dir(studio.path("")))
+            .succeeded()
+            .stdout
+    };
     assert_eq!(ninja().lines().count(), 2);
     assert_eq!(ninja(), "ninja: no work to do.\n");
     edit_font(&studio);
@@ -43,7 +47,13 @@ fn make_reads_the_same_dependency_file() {
     let recipe = format!("'{PROGRAM}' build Content/My*/Hud.spritefont -o Out --depfile Hud.d");
     studio.write("../Makefile", format!("Out/Hud.xnb:\n\t{recipe}\n-include Hud.d\n"));
     let make = |arguments: &[&str]| {
-        Run::of(Command::new("make").args(arguments).current_dir(studio.path(""))).status
+        Run::of(
+            Command::new("make")
+                .env_remove("CNA_CONTENT_CACHE")
+                .args(arguments)
+                .current_dir(studio.path("")),
+        )
+        .status
     };
     assert_eq!((make(&[]), make(&["--question"])), (0, 0));
     edit_font(&studio);

@@ -172,3 +172,24 @@ fn for_fna_every_pass_and_technique_has_a_name() {
         );
     }
 }
+
+#[test]
+fn for_fna_states_that_it_throws_on_are_left_out_or_replaced() {
+    use cna_formats::effect::{ParameterValue, StateValue};
+    let studio = Studio::new();
+    studio.write(
+        "a.fx",
+        "sampler S = sampler_state { AddressU = Border; BorderColor = 0; MaxLOD = 2; };
+         technique T { pass P { FogEnable = false; ZEnable = true; } }",
+    );
+    assert_eq!(studio.build(&[]).codes(), ["effect-ignored-state"; 3]);
+    let effect = cna_formats::Effect::try_from(studio.asset("a")).unwrap();
+    let effect = cna_formats::effect::read(&effect.bytecode).unwrap();
+    let ParameterValue::Samplers(samplers) = &effect.parameters[0].value else { panic!() };
+    let states = samplers[0].iter().chain(&effect.techniques[0].passes[0].states);
+    let expected = [("AddressU", 3), ("MaxMipLevel", 2), ("ZEnable", 1)];
+    assert_eq!(
+        Vec::from_iter(states.map(|it| (it.id.info().unwrap().name, it.value.clone()))),
+        expected.map(|(name, word)| (name, StateValue::Numbers(vec![word])))
+    );
+}

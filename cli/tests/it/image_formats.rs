@@ -138,15 +138,9 @@ fn kept_blocks_with_straight_alpha_get_a_warning() {
 }
 
 fn ffmpeg(file: &Path, pixel_format: &str) -> Vec<u8> {
-    let mut command = Command::new("ffmpeg");
-    command.args(["-v", "error", "-i"]).arg(file).args([
-        "-f",
-        "rawvideo",
-        "-pix_fmt",
-        pixel_format,
-        "-",
-    ]);
-    command.output().expect("FFmpeg is installed").stdout
+    cna_testkit::ffmpeg(|it| {
+        it.arg("-i").arg(file).args(["-f", "rawvideo", "-pix_fmt", pixel_format, "-"])
+    })
 }
 
 #[test]

@@ -10,11 +10,8 @@ use crate::studio::{Studio, psnr, read_xnb, worst_difference};
 
 /// The sources and XNA's outputs of the pairs whose settings `wanted` accepts.
 fn pairs(wanted: impl Fn(&str) -> bool) -> Vec<(PathBuf, PathBuf)> {
-    let table = std::fs::read_to_string(corpus("pairs/PAIRS.tsv")).unwrap();
-    let rows = table.lines().skip(1).map(|line| line.split('\t').collect::<Vec<_>>());
-    rows.filter(|row| wanted(row[2]))
-        .map(|row| (corpus("pairs").join(row[0]), corpus("pairs").join(row[1])))
-        .collect()
+    let all = cna_testkit::xna_pairs().into_iter();
+    all.filter(|it| wanted(&it.2)).map(|it| (it.0, it.1)).collect()
 }
 
 /// Builds one file, and gives its output's path.

@@ -124,7 +124,10 @@ fn writes_fail_part_way() {
         project.check_out(turn % VERSIONS);
         let script = format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" build -o Out -q");
         let mut limited = Command::new("sh");
-        limited.args(["-c", &script, PROGRAM]).current_dir(project.studio.path(""));
+        limited
+            .env_remove("CNA_CONTENT_CACHE")
+            .args(["-c", &script, PROGRAM])
+            .current_dir(project.studio.path(""));
         Run::of(&mut limited).assert(1, &["File too large", "Out"]);
         project.assert_outputs_are_whole();
         project.assert_recovers(turn % VERSIONS);
@@ -151,7 +154,10 @@ fn the_output_is_read_only() {
         chmod(&["-R", "a+rwX", "Out", "Content"]);
         chmod(&["-R", "a-w", closed]);
         let mut build = Command::new(studio.path("program"));
-        build.args(["build", "-o", "Out", "-q"]).current_dir(studio.path(""));
+        build
+            .env_remove("CNA_CONTENT_CACHE")
+            .args(["build", "-o", "Out", "-q"])
+            .current_dir(studio.path(""));
         if is_root {
             build.uid(NOBODY).gid(NOBODY);
         }

@@ -1,16 +1,12 @@
 //! Videos and songs, built and rendered.
 
-use std::process::Command;
-
 use cna_formats::{Value, Video, VideoSoundtrackType};
 use cna_testkit::{Picture, corpus};
 
 use crate::studio::*;
 
 fn ffmpeg(studio: &Studio, arguments: &str) {
-    let mut command = Command::new("ffmpeg");
-    command.current_dir(studio.path("")).args(["-v", "error"]).args(arguments.split(' '));
-    assert!(command.status().unwrap().success());
+    cna_testkit::ffmpeg(|it| it.current_dir(studio.path("")).args(arguments.split(' ')));
 }
 
 fn video(studio: &Studio, name: &str) -> Video {

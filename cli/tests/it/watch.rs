@@ -314,7 +314,9 @@ fn saves_are_seen_through_links_to_folders() {
     let studio = Studio::with_pictures(&["Art/UI/a.png", "../Shared/UI/b.png"]);
     let link = |target, name| std::os::unix::fs::symlink(target, studio.source(name)).unwrap();
     link("Art", "Early");
+    link(".", "Loop");
     let watch = Watch::start(&studio);
+    assert_converges(&studio, &watch);
     studio.write("Art/UI/a.png", noise(8, 10));
     watch.expect(&["built Art/UI/a.xnb", "built Early/UI/a.xnb"]);
 

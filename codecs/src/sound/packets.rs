@@ -175,7 +175,7 @@ impl Packets {
         let stated =
             self.stated_frames().filter(|_| self.codec == CODEC_ID_MP3 && self.layout.rate > 0);
         let beyond = stated.map_or(0, |frames| packet.pts.get().saturating_sub_unsigned(frames));
-        beyond as f64 > f64::from(self.layout.rate) * 5.0 * MISCOUNT
+        beyond as f64 > f64::from(self.layout.rate) * MISCOUNT
     }
 
     fn next_packet(&mut self) -> Result<Option<Packet>> {

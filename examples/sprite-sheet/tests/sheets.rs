@@ -24,6 +24,7 @@ fn picture(folder: &Path, name: &str, [width, height]: [usize; 2], grey: u8) {
 /// The exit status and all that was printed.
 fn build(folder: &Path, options: &[&str]) -> (i32, String) {
     let mut command = Command::new(env!("CARGO_BIN_EXE_sprite-sheet"));
+    command.env_remove("CNA_CONTENT_CACHE");
     let run = command.arg("build").args(options).current_dir(folder).output().unwrap();
     let printed = String::from_utf8([run.stdout, run.stderr].concat()).unwrap();
     (run.status.code().unwrap(), printed)

@@ -1,5 +1,7 @@
 //! Assembles an effect's parameters and techniques.
 
+#[cfg_attr(not(feature = "pipeline"), expect(dead_code, reason = "only a build adapts effects"))]
+pub(crate) mod fna;
 mod shaders;
 mod states;
 

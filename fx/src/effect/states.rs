@@ -3,6 +3,7 @@
 use cna_formats::Target;
 use cna_formats::effect::*;
 
+use super::fna::{self, Remedy};
 use super::{Assembler, integer_word, is_null};
 use crate::backend;
 use crate::diagnostic::{Code, Result};
@@ -45,7 +46,7 @@ impl<'a> Assembler<'a, '_> {
                 StateType::Object => self.object(info, assignment.value)?,
                 _ => self.number(info, assignment.value)?,
             };
-            let remark = ignored(info, &value, target);
+            let remark = ignored(info, &value, target, in_sampler);
             self.remarks
                 .extend(remark.map(|(message, help)| {
                     name.span.fault(Code::IgnoredState, message).help(help)
@@ -179,22 +180,42 @@ impl<'a> Assembler<'a, '_> {
     }
 }
 
-/// The states that a name sets. MonoGame's compiler has two names of its own.
+/// The states that a name sets. MonoGame's compiler has three names of its own.
 fn spellings(name: &str) -> impl Iterator<Item = &str> {
     let names = match name.to_lowercase().as_str() {
         "filter" => vec!["MinFilter", "MagFilter", "MipFilter"],
         "miplodbias" => vec!["MipMapLodBias"],
+        "maxlod" => vec!["MaxMipLevel"],
         _ => vec![name],
     };
     names.into_iter()
 }
 
 /// Why the target's runtime will not do as a state says, and what to do about that.
-fn ignored(info: &StateInfo, value: &StateValue, target: Target) -> Option<(String, &'static str)> {
+fn ignored(
+    info: &StateInfo,
+    value: &StateValue,
+    target: Target,
+    in_sampler: bool,
+) -> Option<(String, &'static str)> {
     let name = info.name;
     let is_obsolete = info.group == StateGroup::Obsolete;
     let from_the_game = "use a constant, or set the state from the game";
+    if let Some(remedy) = fna::remedy(info, value).filter(|_| target == Target::Fna) {
+        let message = match remedy {
+            Remedy::LeftOut => format!("FNA does not have the state `{name}`, so it is left out"),
+            Remedy::Replaced(_, new) => {
+                format!("FNA does not have this `{name}`, so it is `{new}`")
+            }
+        };
+        return Some((message, "remove it, and do its work in the shader"));
+    }
+    let is_of_sampler = info.group == StateGroup::Sampler || info.id == StateId::TEXTURE;
     Some(match (target, value) {
+        (Target::Fna, _) if is_of_sampler && !in_sampler => (
+            format!("FNA throws when it applies a pass that sets `{name}`; `cna` does not"),
+            "set it in the sampler's own `sampler_state`",
+        ),
         (Target::MonoGame, _)
             if is_obsolete || matches!(name, "SRGBTexture" | "ElementIndex" | "DMapOffset") =>
         {
@@ -204,8 +225,8 @@ fn ignored(info: &StateInfo, value: &StateValue, target: Target) -> Option<(Stri
             )
         }
         _ if is_obsolete => (
-            format!("XNA 4.0 and FNA do not have the state `{name}`"),
-            "remove it, and do its work in the shader; FNA may throw when the pass is applied",
+            format!("XNA 4.0 does not have the state `{name}`"),
+            "remove it, and do its work in the shader",
         ),
         (Target::Fna, StateValue::Expression(_)) => (
             format!("FNA sets `{name}` to 0, since it does not compute states from parameters"),

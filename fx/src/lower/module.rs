@@ -107,6 +107,7 @@ impl<'a> Module<'a> {
         let modifiers = declarations.modifiers;
         let mut components = self.components;
         let define = |variable: &'a Variable<'a>| {
+            require_components(base, variable.name.span)?;
             let (ty, defaults) = match (base.element(), variable.initialiser) {
                 (Type::Object(_), initialiser) => {
                     let count = initialiser.map(|it| {
@@ -201,6 +202,7 @@ impl<'a> Lowerer<'a, '_> {
         for it in declarations {
             let base = self.resolve(it.ty)?;
             for variable in it.variables {
+                require_components(base, variable.name.span)?;
                 let ty = self.array_of(base, variable.dimensions, None, variable.name.span)?;
                 members.push(Member {
                     name: variable.name.text,
@@ -235,11 +237,8 @@ impl<'a> Lowerer<'a, '_> {
         components: Option<usize>,
         span: Span,
     ) -> Result<Type<'a>> {
-        if ty.len() == 0 {
-            return span
-                .fail(Code::Type, format_args!("a variable cannot be of the empty type `{ty}`"));
-        }
         for dimension in dimensions.iter().rev() {
+            require_components(ty, span)?;
             let count = match dimension {
                 Some(size) => self.whole_number(size)?,
                 None => components.unwrap_or(0) / ty.len(),
@@ -319,6 +318,14 @@ impl<'a> Lowerer<'a, '_> {
         }
         Ok(())
     }
+}
+
+fn require_components(ty: Type, span: Span) -> Result<()> {
+    if ty.len() == 0 {
+        let message = format_args!("only a local or a function's parameter can be an empty `{ty}`");
+        return span.fail(Code::Type, message);
+    }
+    Ok(())
 }
 
 fn checked(ty: Type, span: Span) -> Result<Type> {

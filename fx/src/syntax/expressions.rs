@@ -9,7 +9,7 @@ use crate::types::Scalar;
 type Parsed<'a> = Result<&'a Expr<'a>>;
 
 impl<'a> Parser<'a, '_> {
-    fn node(&self, span: Span, kind: ExprKind<'a>) -> Parsed<'a> {
+    pub fn node(&self, span: Span, kind: ExprKind<'a>) -> Parsed<'a> {
         Ok(self.arena.alloc(Expr { kind, span }))
     }
 

@@ -9,6 +9,7 @@ mod macros;
 mod parser;
 mod preprocessor;
 mod statements;
+mod switch;
 
 pub use parser::parse;
 pub use preprocessor::preprocess;

@@ -49,7 +49,7 @@ impl<'a> Parser<'a, '_> {
         };
         match keyword {
             "{" => return Ok(Stmt::Block(self.until("}", Self::statement)?)),
-            "switch" => return span.model_4("`switch`", "use `if` and `else`"),
+            "switch" => return self.nested(|it| it.switch(span, attribute)),
             "return" => return Ok(Stmt::Return(span, self.optional_before(";")?)),
             "break" => return self.expect(";").map(|()| Stmt::Break(span)),
             "continue" => return self.expect(";").map(|()| Stmt::Continue(span)),
@@ -85,7 +85,7 @@ impl<'a> Parser<'a, '_> {
         Ok(self.optional_before(";")?.map_or(NOTHING, Stmt::Expr))
     }
 
-    fn test(&mut self) -> Result<&'a Expr<'a>> {
+    pub fn test(&mut self) -> Result<&'a Expr<'a>> {
         self.expect("(")?;
         self.closed_by(")")
     }

@@ -74,7 +74,20 @@ fn errors_give_the_place_and_the_remedy() {
             "offset",
         ),
         ("", "return (int)a.x << 1;", Code::Unsupported, "<<", "shader model 4"),
-        ("", "switch (1) {}", Code::Unsupported, "switch", "shader model 4"),
+        (
+            "",
+            "switch (a.x) { case 1: if (a.y) break; a = 0; }",
+            Code::Unsupported,
+            "break",
+            "last statement",
+        ),
+        (
+            "",
+            "switch (a.x) { case 1: discard; a = 0; case 2: break; }",
+            Code::Syntax,
+            "discard",
+            "falls through",
+        ),
         (
             "PixelShader P = compile ps_4_0 f();",
             "return a;",

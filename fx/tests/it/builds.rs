@@ -22,13 +22,7 @@ fn build(root: &Utf8Path) -> (f32, Vec<Diagnostic>) {
         Kind::new("effect", EffectProcessor, "fxb", write).importer(EXTENSIONS, EffectImporter);
     let compiler = Compiler::new("test").kind(kind).dependencies(INCLUDE_EXTENSIONS);
     let diagnostics = Mutex::new(Vec::new());
-    let report = |event: Event| {
-        if let Event::Built { diagnostics: all, .. } | Event::Failed { diagnostics: all, .. } =
-            event
-        {
-            diagnostics.lock().unwrap().extend_from_slice(all)
-        }
-    };
+    let report = |event: Event| diagnostics.lock().unwrap().extend_from_slice(event.diagnostics());
     Session::new(&compiler, Project::folder(root), Options::default())
         .unwrap()
         .build(&report)

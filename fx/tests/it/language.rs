@@ -77,10 +77,9 @@ fn check_in(targets: &[&str], globals: &str, body: &str, expected: Vector) {
                 .flat_map(|it| &it.steps)
                 .map(|it| it.destination)
                 .filter(|it| it.bank == Bank::Output);
-            for at in outputs
-                .map(|it| it.offset as usize)
-                .filter(|_| !globals.contains("float2x") && !globals.contains("struct"))
-            {
+            // But it reads a matrix's default transposed, and a struct's as zero.
+            let misreads = globals.contains("float2x") || globals.contains("struct");
+            for at in outputs.map(|it| it.offset as usize).filter(|_| !misreads) {
                 theirs.floats[at / 4][at % 4] =
                     seen.registers[2 * pass + usize::from(shader.model.is_pixel())][at];
             }
@@ -406,4 +405,15 @@ fn a_constructor_of_variables_can_be_assigned_to() {
         "float2 p; float3 q = 0; float4(p, q.zx) = a * 2; return float4(p.yx, q.xz);",
         [A[1], A[0], A[3], A[2]].map(|it| it * 2.0),
     );
+}
+
+#[test]
+fn a_switch_takes_one_case_and_a_struct_may_be_empty() {
+    let functions = "struct Nothing {}; float pick(Nothing n, float x) {
+        float y = 1;
+        switch (x) { default: y = 7; break; case 0: case -1: { y += 2; break; } case 2: return 5; }
+        return y;
+    }";
+    let body = "Nothing n; return float4(pick(n, a.x), pick(n, a.y), pick(n, a.z), pick(n, b.w));";
+    check_in(ALL, functions, body, [3.0, 3.0, 5.0, 7.0]);
 }

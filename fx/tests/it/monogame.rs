@@ -54,11 +54,9 @@ fn compile(source: &SourceFile) -> Mgfx {
 /// Keeps pictures, one above the other, in the folder that `CNA_PICTURES` names.
 fn keep(name: &str, pictures: &[&[u8]]) {
     let Some(folder) = std::env::var_os("CNA_PICTURES") else { return };
-    let file =
-        std::fs::File::create(Path::new(&folder).join(name.replace('/', "-") + ".png")).unwrap();
-    let mut encoder = png::Encoder::new(file, SIDE as u32, (SIDE * pictures.len()) as u32);
-    encoder.set_color(png::ColorType::Rgba);
-    encoder.write_header().unwrap().write_image_data(&pictures.concat()).unwrap();
+    let pixels = pictures.concat().as_chunks().0.to_vec();
+    let path = Path::new(&folder).join(name.replace('/', "-") + ".png");
+    cna_testkit::Picture { width: SIDE as u32, pixels }.save(&path);
 }
 
 #[test]

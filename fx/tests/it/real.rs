@@ -21,9 +21,7 @@ pub struct Listed {
 }
 
 pub fn listed() -> Vec<Listed> {
-    let root = PathBuf::from(
-        std::env::var_os("CNA_EFFECTS").expect("this test needs CNA_EFFECTS to be set"),
-    );
+    let root = cna_testkit::Peer::Effects.path();
     let table = std::fs::read_to_string(cna_testkit::shared("effects.tsv")).unwrap();
     let effect = |line: &str| {
         let [repository, commit, path, kind] =
@@ -94,7 +92,9 @@ fn pairs(
     all.into_iter().filter_map(|it| {
         let theirs =
             read(it.binary.as_ref()?).unwrap_or_else(|error| panic!("{}: {error}", it.name));
-        Some((it.name.clone(), theirs, reread(&it.compile(Target::Fna).ok()?.effect)))
+        let ours =
+            it.compile(Target::Fna).unwrap_or_else(|_| panic!("{} does not compile", it.name));
+        Some((it.name.clone(), theirs, reread(&ours.effect)))
     })
 }
 
@@ -216,6 +216,7 @@ fn reflection_is_microsofts() {
         Some(format!("{name}: expected {:?}, found {:?}", theirs.get(at), ours.get(at)))
     });
     assert_none(&Vec::from_iter(differences));
+    assert_eq!(pairs(listed()).count(), 200);
 }
 
 #[test]
@@ -237,6 +238,7 @@ fn outputs_are_microsofts() {
         "{shaders} shaders; {judged} of {} trials judged; never steady: {unjudged:?}",
         shaders * TRIALS
     );
+    assert!(shaders == 333 && judged > 7000);
     assert_none(&faults);
 }
 
@@ -328,12 +330,7 @@ fn fna_draws_the_same_from_either_binary() {
             .unwrap();
         let picture = folder.path().join("effect.png");
         cna_testkit::fna_render(folder.path(), Path::new("effect.xnb"), &picture);
-        let mut reader = png::Decoder::new(std::io::Cursor::new(std::fs::read(picture).unwrap()))
-            .read_info()
-            .unwrap();
-        let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
-        reader.next_frame(&mut pixels).unwrap();
-        pixels
+        cna_testkit::Picture::open(&picture).pixels.into_flattened()
     };
     let (mut faults, mut pictures) = (Vec::new(), std::collections::HashSet::new());
     let samples = listed().into_iter().filter(|it| {
@@ -390,6 +387,6 @@ fn model_3_without_preshaders_computes_the_same() {
             }
         }
     }
-    println!("{judged} trials judged");
+    assert!(judged > 5000, "only {judged} trials were judged");
     assert_none(&faults);
 }

@@ -84,7 +84,9 @@ fn tiff_is_premultiplied(bytes: &[u8]) -> Result<bool> {
     const PLANAR: u32 = 2;
     let mut decoder = tiff::decoder::Decoder::new(Cursor::new(bytes)).map_err(damaged)?;
     let mut first = |tag| decoder.get_tag_u32_vec(tag).ok()?.first().copied();
-    if first(Tag::PlanarConfiguration) == Some(PLANAR) && first(Tag::TileWidth).is_some() {
+    let has_planes =
+        first(Tag::PlanarConfiguration) == Some(PLANAR) && first(Tag::SamplesPerPixel) > Some(1);
+    if has_planes && first(Tag::TileWidth).is_some() {
         return Err(unsupported("TIFF images with each channel in tiles of its own are not read"));
     }
     Ok(first(Tag::ExtraSamples) == Some(ASSOCIATED_ALPHA))
@@ -242,7 +244,7 @@ fn explain(error: ImageError) -> Diagnostic {
     match error {
         ImageError::Unsupported(what) if what.format_hint() == ImageFormat::Tiff.into() => {
             unsupported("this kind of TIFF image is not read")
-                .with_note("grey without alpha, RGB, RGBA and CMYK are; palettes and YCbCr are not")
+                .with_note("it must be opaque grey, RGB, RGBA or CMYK, of 8 or 16 bits a channel")
         }
         ImageError::Unsupported(what) => unsupported(what),
         ImageError::IoError(_) => damaged("the file is cut short or damaged"),

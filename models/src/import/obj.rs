@@ -56,8 +56,11 @@ pub(super) fn import(source: &Source, files: &mut Files) -> Result<Scene> {
     let names = names.chain(scene.meshes.iter_mut().map(|it| &mut it.name)).flatten();
     names.chain(scene.materials.iter_mut().map(|it| &mut it.name)).for_each(|it| *it = shown(it));
     if missing.is_empty() {
-        let defined: HashSet<_> =
-            statements(&materials).filter(|it| it.0 == "newmtl").map(|it| it.1.trim()).collect();
+        let defined: HashSet<_> = statements(&materials)
+            .filter(|it| it.0 == "newmtl")
+            .flat_map(|it| it.1.split('#').next())
+            .map(str::trim)
+            .collect();
         // Exporters name a material in brackets, or `None`, where there is none.
         let names = loaded.materials.iter().map(|it| &*it.element.name);
         for name in names.filter(|it| {
@@ -80,8 +83,11 @@ fn with_names(text: &str) -> Cow<'_, str> {
         None if matches!(line.trim_ascii(), "usemtl" | "newmtl") => {
             Some(format!("{line} (unnamed)"))
         }
-        Some(("usemtl" | "newmtl" | "o" | "g", name)) if !name.contains("# ") => {
-            name.contains('#').then(|| line.replace('#', HIDDEN_HASH))
+        Some(("usemtl" | "newmtl" | "o" | "g", name)) => {
+            let (_, after) = name.split_once('#')?;
+            after
+                .starts_with(|it: char| it.is_ascii_digit())
+                .then(|| line.replacen('#', HIDDEN_HASH, 1))
         }
         _ => None,
     };

@@ -270,7 +270,7 @@ fn an_mtl_file_may_have_numbered_names_quotes_options_and_transparency() {
     let shape = "mtllib m.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 1 1\n\
                  usemtl Material #25\nf 1/1 2/1 3/1\nusemtl Material #26\nf 3/1 2/1 1/1\n";
     let library = "newmtl Material #25\nKd 1 0 0\nTr 0.25\nmap_d cut.tga\n\
-                   newmtl Material #26\nKd 0 0 1\nmap_Kd -s 2 3 1 -o 0.25 0 0 \"my map.tga\"\n";
+                   newmtl Material #26 # blue\nKd 0 0 1\nmap_Kd -blendu ON -s 2 3 1 \\\n -o 0.25 0 0 \"my map.tga\"\n";
     let workspace = Workspace::new().file("m.obj", shape).file("m.mtl", library);
     let built = workspace.file("my map.tga", tga(4, 4, [9; 4])).model("m.obj", json!({}));
     let [red, blue] = [0, 1].map(|part| built.effect::<BasicEffect>(part));

@@ -23,17 +23,15 @@ pub fn models_below(folder: &Path) -> Vec<String> {
 
 #[test]
 fn pairs_have_the_names_bones_geometry_and_winding_that_xna_gave_them() {
-    let table = std::fs::read_to_string(corpus("pairs/PAIRS.tsv")).unwrap();
-    let rows = table.lines().map(|line| line.split('\t').collect::<Vec<_>>());
-    let rows: Vec<_> =
-        rows.filter(|row| row[0].ends_with(".x") || row[0].ends_with(".fbx")).collect();
+    let mut rows = cna_testkit::xna_pairs();
+    rows.retain(|row| row.0.extension().is_some_and(|it| it == "x" || it == "fbx"));
     assert_eq!(rows.len(), 8);
-    for row in rows {
-        let (folder, name) = row[0].rsplit_once('/').unwrap();
+    for (source, built, parameters) in rows {
+        let name = source.file_name().unwrap().to_str().unwrap();
         let settings =
-            json!({ "rotation-x": if row[2].contains("RotationX=-90") { -90 } else { 0 } });
-        let ours = Workspace::copy_of(&corpus(&format!("pairs/{folder}"))).model(name, settings);
-        let theirs = Built::read(&corpus(&format!("pairs/{}", row[1])));
+            json!({ "rotation-x": if parameters.contains("RotationX=-90") { -90 } else { 0 } });
+        let ours = Workspace::copy_of(source.parent().unwrap()).model(name, settings);
+        let theirs = Built::read(&built);
         assert_eq!(ours.model.tag, theirs.model.tag, "{name}");
         let outline = |it: &Built| {
             let bones: Vec<_> =

@@ -239,7 +239,7 @@ fn a_variants_normal_map_gets_tangents_and_is_drawn() {
         .file("bumps.tga", tga(4, 4, [128, 0, 160, 255]));
     workspace.model("a.glb", json!({}));
     let device = device(RendererKind::Software, 32);
-    let [plain, bumpy] = [None, Some("Bumpy".into())].map(|variant| {
+    let [plain, bumpy] = [None, Some(cna_preview::Pick::Name("Bumpy".into()))].map(|variant| {
         draw_model(
             &device,
             &load(&workspace, &device, "a.glb"),

@@ -116,14 +116,9 @@ impl Workspace {
         let log = Mutex::new(Log::default());
         let report = |event: Event<'_>| {
             let mut log = log.lock().unwrap();
-            match event {
-                Event::Built { output, diagnostics, .. } => {
-                    log.built.push(output.into());
-                    log.diagnostics.extend_from_slice(diagnostics);
-                }
-                Event::Failed { diagnostics, .. } => log.diagnostics.extend_from_slice(diagnostics),
-                Event::Diagnostic(diagnostic) => log.diagnostics.push(diagnostic.clone()),
-                _ => {}
+            log.diagnostics.extend_from_slice(event.diagnostics());
+            if let Event::Built { output, .. } = event {
+                log.built.push(output.into());
             }
         };
         Session::new(&compiler(), project, Options::default()).unwrap().build(&report).unwrap();

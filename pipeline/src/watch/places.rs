@@ -25,6 +25,8 @@ pub(super) struct Places {
     /// The real folders that builds write to.
     written: Vec<Utf8PathBuf>,
     has_links: bool,
+    /// What watching has failed on. Trying again would fail again, as on a loop of links.
+    failures: BTreeSet<String>,
 }
 
 impl Places {
@@ -39,6 +41,7 @@ impl Places {
             watched: BTreeMap::new(),
             written: Vec::new(),
             has_links: false,
+            failures: BTreeSet::new(),
         })
     }
 
@@ -92,6 +95,9 @@ impl Places {
     }
 
     pub fn interpret(&mut self, notification: Notification, queue: &mut Queue) {
+        if notification.as_ref().is_err_and(|error| !self.failures.insert(error.to_string())) {
+            return;
+        }
         let is_new_link = |event: &notify::Event| {
             matches!(event.kind, EventKind::Create(_) | EventKind::Modify(ModifyKind::Name(_)))
                 && event.paths.iter().any(|path| path.is_symlink() && path.is_dir())

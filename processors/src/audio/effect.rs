@@ -82,7 +82,9 @@ impl SoundEffectSettings {
     }
 
     fn keeps(&self, format: Option<&WaveFormat>) -> bool {
-        let form = format.map(|it| (it.tag, it.bits_per_sample, it.channels));
+        let plays =
+            |it: &&WaveFormat| self.target != Target::Xna || RATES.contains(&it.sample_rate);
+        let form = format.filter(plays).map(|it| (it.tag, it.bits_per_sample, it.channels));
         matches!(
             (self.encoding, form),
             (Encoding::Keep, _)

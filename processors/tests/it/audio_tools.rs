@@ -1,7 +1,6 @@
 //! WAV files to feed in, and FFmpeg as the independent decoder of what comes out.
 
 use std::path::Path;
-use std::process::Command;
 
 use cna_formats::{SoundEffect, WaveFormat};
 
@@ -47,15 +46,8 @@ pub fn tone(frames_per_cycle: f64, frames: usize) -> Vec<f32> {
 
 /// Runs FFmpeg on `input`, and returns what it prints.
 pub fn ffmpeg(input: impl AsRef<Path>, arguments: &str, output: impl AsRef<Path>) -> Vec<u8> {
-    let mut command = Command::new("ffmpeg");
-    command.args(["-nostdin", "-v", "error", "-y", "-i"]).arg(input.as_ref());
-    let output = command
-        .args(arguments.split_whitespace())
-        .arg(output.as_ref())
-        .output()
-        .expect("these tests need ffmpeg");
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    output.stdout
+    let (input, output) = (input.as_ref(), output.as_ref());
+    cna_testkit::ffmpeg(|it| it.arg("-i").arg(input).args(arguments.split_whitespace()).arg(output))
 }
 
 /// The interleaved samples of a file.

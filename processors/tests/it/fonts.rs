@@ -94,10 +94,9 @@ fn arials_twin_has_the_metrics_of_xnas_arial() {
         assert_eq!(baseline(&ours), baseline(&xna), "{built}");
         assert_eq!(glyph(&ours, ' ').cropping, glyph(&xna, ' ').cropping, "{built}");
         assert_eq!(glyph(&ours, ' ').kerning, glyph(&xna, ' ').kerning, "{built}");
-        let total =
-            |font| xna.glyphs.iter().map(|it| advance(&glyph(font, it.character))).sum::<f32>();
-        println!("{built}: total advance {} against {}", total(&ours), total(&xna));
-        assert!((total(&ours) / total(&xna) - 1.0).abs() < 0.02, "{built}");
+        for theirs in &xna.glyphs {
+            assert_eq!(advance(&glyph(&ours, theirs.character)), advance(theirs), "{built}");
+        }
         assert!(glyph(&ours, 'j').kerning.x < 0.0, "an overhang is a negative bearing");
     }
 }

@@ -11,7 +11,6 @@ use cna_importers::image::ImageImporter;
 use cna_pipeline::*;
 use cna_processors::audio::{SongProcessor, SoundEffectProcessor};
 use cna_processors::font::{BitmapFontProcessor, FontProcessor};
-use cna_testkit::corpus;
 
 fn write(value: impl Into<Value>, _: &NoSettings, mut out: &mut dyn Write) -> Result<()> {
     cna_writers::xnb::write(&Xnb::new(Header::default(), value.into()), &mut out).unwrap();
@@ -69,16 +68,9 @@ impl Workspace {
         let built = Mutex::new(Built { bytes: None, diagnostics: Vec::new() });
         let report = |event: Event<'_>| {
             let mut built = built.lock().unwrap();
-            match event {
-                Event::Built { output, diagnostics, .. } => {
-                    built.bytes = Some(self.output(output));
-                    built.diagnostics.extend_from_slice(diagnostics);
-                }
-                Event::Failed { diagnostics, .. } => {
-                    built.diagnostics.extend_from_slice(diagnostics)
-                }
-                Event::Diagnostic(diagnostic) => built.diagnostics.push(diagnostic.clone()),
-                _ => {}
+            built.diagnostics.extend_from_slice(event.diagnostics());
+            if let Event::Built { output, .. } = event {
+                built.bytes = Some(self.output(output));
             }
         };
         Session::new(&compiler(), project, Options::default()).unwrap().build(&report).unwrap();
@@ -134,12 +126,8 @@ pub fn read_xnb<T: TryFrom<Value>>(path: &Path) -> T {
 
 /// The corpus's sources that XNA built with `processor`, each with its result.
 pub fn pairs(processor: &str) -> Vec<(PathBuf, PathBuf)> {
-    let table = std::fs::read_to_string(corpus("pairs/PAIRS.tsv")).unwrap();
-    let rows = table.lines().map(|line| line.split('\t').collect::<Vec<_>>());
-    let path = |name: &str| corpus(&format!("pairs/{name}"));
-    rows.filter(|row| row[2].starts_with(processor))
-        .map(|row| (path(row[0]), path(row[1])))
-        .collect()
+    let all = cna_testkit::xna_pairs().into_iter();
+    all.filter(|it| it.2.starts_with(processor)).map(|it| (it.0, it.1)).collect()
 }
 
 /// Runs the calling test again in a process where `variable` names a new, empty folder. Returns

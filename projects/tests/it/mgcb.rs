@@ -195,7 +195,7 @@ fn no_item_is_written_outside_the_output_folder() {
 
 #[test]
 fn of_two_items_with_one_asset_name_the_last_is_built() {
-    let imported = mgcb("/build:a.png|/build:b.png|/build:a.jpg|/copy:b.txt").unwrap();
-    assert_eq!(names(&imported), ["b.png", "a.jpg", "b.txt"]);
+    let imported = mgcb("/build:a.png|/build:b.png|/build:A.jpg|/copy:b.txt").unwrap();
+    assert_eq!(names(&imported), ["b.png", "A.jpg", "b.txt"]);
     assert_eq!(code_and_line(&imported.project.diagnostics[0]), ("name-clash", 1));
 }

@@ -18,9 +18,7 @@ fn read(file: &[u8]) -> Option<CompiledEffect> {
 #[test]
 #[ignore = "needs the listed effects"]
 fn microsofts_shaders_agree_with_the_interpreter() {
-    let root = PathBuf::from(
-        std::env::var_os("CNA_EFFECTS").expect("this test needs CNA_EFFECTS to be set"),
-    );
+    let root = cna_testkit::Peer::Effects.path();
     let (mut random, mut count, mut failures) = (fastrand::Rng::with_seed(1), 0, Vec::new());
     // These hash with frac(43758 sin x), which shows the last bit of the sine.
     let is_chaotic = |path: &PathBuf| path.ends_with("Noise.fxb") || path.ends_with("Squares.fxb");

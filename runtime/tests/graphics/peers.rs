@@ -148,7 +148,7 @@ fn the_corpus_looks_as_fna_draws_it() -> Outcome {
 /// Every effect binary below `CNA_EFFECTS` that was compiled for Windows.
 fn windows_binaries() -> Vec<(PathBuf, Vec<u8>)> {
     use cna::formats::{self, EffectKind};
-    let root = std::env::var_os("CNA_EFFECTS").expect("this test needs CNA_EFFECTS to be set");
+    let root = cna_testkit::Peer::Effects.path();
     let binary = |path: PathBuf| {
         let file = std::fs::read(&path).unwrap();
         let binary = match file.get(..4)? {

@@ -225,7 +225,7 @@ on_both! {
         assert_eq!(query.pixel_count()?, 256 - 30 + 16);
         query.begin()?;
         query.end()?;
-        while !query.is_complete()? {}
+        cna_testkit::eventually("the query", || query.is_complete().unwrap().then_some(()));
         assert_eq!(query.pixel_count()?, 0);
     }
 }

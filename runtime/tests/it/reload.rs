@@ -1,10 +1,10 @@
 //! Hot reload, driven by the system's real events.
 
 use std::fs;
-use std::time::{Duration, Instant};
 
 use cna::media::Song;
 use cna::{ContentManager, Handle, Reload};
+use cna_testkit::eventually;
 
 use crate::folder::{Folder, Node, references, song, xnb};
 
@@ -12,15 +12,7 @@ const FENCE: &str = "~fence";
 
 /// Runs frames until one has reloads.
 pub fn next_reloads(content: &ContentManager) -> Vec<Reload> {
-    let start = Instant::now();
-    loop {
-        let reloads = content.reload_changed();
-        if !reloads.is_empty() {
-            return reloads;
-        }
-        assert!(start.elapsed() < Duration::from_secs(60), "no event came");
-        std::thread::sleep(Duration::from_millis(2));
-    }
+    eventually("a reload", || Some(content.reload_changed()).filter(|it| !it.is_empty()))
 }
 
 struct Game {
@@ -42,14 +34,13 @@ impl Game {
         let fence = self.content.load::<i32>(FENCE).unwrap();
         let next = *fence.get() + 1;
         self.folder.put(FENCE, next);
-        let (start, mut names) = (Instant::now(), Vec::new());
-        while *fence.get() != next {
-            assert!(start.elapsed() < Duration::from_secs(60), "no event came");
-            std::thread::sleep(Duration::from_millis(2));
+        let mut names = Vec::new();
+        eventually("the fence", || {
             for reload in self.content.reload_changed() {
                 names.push(reload.name + if reload.result.is_ok() { "" } else { "!" });
             }
-        }
+            (*fence.get() == next).then_some(())
+        });
         names.retain(|name| !name.starts_with(FENCE));
         names
     }

@@ -1,40 +1,14 @@
 //! How much memory reading and writing ask for.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
-
 use cna_formats::{Compression, Header, SurfaceFormat, Value, Vector3, Xnb, xnb};
 
 use crate::{file_of, texture};
 
-thread_local! {
-    static ALLOCATED: Cell<usize> = const { Cell::new(0) };
-}
-
-struct Counting;
-
-#[global_allocator]
-static COUNTING: Counting = Counting;
-
-#[allow(unsafe_code, reason = "an allocator cannot be written without it")]
-// SAFETY: every call is passed unchanged to the system's allocator.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATED.set(ALLOCATED.get() + layout.size());
-        // SAFETY: the caller keeps the same contract.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        // SAFETY: the caller keeps the same contract.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
 /// The result of `work`, and all the bytes that it allocated on this thread.
 pub fn allocated<T>(work: impl FnOnce() -> T) -> (T, usize) {
-    let before = ALLOCATED.get();
-    (work(), ALLOCATED.get() - before)
+    let mut result = None;
+    let counts = allocation_counter::measure(|| result = Some(work()));
+    (result.unwrap(), counts.bytes_total as usize)
 }
 
 #[test]

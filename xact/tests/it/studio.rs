@@ -72,15 +72,9 @@ impl Studio {
         let outcome = Mutex::new(Outcome::default());
         let report = |event: Event<'_>| {
             let mut outcome = outcome.lock().unwrap();
-            match event {
-                Event::Built { output, diagnostics, .. } => {
-                    outcome.built.push(output.into());
-                    outcome.diagnostics.extend_from_slice(diagnostics);
-                }
-                Event::Failed { diagnostics, .. } => {
-                    outcome.diagnostics.extend_from_slice(diagnostics)
-                }
-                _ => {}
+            outcome.diagnostics.extend_from_slice(event.diagnostics());
+            if let Event::Built { output, .. } = event {
+                outcome.built.push(output.into());
             }
         };
         let project = Project::folder(&self.path("."));

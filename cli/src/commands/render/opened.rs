@@ -120,7 +120,11 @@ fn in_project(source: &Utf8Path, folder: &Utf8Path) -> Result<Option<(Project, I
         return Ok(None);
     };
     let choices = Choices { target: Some(Target::Fna), ..Choices::default() };
-    let mut project = Located::read(&file, &choices)?.project;
+    let mut project = match Located::read(&file, &choices) {
+        // It cannot be known to list the source, whereas a `content.toml` covers its whole folder.
+        Err(_) if !locate::is_manifest(&file) => return Ok(None),
+        located => located?.project,
+    };
     let Ok(path) = source.strip_prefix(&project.root) else { return Ok(None) };
     let item = match &project.sources {
         Sources::Folder => Some(Item { source: path.to_string(), ..Item::default() }),

@@ -3,7 +3,7 @@
 use cna::graphics::{GraphicsDevice, PresentationParameters};
 use cna_formats::Value;
 use cna_pipeline::{Diagnostic, Result};
-use cna_preview::{Look, Subject};
+use cna_preview::{Look, Pick, Subject};
 
 use super::{Opened, Rendered};
 use crate::arguments::Render;
@@ -21,9 +21,9 @@ pub(super) fn render(
         let look = Look {
             time: arguments.time,
             level: arguments.level,
-            clip: arguments.clip.clone(),
-            variant: arguments.variant.clone(),
-            camera: arguments.camera.clone(),
+            clip: arguments.clip.clone().map(Pick::Name),
+            variant: arguments.variant.clone().map(Pick::Name),
+            camera: arguments.camera.clone().map(Pick::Name),
             ..Look::default()
         };
         let picture =

@@ -82,33 +82,33 @@ impl Unpacker<'_> {
             .in_file(self.root.join(file))
     }
 
+    fn unreadable(&self, file: &Utf8Path, error: &ReadError) -> Diagnostic {
+        if !error.is_unsupported() {
+            let damage = diagnostic(&Finding::from(error), &self.root.join(file));
+            return damage.with_note("it is kept as it is");
+        }
+        let kept = self.kept_raw(file, error);
+        match (is_of_game(error), self.schemas[&self.game].is_empty()) {
+            (false, _) => kept,
+            (true, true) => kept.with_help("name the game's assembly or a schema with `--schema`"),
+            (true, false) => kept.with_help("describe the type in a schema, with its `[Reader]`"),
+        }
+    }
+
     fn try_unpack(&self, file: &Utf8Path, style: Style) -> Result<Sources> {
         let path = self.root.join(file);
         let bytes = fs::read(&path).map_err(|error| Diagnostic::io("read", &path, &error))?;
-        let unreadable = |error: ReadError| {
-            match error.is_unsupported() {
-            true if is_of_game(&error) => self.kept_raw(file, error).with_help(
-                match self.schemas[&self.game].is_empty() {
-                    true => "name the game's assembly or a schema with `--schema`",
-                    false => "add the type to a schema; one that has its own reader needs `[Reader = ...]`",
-                },
-            ),
-            true => self.kept_raw(file, error),
-            false => diagnostic(&Finding::from(&error), &path).with_note("it is kept as it is"),
-        }
-        };
-        let container = Container::open(&bytes).map_err(unreadable)?;
+        let container = Container::open(&bytes).map_err(|error| self.unreadable(file, &error))?;
         let header = container.header;
         let schema = &self.schemas[&super::target::of_file(header, self.game)];
+        let needs_schema =
+            || container.read_with(&Schema::default()).is_err_and(|it| is_of_game(&it));
         let mut xnb = container.read_with(schema).map_err(|error| {
-            if error.is_unsupported()
-                || !container.read_with(&Schema::default()).is_err_and(|it| is_of_game(&it))
-            {
-                return unreadable(error);
+            if error.is_unsupported() || !needs_schema() {
+                return self.unreadable(file, &error);
             }
-            self.kept_raw(file, format!("it does not fit the schema: {error}")).with_help(
-                "check the members of its types and their order against this version of the game",
-            )
+            self.kept_raw(file, format!("it does not fit the schema: {error}"))
+                .with_help("check the members and their order against this version of the game")
         })?;
         let Export { kind, mut settings, files } = self
             .sources_of(&xnb, file, style, schema)

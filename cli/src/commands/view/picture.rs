@@ -6,7 +6,7 @@ use cna::game::*;
 use cna::graphics::*;
 use cna::input::{Keys, MouseButton};
 use cna::{Color, Matrix, Rectangle, Reload, Vector2, vec2};
-use cna_preview::{BACKDROP, Look, Sheet, Subject, clip_bounds, fit, font_size};
+use cna_preview::{BACKDROP, Look, Pick, Sheet, Subject, clip_bounds, fit, font_size};
 
 use super::{Open, Opened, Pane, cycle};
 
@@ -64,9 +64,9 @@ impl Picture {
             for (choice, count) in
                 [&mut look.clip, &mut look.variant, &mut look.camera].into_iter().zip(counts)
             {
-                choice.take_if(|it| it.parse::<usize>().is_ok_and(|it| it >= count));
+                choice.take_if(|it| it.index() >= Some(count));
             }
-            look.bounds = Some(clip_bounds(&scene, look.clip.as_deref())?);
+            look.bounds = Some(clip_bounds(&scene, look.clip.as_ref())?);
         }
         self.levels.clear();
         let mut corner = (0, 0);
@@ -150,12 +150,12 @@ impl Game for Picture {
             for (_, choice, count) in lists.into_iter().filter(|it| keys.was_pressed(it.0)) {
                 *choice = Some(number(choice).map_or(0, |it| it + 1))
                     .filter(|it| *it < count)
-                    .map(|it| it.to_string());
+                    .map(Pick::Index);
             }
             let clip = number(&look.clip).unwrap_or(0);
             let next = cycle(host, [Keys::Left, Keys::Right], clip, scene.clips().len());
             if next != clip {
-                (look.clip, look.time) = (Some(next.to_string()), 0.0);
+                (look.clip, look.time) = (Some(Pick::Index(next)), 0.0);
                 self.measure(&host.device)?;
             }
         }
@@ -195,8 +195,8 @@ impl Game for Picture {
 }
 
 /// The viewer chooses by number, since names may be empty or repeated.
-fn number(choice: &Option<String>) -> Option<usize> {
-    choice.as_ref()?.parse().ok()
+fn number(choice: &Option<Pick>) -> Option<usize> {
+    choice.as_ref()?.index()
 }
 
 impl Pane for Picture {

@@ -110,12 +110,14 @@ impl<'a, 'f, 'c> Materials<'a, 'f, 'c> {
 /// The file that a map of an MTL file names. After options, `ufbx` keeps only its last word.
 fn after_options(mut rest: &str) -> &str {
     let mut option = None;
-    while let Some((word, after)) = rest.split_once([' ', '\t']) {
-        let is_value = word.parse::<f32>().is_ok() || matches!(word, "on" | "off");
+    while let Some((word, after)) = rest.split_once(char::is_whitespace) {
+        let is_value = word.parse::<f32>().is_ok()
+            || ["on", "off"].iter().any(|it| it.eq_ignore_ascii_case(word));
         option = match option {
             Some("-type" | "-imfchan" | "-colorspace") => Some(""),
             Some(_) if is_value => Some(""),
             _ if word.starts_with('-') => Some(word),
+            _ if word == "\\" => option,
             _ => break,
         };
         rest = after.trim_start();
@@ -144,7 +146,9 @@ fn phong(source: &ufbx::Material) -> Phong {
         Some(opacity) => opacity.value_vec4.x as f32,
         None if is_mtl(source) => {
             let transparency = ufbx::find_prop(&source.element.props, "Tr");
-            number(&pbr.opacity, 1.0 - transparency.map_or(0.0, |it| it.value_vec4.x as f32))
+            let transparency = transparency.map_or(0.0, |it| it.value_vec4.x as f32);
+            // Some exporters mean opacity by it, and none means a material to be invisible.
+            number(&pbr.opacity, if transparency < 1.0 { 1.0 - transparency } else { 1.0 })
         }
         None if fbx.transparency_color.texture.is_some() => 1.0,
         None => 1.0 - transparency.element_sum() / 3.0,

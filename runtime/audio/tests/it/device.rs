@@ -27,9 +27,7 @@ fn run_child(test: &str, folder: &Path, configuration: &str) {
 fn play_to_the_end(device: &AudioDevice) {
     let ramp: Vec<i16> = (1..=4800).collect();
     SoundEffect::from_pcm(&ramp, 48_000, 1).unwrap().play(device).unwrap();
-    while device.voice_count() > 0 {
-        std::thread::sleep(Duration::from_millis(1));
-    }
+    cna_testkit::eventually("its end", || (device.voice_count() == 0).then_some(()));
 }
 
 #[test]
@@ -57,9 +55,9 @@ fn the_mix_reaches_alsa() {
         assert!(device.is_connected());
         play_to_the_end(&device);
         let end = device.frames_mixed() + 48_000;
-        while device.frames_mixed() < end {
-            std::thread::yield_now();
-        }
+        cna_testkit::eventually("a second of sound", || {
+            (device.frames_mixed() >= end).then_some(())
+        });
         return;
     }
     let folder = tempfile::tempdir().unwrap();

@@ -1,5 +1,3 @@
-use std::process::Command;
-
 use cna_audio::*;
 use cna_formats::{WaveFormat, samples};
 use cna_testkit::corpus;
@@ -141,12 +139,8 @@ fn every_codec_plays_as_ffmpeg_decodes_it() {
         };
         let (device, mut mixer) = AudioDevice::offline(rate);
         SoundEffect::new(sound).unwrap().play(&device).unwrap();
-        let decoded = Command::new("ffmpeg")
-            .args(["-v", "error", "-i"])
-            .arg(&path)
-            .args(["-f", "f32le", "-"])
-            .output();
-        let expected: Vec<f32> = bytemuck::pod_collect_to_vec(&decoded.unwrap().stdout);
+        let decoded = cna_testkit::ffmpeg(|it| it.arg("-i").arg(&path).args(["-f", "f32le", "-"]));
+        let expected: Vec<f32> = bytemuck::pod_collect_to_vec(&decoded);
         let output = mixer.render(expected.len() / channels);
         assert!(!output.is_empty());
         for (ours, theirs) in output.iter().zip(expected.chunks(channels)) {

@@ -53,9 +53,7 @@ fn another_thread_can_feed_a_silent_device() {
         writer.finish();
     };
     std::thread::spawn(feed).join().unwrap();
-    while voice.state() != SoundState::Stopped {
-        std::thread::sleep(std::time::Duration::from_millis(1));
-    }
+    cna_testkit::eventually("its end", || (voice.state() == SoundState::Stopped).then_some(()));
     assert_eq!(voice.frames_played(), 5000);
 }
 

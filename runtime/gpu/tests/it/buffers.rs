@@ -195,9 +195,8 @@ fn a_query_counts_across_passes_and_submissions() {
         }
         let renderer = &mut points.canvas.renderer;
         renderer.set_query(None).unwrap();
-        let count = std::iter::repeat_with(|| renderer.query_result(query, false).unwrap())
-            .flatten()
-            .next();
-        assert_eq!(count, Some(draws.into()));
+        let count =
+            cna_testkit::eventually("a count", || renderer.query_result(query, false).unwrap());
+        assert_eq!(count, u64::from(draws));
     }
 }

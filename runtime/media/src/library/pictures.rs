@@ -99,8 +99,8 @@ fn tidy(name: &str) -> String {
     let name = name.replace(|it: char| it.is_control() || "/\\:*?\"<>|".contains(it), "_");
     let name = name[..name.floor_char_boundary(MAX_NAME_LEN)].trim_matches(['.', ' ']);
     let stem = name.split('.').next().unwrap_or_default().to_uppercase();
-    let is_device = ["CON", "PRN", "AUX", "NUL", "COM", "LPT"]
-        .contains(&stem.trim_end_matches(|it: char| it.is_ascii_digit()));
+    let is_device = ["CON", "CONIN$", "CONOUT$", "PRN", "AUX", "NUL", "COM", "LPT"]
+        .contains(&stem.trim_end().trim_end_matches(char::is_numeric));
     if name.is_empty() || is_device { format!("_{name}") } else { name.into() }
 }
 

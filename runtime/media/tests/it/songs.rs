@@ -1,7 +1,6 @@
 //! `MediaPlayer`, by the samples that come out of the mixer.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::time::Duration;
 
 use cna_audio::{AudioDevice, OfflineMixer};
@@ -16,9 +15,7 @@ const SWEEP: &str = "aevalsrc=0.5*sin(2*PI*(200+90*t)*t)|0.3*sin(2*PI*(900-50*t)
 type Frames = Vec<[f32; 2]>;
 
 pub fn ffmpeg(arguments: &[&str]) -> Vec<u8> {
-    let output = Command::new("ffmpeg").args(["-v", "error"]).args(arguments).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    output.stdout
+    cna_testkit::ffmpeg(|it| it.args(arguments))
 }
 
 fn make(folder: &TempDir, name: &str, source: &str, options: &[&str]) -> Song {
@@ -71,7 +68,8 @@ fn assert_same(found: &[[f32; 2]], expected: &[[f32; 2]], what: &Song) {
         .iter()
         .zip(expected.as_flattened())
         .map(|(a, b)| (a - b).abs())
-        .fold(0.0, f32::max);
+        .max_by(f32::total_cmp)
+        .unwrap();
     assert!(expected.iter().any(|it| it[0].abs() > 0.001), "{} is silent", what.path.display());
     assert!(found.len() == expected.len() && worst < 1e-3, "{}: {worst}", what.path.display());
 }

@@ -1,7 +1,6 @@
 //! `VideoPlayer`, against FFmpeg and on a simulated clock.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::time::Duration;
 
 use cna_audio::{AudioDevice, OfflineMixer};
@@ -16,9 +15,7 @@ const COUNTER: &str = "color=s=16x16:r=25,geq=lum=20+4*mod(N\\,50):cb=128:cr=128
 /// Runs FFmpeg with `arguments`, in which `FILE` stands for `file`.
 fn ffmpeg(arguments: &str, file: &Path) -> Vec<u8> {
     let arguments = arguments.split(' ').map(|it| if it == "FILE" { file } else { Path::new(it) });
-    let output = Command::new("ffmpeg").args(["-v", "error"]).args(arguments).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    output.stdout
+    cna_testkit::ffmpeg(|it| it.args(arguments))
 }
 
 fn make(folder: &TempDir, name: &str, arguments: &str) -> PathBuf {
@@ -113,7 +110,7 @@ fn the_corpus_looks_and_sounds_as_in_ffmpeg() {
         let theirs = words[start / 4..].chunks(channels).map(|it| f32::from_be_bytes(it[0]));
         let ours = mixer.render((video.duration.as_secs_f64() * rate as f64) as usize);
         let errors = ours.iter().zip(theirs).map(|(a, b)| (a[0] - b).abs());
-        assert!(errors.fold(0.0, f32::max) < 1e-4, "{path:?}");
+        assert!(errors.max_by(f32::total_cmp).unwrap() < 1e-4, "{path:?}");
 
         let fps = video.frames_per_second;
         for seconds in [0.0, 0.1, 0.2, 0.5, 2.9] {

@@ -92,6 +92,14 @@ impl Light {
             _ => (away, color / away.length_squared().max(1e-6)),
         }
     }
+
+    /// How much of that its cone and its range let through, as the shader works it out.
+    fn confinement(&self, place: Vector3) -> f32 {
+        let ([_, color, cone], toward) = (self.registers(), self.position - place);
+        let in_range = (1.0 - (toward.length_squared() * color.w).powi(2)).clamp(0.0, 1.0);
+        let in_cone = cone.dot(toward.normalize_or_zero().extend(1.0)).clamp(0.0, 1.0).powi(2);
+        if self.kind == LightKind::Directional { 1.0 } else { in_range * in_cone }
+    }
 }
 
 /// How light that is too bright for the screen is brought down.
@@ -203,6 +211,7 @@ impl Lighting {
             lights.directional[0].enabled = false;
             for (stock, light) in lights.directional.iter_mut().zip(self.strongest::<3>(place)) {
                 let (direction, color) = light.reaching(place);
+                let color = color * light.confinement(place);
                 let (direction, color) =
                     (direction.normalize_or_zero(), shown(ambient + color / PI) - shown(ambient));
                 *stock = DirectionalLight {
@@ -214,5 +223,22 @@ impl Lighting {
             }
             lights
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stock_effect_is_lit_only_within_a_lights_cone_and_range() {
+        let brightness = |light: Light| {
+            let lighting = Lighting { lights: vec![light], ..Lighting::DARK };
+            lighting.for_stock_effect(Vector3::ZERO).directional[0].diffuse_color.x
+        };
+        let spot = |direction| Light::spot(Vector3::Y, direction, Vector3::ONE, 1.0);
+        assert!(brightness(spot(Vector3::NEG_Y)) > 0.5);
+        assert_eq!(brightness(spot(Vector3::Y)), 0.0);
+        assert_eq!(brightness(Light { range: Some(0.9), ..spot(Vector3::NEG_Y) }), 0.0);
     }
 }

@@ -172,7 +172,7 @@ fn a_cube_is_filtered_across_its_edges() {
         &pixel_shader("sampler s;", body),
         &canvas.covering(|x, y| [[x / 20.0, y / 40.0 - 1.6, 0.0, 0.0]; 2]),
     );
-    let worst = canvas.pixels().iter().map(|it| it[0]).fold(0.0, f32::max);
+    let worst = canvas.pixels().iter().map(|it| it[0].abs()).max_by(f32::total_cmp).unwrap();
     // Keeping to one face would be 0.14 off at its edges.
     assert!(worst > 0.0 && worst < 0.07, "{worst}");
 }
