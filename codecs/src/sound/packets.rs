@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use symphonia::core::audio::Channels;
 use symphonia::core::codecs::audio::well_known::{
-    CODEC_ID_AAC, CODEC_ID_FLAC, CODEC_ID_MP3, CODEC_ID_VORBIS,
+    CODEC_ID_AAC, CODEC_ID_FLAC, CODEC_ID_MP2, CODEC_ID_MP3, CODEC_ID_VORBIS,
 };
 use symphonia::core::codecs::audio::{AudioCodecId, AudioDecoder};
 use symphonia::core::errors::Error;
@@ -165,7 +165,7 @@ impl Packets {
         self.track.num_frames.filter(|&frames| match self.codec {
             _ if frames == 0 => false,
             CODEC_ID_AAC => self.is_mp4,
-            CODEC_ID_MP3 => self.track.delay.is_some(),
+            CODEC_ID_MP2 | CODEC_ID_MP3 => self.track.delay.is_some(),
             _ => true,
         })
     }

@@ -77,6 +77,11 @@ impl<'a> Parser<'a, '_> {
                 false => it.expected("`pass`"),
             })?)));
         }
+        // A hint such as `[call]` changes nothing, since every function is inlined.
+        while self.eat("[") {
+            self.name()?;
+            self.expect("]")?;
+        }
         let (modifiers, ty) = (self.modifiers()?, self.type_name()?);
         if self.ahead(1).text != "(" {
             return Ok(Some(Item::Declarations(self.variables(modifiers, ty)?)));

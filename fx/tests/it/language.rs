@@ -409,7 +409,7 @@ fn a_constructor_of_variables_can_be_assigned_to() {
 
 #[test]
 fn a_switch_takes_one_case_and_a_struct_may_be_empty() {
-    let functions = "struct Nothing {}; float pick(Nothing n, float x) {
+    let functions = "struct Nothing {}; [call] float pick(Nothing n, float x) {
         float y = 1;
         switch (x) { default: y = 7; break; case 0: case -1: { y += 2; break; } case 2: return 5; }
         return y;

@@ -347,11 +347,11 @@ fn tagged_joined_and_cut_streams_are_told_apart() {
         ffmpeg(workspace.path("a.wav"), "", workspace.path(name));
         std::fs::read(workspace.path(name)).unwrap()
     };
-    let [flac, mp3, aac] = ["a.flac", "a.mp3", "a.aac"].map(encoded);
+    let [flac, mp3, aac, layer_2] = ["a.flac", "a.mp3", "a.aac", "a.mp2"].map(encoded);
     let tagged = [&flac[..], b"TAG", &[b' '; 125]].concat();
     assert!(sound(&tagged, json!({})) == sound(&flac, json!({})));
     let code = |bytes: &[u8]| build(bytes, json!({})).error().code().to_owned();
     assert_eq!(code(&mp3.repeat(2)), "audio-chained");
-    assert!(play(&sound(&aac, json!({}))).len() >= 50_000);
+    assert!([&aac, &layer_2].iter().all(|it| play(&sound(it, json!({}))).len() >= 50_000));
     assert_eq!(code(&aac[..aac.len() - 1]), "audio-damaged");
 }
