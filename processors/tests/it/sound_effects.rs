@@ -344,7 +344,8 @@ fn fna_finds_the_length_of_converted_sounds() {
 fn tagged_joined_and_cut_streams_are_told_apart() {
     let workspace = Workspace::new().file("a.wav", pcm_wav(1, 44100, &tone(50.0, 50_000), None));
     let encoded = |name: &str| {
-        ffmpeg(workspace.path("a.wav"), "", workspace.path(name));
+        // FFmpeg's own choice for layer II is more than the standard allows one channel.
+        ffmpeg(workspace.path("a.wav"), "-b:a 96k", workspace.path(name));
         std::fs::read(workspace.path(name)).unwrap()
     };
     let [flac, mp3, aac, layer_2] = ["a.flac", "a.mp3", "a.aac", "a.mp2"].map(encoded);
