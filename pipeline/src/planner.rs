@@ -325,8 +325,11 @@ impl<'a> Draft<'a> {
                 if self.used.contains(&(index, position)) {
                     matched = true;
                 } else {
-                    let searched = if warnings.len() < MAX_HINTS { usize::MAX } else { 0 };
-                    let warning = rules::unmatched(pattern, sources.clone().take(searched));
+                    let hint = || rules::similar(pattern, sources.clone());
+                    let warning = rules::unmatched(
+                        pattern,
+                        (warnings.len() < MAX_HINTS).then(hint).flatten(),
+                    );
                     warnings.push(warning.maybe_at(span.as_ref()));
                 }
             }

@@ -64,19 +64,23 @@ impl RuleSet {
     }
 }
 
-/// The warning for a pattern that matches none of `sources`.
-pub(crate) fn unmatched<'a>(
+/// A pattern like this one that matches one of `sources`.
+pub(crate) fn similar<'a>(
     pattern: &str,
     sources: impl Iterator<Item = &'a str> + Clone,
-) -> Diagnostic {
+) -> Option<String> {
     let would_match = |candidate: &String| {
-        let mut sources = sources.clone().peekable();
-        sources.peek().is_some()
-            && matcher(candidate).is_ok_and(|glob| sources.any(|it| glob.is_match(paths::fold(it))))
+        matcher(candidate)
+            .is_ok_and(|glob| sources.clone().any(|source| glob.is_match(paths::fold(source))))
     };
     let folder = pattern.trim_end_matches(['/', '\\']);
     let candidates = [format!("{folder}/**"), format!("**/{pattern}"), format!("{pattern}.*")];
-    let help = match candidates.into_iter().find(would_match) {
+    candidates.into_iter().find(would_match)
+}
+
+/// The warning for a pattern that matches no source, though a [`similar`] one may.
+pub(crate) fn unmatched(pattern: &str, similar: Option<String>) -> Diagnostic {
+    let help = match similar {
         Some(candidate) => format!("did you mean \"{candidate}\"?"),
         None => "patterns start at the project's folder; `*` stays inside one folder, and `**` \
                  crosses folders"

@@ -7,7 +7,7 @@ use cna_formats::effect::Shader;
 use cna_render::*;
 
 use crate::geometry::{self, Piece};
-use crate::memory::filled;
+use crate::memory::zeroed;
 use crate::programs::Programs;
 use crate::queue::{Buffer, Chunks, Fill, PADDING, Query, Queue, Resources, Scene};
 use crate::raster::{self, Tile};
@@ -246,7 +246,7 @@ impl Renderer for SoftwareRenderer {
 
     fn create_buffer(&mut self, _: BufferKind, len: usize) -> Result<BufferId> {
         Ok(BufferId(
-            self.resources.buffers.insert(Buffer { bytes: filled(0, len + PADDING)?, last_use: 0 }),
+            self.resources.buffers.insert(Buffer { bytes: zeroed(len + PADDING)?, last_use: 0 }),
         ))
     }
 

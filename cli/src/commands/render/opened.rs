@@ -90,20 +90,9 @@ impl Opened {
 /// A project of one source, with the settings of the nearest project above it that builds it.
 pub fn project_of(source: &Utf8Path, output: &Utf8Path) -> Result<Project> {
     let source = paths::canonical(source)?;
-    let mut found =
-        source.ancestors().skip(1).filter_map(|folder| in_project(&source, folder).transpose());
-    let (mut project, mut item) = found.next().unwrap_or_else(|| {
-        // Nothing says where its project ends, and what a model shows here is not shipped.
-        let mut project = Project::file(&source);
-        project.settings.push(Setting::new(
-            "allow-folders",
-            [source.ancestors().last().map(Utf8Path::as_str)].to_vec(),
-        ));
-        Ok((
-            project,
-            Item { source: source.file_name().unwrap_or_default().into(), ..Item::default() },
-        ))
-    })?;
+    let mut folders = source.ancestors().skip(1);
+    let found = folders.find_map(|folder| in_project(&source, folder).transpose()).transpose()?;
+    let (mut project, mut item) = found.unwrap_or_else(|| alone(&source));
     // A build would only copy a bare effect binary.
     if has_extension(&source, "fxb") {
         item.kind = Some("effect-binary".into());
@@ -112,6 +101,14 @@ pub fn project_of(source: &Utf8Path, output: &Utf8Path) -> Result<Project> {
     (project.output, project.state) = (output.to_owned(), None);
     project.overrides = vec![Setting::new("target", "fna"), Setting::new("compress", "none")];
     Ok(project)
+}
+
+/// Nothing says where a lone source's project ends, and what a model shows here is not shipped, so
+/// it may take its maps from anywhere.
+fn alone(source: &Utf8Path) -> (Project, Item) {
+    let (mut project, top) = (Project::file(source), source.ancestors().last().unwrap_or(source));
+    project.settings.push(Setting::new("allow-folders", vec![top.as_str()]));
+    (project, Item { source: source.file_name().unwrap_or_default().into(), ..Item::default() })
 }
 
 /// The project in `folder` and its item for `source`, if there are both.
@@ -129,6 +126,8 @@ fn in_project(source: &Utf8Path, folder: &Utf8Path) -> Result<Option<(Project, I
     let item = match &project.sources {
         Sources::Folder => Some(Item { source: path.to_string(), ..Item::default() }),
         Sources::Listed(items) => {
+            // The project's own warnings are about its other items.
+            project.diagnostics.clear();
             let folded = |path: &str| paths::fold(&paths::join("", path));
             let is_built = |item: &&Item| item.kind.as_deref() != Some("copy");
             items
@@ -138,8 +137,6 @@ fn in_project(source: &Utf8Path, folder: &Utf8Path) -> Result<Option<(Project, I
                 .cloned()
         }
     };
-    // The project's own warnings are about its other items.
-    project.diagnostics.retain(|_| locate::is_manifest(&file));
     Ok(item.map(|item| (project, item)))
 }
 

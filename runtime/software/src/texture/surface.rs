@@ -4,7 +4,7 @@ use cna_render::Result;
 
 use super::BAND_TEXELS;
 use super::format::Texel;
-use crate::memory::filled;
+use crate::memory::zeroed;
 use crate::simd::*;
 use crate::threads::Threads;
 
@@ -56,7 +56,7 @@ impl Surface {
     /// A surface with these words in every sample.
     pub fn new(grid: Grid, words: &[u32]) -> Result<Self> {
         let len = grid.tile_count() * TILE_BLOCKS * TILE_BLOCKS * grid.samples * words.len();
-        let mut vectors = filled(Lanes::default(), len)?;
+        let mut vectors = zeroed(len)?;
         for (vector, &word) in vectors.iter_mut().zip(words.iter().cycle()) {
             *vector = Lanes([f32::from_bits(word); LANES]);
         }
